@@ -1,0 +1,1 @@
+//! The API that processors and controller services are written on.

@@ -1,0 +1,1 @@
+//! Flow definitions, from a file to a validated graph.

@@ -1,0 +1,148 @@
+use std::borrow::Cow;
+use std::sync::Arc;
+
+/// An immutable string that is inline when short and shared when long, so that a clone never allocates.
+pub type Text = smol_str::SmolStr;
+
+/// What can be an attribute's name or value.
+pub trait IntoText {
+    fn into_text(self) -> Text;
+}
+
+macro_rules! into_text {
+    ($($($kind:ty),+ => |$value:ident| $convert:expr;)+) => {$($(
+        impl IntoText for $kind {
+            #[inline]
+            fn into_text(self) -> Text {
+                let $value = self;
+                $convert
+            }
+        }
+    )+)+};
+}
+
+into_text! {
+    Text => |text| text;
+    &Text => |text| text.clone();
+    &str, String, &String, Cow<'_, str> => |text| Text::new(text);
+    i32, i64, u32, u64, usize => |number| Text::new(itoa::Buffer::new().format(number));
+    bool => |truth| Text::new_static(if truth { "true" } else { "false" });
+}
+
+type Entry = (Text, Text);
+
+/// A FlowFile's attributes: a few of its own, over those that it shares with its relatives.
+///
+/// There are seldom more than some dozens, and a scan of that many beats hashing.
+#[derive(Debug, Clone, Default)]
+pub struct Attributes {
+    shared: Option<Arc<[Entry]>>,
+    own: Vec<Entry>,
+}
+
+impl Attributes {
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.text(name).map(Text::as_str)
+    }
+
+    /// The value in the form that is free to clone.
+    pub fn text(&self, name: &str) -> Option<&Text> {
+        find(&self.own, name).or_else(|| find(self.shared.as_deref()?, name))
+    }
+
+    pub fn set(&mut self, name: impl IntoText, value: impl IntoText) {
+        let (name, value) = (name.into_text(), value.into_text());
+        match self.own.iter_mut().find(|(key, _)| *key == name) {
+            Some((_, old)) => *old = value,
+            None => self.own.push((name, value)),
+        }
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.retain(|key, _| key != name);
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(&str, &str) -> bool) {
+        if !self.iter().all(|(name, value)| keep(name, value)) {
+            let own = self.iter().filter(|(name, value)| keep(name, value));
+            *self = Self { own: own.map(|(name, value)| (name.clone(), value.clone())).collect(), shared: None };
+        }
+    }
+
+    /// Each name and value once, in no promised order.
+    pub fn iter(&self) -> impl Iterator<Item = (&Text, &Text)> {
+        let inherited = self.shared.as_deref().unwrap_or_default().iter();
+        let inherited = inherited.filter(|(name, _)| find(&self.own, name).is_none());
+        inherited.chain(&self.own).map(|(name, value)| (name, value))
+    }
+
+    pub fn len(&self) -> usize {
+        self.iter().count()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
+    }
+
+    /// Makes clones share the present entries.
+    pub fn share(&mut self) {
+        if !self.own.is_empty() {
+            let shared = self.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
+            *self = Self { shared: Some(shared), own: Vec::new() };
+        }
+    }
+}
+
+fn find<'a>(entries: &'a [Entry], name: &str) -> Option<&'a Text> {
+    entries.iter().find(|(key, _)| key.as_str() == name).map(|(_, value)| value)
+}
+
+impl PartialEq for Attributes {
+    fn eq(&self, other: &Self) -> bool {
+        self.len() == other.len() && self.iter().all(|(name, value)| other.text(name) == Some(value))
+    }
+}
+
+impl<N: IntoText, V: IntoText> Extend<(N, V)> for Attributes {
+    fn extend<I: IntoIterator<Item = (N, V)>>(&mut self, entries: I) {
+        entries.into_iter().for_each(|(name, value)| self.set(name, value));
+    }
+}
+
+impl<N: IntoText, V: IntoText> FromIterator<(N, V)> for Attributes {
+    fn from_iter<I: IntoIterator<Item = (N, V)>>(entries: I) -> Self {
+        let mut attributes = Self::default();
+        attributes.extend(entries);
+        attributes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[test]
+    fn behaves_as_a_map_however_it_is_shared() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut attributes, mut model) = (Attributes::default(), BTreeMap::new());
+        for step in 0..2000_u32 {
+            let name = random.u32(..8).into_text();
+            match random.u8(..4) {
+                0 => attributes.share(),
+                1 => {
+                    attributes.remove(&name);
+                    model.remove(&name);
+                }
+                _ => {
+                    attributes.set(&name, step);
+                    model.insert(name.clone(), step.into_text());
+                }
+            }
+            assert_eq!(attributes.text(&name), model.get(&name));
+            assert_eq!(attributes.len(), model.len());
+            assert_eq!(attributes.iter().collect::<BTreeMap<_, _>>(), model.iter().collect());
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Java's behaviour, wherever a flow can observe it.

@@ -1,0 +1,1 @@
+//! JSON as NiFi's libraries read, query and print it.

@@ -1,0 +1,24 @@
+//! Headrace's engine. The crate is internal: its users are the `headrace` Python package and command.
+//!
+//! Each group of modules uses only the groups below it; `docs/architecture.md` has the picture.
+
+#[cfg(feature = "python")]
+pub mod python;
+
+pub mod cli;
+
+pub mod engine;
+
+pub mod flow;
+
+pub mod processors;
+pub mod services;
+
+pub mod component;
+
+pub mod expression;
+pub mod flowfile;
+pub mod java;
+pub mod json;
+pub mod record;
+pub mod scratch;

@@ -1,0 +1,1 @@
+//! The native processors, one to a file, in folders by subject.

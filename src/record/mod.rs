@@ -1,0 +1,1 @@
+//! Records: schemas, values, RecordPath and the formats.

@@ -1,0 +1,1 @@
+//! The native controller services, one to a file.

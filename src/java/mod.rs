@@ -1,1 +1,4 @@
 //! Java's behaviour, wherever a flow can observe it.
+
+pub mod number;
+pub mod text;

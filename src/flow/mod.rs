@@ -1,1 +1,8 @@
-//! Flow definitions, from a file to a validated graph.
+//! Flow definitions: reading them, giving their parameters values, and validating them into a graph that can run.
+
+pub mod bindings;
+pub mod definition;
+mod parameters;
+
+pub use definition::{Definition, Unreadable};
+pub use parameters::{Parameters, ParametersError};

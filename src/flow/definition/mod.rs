@@ -1,0 +1,80 @@
+//! A flow as NiFi saves it: the document itself, kept whole for saving, and a typed view of the parts that run.
+
+mod envelope;
+mod legacy;
+pub mod model;
+mod secrets;
+mod source;
+mod unreadable;
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use self::model::Flow;
+pub use self::unreadable::Unreadable;
+
+/// The largest definition, both as stored and decompressed.
+const MAX_BYTES: u64 = 256 << 20;
+/// The deepest nesting of JSON values or XML elements. Each level of process groups takes two.
+const MAX_DEPTH: usize = 127;
+
+/// A flow definition. It has no `Debug`, because it may hold sensitive values.
+#[derive(Clone)]
+pub struct Definition {
+    document: Value,
+    flow: Flow,
+}
+
+impl Definition {
+    /// Reads a file in any of the formats that [`Self::from_bytes`] takes.
+    pub fn read(path: &Path) -> Result<Self, Unreadable> {
+        Self::from_bytes(&source::read(path)?)
+    }
+
+    /// Downloads a definition over HTTP or HTTPS.
+    pub fn fetch(url: &str) -> Result<Self, Unreadable> {
+        Self::from_bytes(&source::fetch(url)?)
+    }
+
+    /// Parses JSON or NiFi 1.x XML, gzipped or not.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Unreadable> {
+        let bytes = source::decompress(bytes)?;
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let document = match text.trim_start().chars().next() {
+            None => return Err(Unreadable::Empty),
+            Some('{' | '[') => serde_json::from_str(&text).map_err(Unreadable::from_syntax)?,
+            Some('<') => legacy::convert(&text)?,
+            Some(_) => return Err(Unreadable::NotAFlow("it is neither JSON nor XML")),
+        };
+        // Checked after parsing, so that a file cut in the middle of a character is reported as cut off.
+        if malformed {
+            let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER));
+            return Err(Unreadable::Encoding { line: line.unwrap_or(0) + 1 });
+        }
+        Self::from_json(document)
+    }
+
+    /// Takes a download, a Registry snapshot or a whole canvas that is already parsed.
+    pub fn from_json(document: Value) -> Result<Self, Unreadable> {
+        let flow = envelope::open(&document)?;
+        Ok(Self { document, flow })
+    }
+
+    /// The name of the top process group.
+    pub fn name(&self) -> &str {
+        &self.flow.root.name
+    }
+
+    /// The document as it was read, unknown fields and key order included, less every sensitive value.
+    pub fn to_json(&self) -> Value {
+        let mut document = self.document.clone();
+        secrets::remove(&mut document);
+        document
+    }
+
+    /// The typed view.
+    pub fn flow(&self) -> &Flow {
+        &self.flow
+    }
+}

@@ -1,0 +1,197 @@
+//! The parts of NiFi's versioned flow model that decide how a flow runs.
+//!
+//! Any field may be absent, as in trimmed and hand-written files. Settings stay text, so that a bad one is a problem of
+//! its component, listed with the others, and does not make the whole file unreadable.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+/// A flow, free of its envelope.
+#[derive(Clone)]
+pub struct Flow {
+    pub root: Group,
+    /// Parameter contexts by name.
+    pub contexts: HashMap<String, ParameterContext>,
+    /// The names, by identifier, of services that the flow uses and that were left out of the export.
+    pub external_services: HashMap<String, String>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "a process group")]
+pub struct Group {
+    pub identifier: String,
+    pub instance_identifier: Option<String>,
+    pub name: String,
+    pub processors: Vec<Component>,
+    pub controller_services: Vec<Component>,
+    pub input_ports: Vec<Port>,
+    pub output_ports: Vec<Port>,
+    pub funnels: Vec<Port>,
+    pub connections: Vec<Connection>,
+    pub process_groups: Vec<Group>,
+    pub remote_process_groups: Vec<RemoteGroup>,
+    pub parameter_context_name: Option<String>,
+    pub variables: IndexMap<String, Text>,
+    pub versioned_flow_coordinates: Option<Value>,
+    pub execution_engine: Option<String>,
+    pub flow_file_concurrency: Option<String>,
+    pub flow_file_outbound_policy: Option<String>,
+}
+
+impl Group {
+    /// Whether the export left this group's content in a registry.
+    pub fn is_only_coordinates(&self) -> bool {
+        self.versioned_flow_coordinates.is_some()
+            && self.processors.is_empty()
+            && self.controller_services.is_empty()
+            && self.connections.is_empty()
+            && self.process_groups.is_empty()
+    }
+}
+
+/// A processor or a controller service. A service has none of the scheduling fields.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "a processor or a controller service")]
+pub struct Component {
+    pub identifier: String,
+    pub instance_identifier: Option<String>,
+    pub name: String,
+    #[serde(rename = "type")]
+    pub type_name: String,
+    pub bundle: Bundle,
+    pub properties: IndexMap<String, Text>,
+    pub property_descriptors: HashMap<String, Descriptor>,
+    pub annotation_data: Option<String>,
+    pub scheduled_state: Option<String>,
+    pub scheduling_strategy: Option<String>,
+    pub scheduling_period: Option<Text>,
+    pub execution_node: Option<String>,
+    pub concurrently_schedulable_task_count: Option<Text>,
+    pub penalty_duration: Option<Text>,
+    pub yield_duration: Option<Text>,
+    pub auto_terminated_relationships: Vec<String>,
+    pub retried_relationships: Vec<String>,
+    pub retry_count: Option<Text>,
+    pub backoff_mechanism: Option<String>,
+    pub max_backoff_period: Option<Text>,
+}
+
+/// The extension that a type came from.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, expecting = "a bundle")]
+pub struct Bundle {
+    pub group: String,
+    pub artifact: String,
+    pub version: Text,
+}
+
+/// What the exporting NiFi knew about a property.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "a property descriptor")]
+pub struct Descriptor {
+    pub sensitive: bool,
+    pub identifies_controller_service: bool,
+}
+
+/// A port or a funnel.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "a port or a funnel")]
+pub struct Port {
+    pub identifier: String,
+    pub instance_identifier: Option<String>,
+    pub name: String,
+    pub scheduled_state: Option<String>,
+    pub port_function: Option<String>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "a remote process group")]
+pub struct RemoteGroup {
+    pub identifier: String,
+    pub name: String,
+    pub input_ports: Vec<Port>,
+    pub output_ports: Vec<Port>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "a connection")]
+pub struct Connection {
+    pub identifier: String,
+    pub name: String,
+    pub source: End,
+    pub destination: End,
+    pub selected_relationships: Vec<String>,
+    pub back_pressure_object_threshold: Option<Text>,
+    pub back_pressure_data_size_threshold: Option<Text>,
+    pub flow_file_expiration: Option<Text>,
+    pub prioritizers: Vec<String>,
+    pub load_balance_strategy: Option<String>,
+    pub partitioning_attribute: Option<String>,
+}
+
+/// One end of a connection: an object, or in some files only the identifier.
+#[derive(Clone, Default, Deserialize)]
+#[serde(from = "Value")]
+pub struct End {
+    pub id: String,
+    pub group_id: Option<String>,
+}
+
+impl From<Value> for End {
+    fn from(end: Value) -> Self {
+        let id = end.as_str().or(end["id"].as_str()).unwrap_or_default();
+        Self { id: id.to_owned(), group_id: end["groupId"].as_str().map(str::to_owned) }
+    }
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "a parameter context")]
+pub struct ParameterContext {
+    pub name: String,
+    pub parameters: Vec<Parameter>,
+    pub inherited_parameter_contexts: Vec<String>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, expecting = "a parameter")]
+pub struct Parameter {
+    pub name: String,
+    pub sensitive: bool,
+    pub value: Option<Text>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, expecting = "a controller service reference")]
+pub(super) struct ExternalService {
+    pub identifier: String,
+    pub name: String,
+}
+
+/// A string, or a number or a boolean written in its place, which NiFi reads as text too.
+#[derive(Clone, Default)]
+pub struct Text(String);
+
+impl Text {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The text, unless it is encrypted with a key that only the NiFi that wrote it has.
+    pub fn unencrypted(&self) -> Option<&str> {
+        (!super::secrets::is_encrypted(&self.0)).then_some(&self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Value::deserialize(deserializer)? {
+            Value::String(text) => Ok(Self(text)),
+            scalar @ (Value::Bool(_) | Value::Number(_)) => Ok(Self(scalar.to_string())),
+            Value::Null | Value::Array(_) | Value::Object(_) => Err(D::Error::custom("expected a string")),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! JSON text as Jackson writes it.
+
+use std::fmt::{self, Write};
+
+use super::Value;
+use crate::java::number::Double;
+
+/// How JSON is laid out. The default is compact.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Style {
+    /// Jackson's default pretty printer: a line for each member, with arrays kept on their line.
+    pub pretty: bool,
+    /// Write a character beyond U+FFFF as two escapes, as Jackson does when it writes bytes rather than a string.
+    pub escape_surrogates: bool,
+}
+
+impl Style {
+    /// The style of Jackson writing straight to a FlowFile's content.
+    pub fn content(pretty: bool) -> Self {
+        Self { pretty, escape_surrogates: true }
+    }
+
+    pub fn print(self, value: &Value) -> String {
+        let mut out = String::with_capacity(128);
+        self.value(value, 0, &mut out);
+        out
+    }
+
+    fn value(self, value: &Value, level: usize, out: &mut String) {
+        match value {
+            Value::Null => out.push_str("null"),
+            Value::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
+            Value::Int(number) => out.push_str(itoa::Buffer::new().format(*number)),
+            Value::Double(number) if number.is_finite() => _ = write!(out, "{}", Double(*number)),
+            Value::Double(number) => self.string(&Double(*number).to_string(), out),
+            Value::Big(digits) => out.push_str(digits),
+            Value::String(text) => self.string(text, out),
+            Value::Array(items) => {
+                let space = if self.pretty { " " } else { "" };
+                out.push('[');
+                for (index, item) in items.iter().enumerate() {
+                    out.extend([if index == 0 { "" } else { "," }, space]);
+                    self.value(item, level, out);
+                }
+                out.extend([space, "]"]);
+            }
+            Value::Object(members) if members.is_empty() => out.push_str(if self.pretty { "{ }" } else { "{}" }),
+            Value::Object(members) => {
+                for (index, (key, member)) in members.iter().enumerate() {
+                    out.push(if index == 0 { '{' } else { ',' });
+                    self.new_line(level + 1, out);
+                    self.string(key, out);
+                    out.push_str(if self.pretty { " : " } else { ":" });
+                    self.value(member, level + 1, out);
+                }
+                self.new_line(level, out);
+                out.push('}');
+            }
+        }
+    }
+
+    fn new_line(self, level: usize, out: &mut String) {
+        if self.pretty {
+            out.push('\n');
+            out.extend(std::iter::repeat_n("  ", level));
+        }
+    }
+
+    fn string(self, text: &str, out: &mut String) {
+        // Only a character beyond U+FFFF starts with a byte from 0xF0.
+        let special = |byte: u8| matches!(byte, ..0x20 | b'"' | b'\\') || (byte >= 0xF0 && self.escape_surrogates);
+        out.push('"');
+        let mut rest = text;
+        while let Some(at) = rest.bytes().position(special) {
+            out.push_str(&rest[..at]);
+            let mut chars = rest[at..].chars();
+            chars.next().into_iter().for_each(|special| escape(special, out));
+            rest = chars.as_str();
+        }
+        out.extend([rest, "\""]);
+    }
+}
+
+/// Appends `text` as a JSON string.
+pub fn quote(text: &str, out: &mut String) {
+    Style::default().string(text, out);
+}
+
+pub(super) fn escape(special: char, out: &mut String) {
+    match special {
+        '"' | '\\' | '/' => out.extend(['\\', special]),
+        '\u{8}' => out.push_str("\\b"),
+        '\t' => out.push_str("\\t"),
+        '\n' => out.push_str("\\n"),
+        '\u{c}' => out.push_str("\\f"),
+        '\r' => out.push_str("\\r"),
+        _ => {
+            for unit in special.encode_utf16(&mut [0; 2]) {
+                let _ = write!(out, "\\u{unit:04X}");
+            }
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&Style::default().print(self))
+    }
+}

@@ -1,4 +1,7 @@
 //! Java's behaviour, wherever a flow can observe it.
 
+pub mod charset;
+pub mod datetime;
 pub mod number;
+pub mod regex;
 pub mod text;

@@ -15,6 +15,7 @@ pub mod processors;
 pub mod services;
 
 pub mod component;
+pub mod prelude;
 
 pub mod expression;
 pub mod flowfile;

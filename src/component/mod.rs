@@ -1,1 +1,52 @@
 //! The API that processors and controller services are written on.
+//!
+//! A component is declared once, with [`processor!`] or [`service!`]. The declaration gives its [`Spec`], from which
+//! validation and the reference come, and a struct whose fields are its properties, already parsed.
+//! `processors/attributes/route_on_attribute.rs` is a whole example.
+//!
+//! | A field's type | Is |
+//! |---|---|
+//! | any [`Value`]: `bool`, `u32`, `Duration`, `DataSize`, `Text`, a [`choices!`] enum | required, or has a default |
+//! | [`Env<T>`] | Expression Language that sees the environment, evaluated once |
+//! | [`Expr<T>`] | Expression Language that sees the FlowFile too |
+//! | [`Service<dyn Interface>`] | a controller service |
+//! | `Option<_>` of those | optional; also `None` while a `depends_on` is unmet |
+//! | [`Dynamic<_>`] of those | the properties that the user names |
+//! | a struct from [`properties!`] | a group that several components share |
+//!
+//! A trigger works through a [`Session`]. The engine commits on `Ok` and rolls back on `Err`, which fails a stateless
+//! run. Bad data is no `Err`: it goes to `failure` through [`Session::fail`].
+
+mod catalog;
+mod config;
+mod context;
+mod error;
+mod expr;
+mod field;
+mod fragments;
+mod macros;
+mod problem;
+mod processor;
+mod service;
+mod session;
+mod spec;
+mod state;
+mod units;
+mod value;
+
+pub use catalog::{Catalog, Extensions, Factory, ProcessorType, Recipe};
+pub use config::{Config, Configuration};
+pub use context::{Clock, Context, Host, Level, LogRecord, LogSink, Tracing};
+pub use error::{Error, Result};
+pub use expr::{Env, Expr};
+pub use field::{Dynamic, Field, Named, Setting};
+pub use fragments::{FRAGMENT_COUNT, FRAGMENT_ID, FRAGMENT_INDEX, Fragments, SEGMENT_ORIGINAL_FILENAME};
+pub(crate) use macros::{choices, processor, properties, service};
+pub use problem::{Cause, ComponentRef, Problem, ProblemKind, closest};
+pub use processor::{Processor, Relationship};
+pub use service::{ControllerService, Service, ServiceHandle, ServiceType, Services};
+pub use session::{Acknowledgement, Held, Routed, Session, Shift, Supply, Transit, TransitKind, Work};
+pub use spec::*;
+pub use state::{StateMap, StateScope, StateStore};
+pub use units::DataSize;
+pub use value::{Secret, Value};

@@ -1,8 +1,5 @@
-//! Flow definitions: reading them, giving their parameters values, and validating them into a graph that can run.
+//! Flow definitions, from a file to a validated graph.
 
-pub mod bindings;
-pub mod definition;
-mod parameters;
+mod graph;
 
-pub use definition::{Definition, Unreadable};
-pub use parameters::{Parameters, ParametersError};
+pub use graph::*;

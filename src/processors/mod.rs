@@ -1,1 +1,15 @@
 //! The native processors, one to a file, in folders by subject.
+
+mod attributes;
+
+use crate::component::{Catalog, ProcessorType};
+
+#[rustfmt::skip]
+const FAMILIES: &[&[ProcessorType]] = &[
+    attributes::TYPES,
+];
+
+/// The built-in processors and services.
+pub fn catalog() -> Catalog {
+    Catalog::new(FAMILIES, crate::services::FAMILIES)
+}

@@ -1,1 +1,7 @@
-//! The native controller services, one to a file.
+//! The native controller services, one to a file, in folders by subject.
+
+use crate::component::ServiceType;
+
+#[rustfmt::skip]
+pub const FAMILIES: &[&[ServiceType]] = &[
+];

@@ -1,0 +1,182 @@
+//! The types that a flow can use, and how one becomes a configured processor.
+
+use std::sync::Arc;
+
+use super::{Cause, Config, Configuration, Context, Problem, Processor, ServiceType, Spec, closest};
+
+/// Makes the processor at one place in a flow, as often as it is needed. It is dropped when the flow is closed.
+pub trait Factory: Send + Sync {
+    /// What the type declares. A Python type's answer may depend on the configuration.
+    fn spec(&self, configuration: &Configuration) -> Result<Spec, Cause>;
+
+    /// The processor or, once the reasons are reported to `config`, `None`.
+    fn read(&self, config: &mut Config) -> Option<Box<dyn Processor>>;
+
+    /// Whether triggers must run on the thread that started the run, as code under a debugger must.
+    fn needs_caller_thread(&self) -> bool {
+        false
+    }
+}
+
+/// Processor types that are not built in.
+pub trait Extensions: Send + Sync {
+    /// Every type, as far as it is known without importing it.
+    fn types(&self) -> Vec<Spec>;
+
+    /// A new instance, or `None` if there is no such type. Dependencies are installed only if `install` allows it.
+    fn instantiate(
+        &self,
+        name: &str,
+        version: Option<&str>,
+        context: &Arc<Context>,
+        install: bool,
+    ) -> Option<Result<Arc<dyn Factory>, Cause>>;
+}
+
+/// A native processor type, as [`processor!`](super::processor) declares it.
+#[derive(Clone, Copy)]
+pub struct ProcessorType {
+    pub name: &'static str,
+    pub spec: fn() -> Spec,
+    pub read: fn(&mut Config) -> Option<Box<dyn Processor>>,
+}
+
+impl Factory for ProcessorType {
+    fn spec(&self, _: &Configuration) -> Result<Spec, Cause> {
+        Ok((self.spec)())
+    }
+
+    fn read(&self, config: &mut Config) -> Option<Box<dyn Processor>> {
+        (self.read)(config)
+    }
+}
+
+/// All that it takes to make one processor of a flow.
+pub struct Recipe {
+    pub factory: Arc<dyn Factory>,
+    pub spec: Spec,
+    pub configuration: Configuration,
+    pub context: Arc<Context>,
+}
+
+impl Recipe {
+    pub fn new(factory: Arc<dyn Factory>, configuration: Configuration, context: Arc<Context>) -> Result<Self, Cause> {
+        Ok(Self { spec: factory.spec(&configuration)?, factory, configuration, context })
+    }
+
+    /// A processor that has not run yet, or why there can be none. An empty list means that a service has the problems.
+    pub fn build(&self) -> Result<Box<dyn Processor>, Vec<Problem>> {
+        Config::build(&self.spec, &self.configuration, &self.context, |config| {
+            let mut processor = self.factory.read(config)?;
+            let prepared = processor.prepare(config);
+            config.accept(None, prepared).map(|()| processor)
+        })
+    }
+}
+
+#[derive(Clone)]
+pub struct Catalog {
+    processors: &'static [&'static [ProcessorType]],
+    services: &'static [&'static [ServiceType]],
+    extensions: Option<Arc<dyn Extensions>>,
+    install: bool,
+}
+
+impl Catalog {
+    pub fn new(processors: &'static [&[ProcessorType]], services: &'static [&[ServiceType]]) -> Self {
+        Self { processors, services, extensions: None, install: false }
+    }
+
+    pub fn with_extensions(self, extensions: Arc<dyn Extensions>) -> Self {
+        Self { extensions: Some(extensions), ..self }
+    }
+
+    /// Lets extensions install their dependencies, as a run may and a validation may not.
+    pub fn installing(self) -> Self {
+        Self { install: true, ..self }
+    }
+
+    /// Every type's spec, in the order of their names.
+    pub fn specs(&self) -> Vec<Spec> {
+        let processors = self.processors().map(|native| (native.spec)());
+        let services = self.services().map(|native| (native.spec)());
+        let extensions = self.extensions.iter().flat_map(|extensions| extensions.types());
+        let mut specs: Vec<_> = processors.chain(services).chain(extensions).collect();
+        specs.sort_by(|a, b| a.name.cmp(&b.name));
+        specs
+    }
+
+    /// The native processor type with this simple or full name.
+    pub fn native(&self, class: &str) -> Option<&'static ProcessorType> {
+        find(self.processors(), class, |native| (native.name, native.spec))
+    }
+
+    /// The factory for one processor. `class` is a Java class, a native type's simple name, or a Python type's name.
+    pub fn processor(
+        &self,
+        class: &str,
+        version: Option<&str>,
+        context: &Arc<Context>,
+    ) -> Result<Arc<dyn Factory>, Cause> {
+        let bare = class.strip_prefix("python.").unwrap_or(class);
+        let maybe_python = !bare.contains('.');
+        if maybe_python
+            && let Some(extensions) = &self.extensions
+            && let Some(factory) = extensions.instantiate(bare, version, context, self.install)
+        {
+            return factory;
+        }
+        match self.native(class) {
+            Some(native) => Ok(Arc::new(*native)),
+            None if maybe_python => Err(Cause::environment(
+                format!("there is no built-in or Python processor type {bare:?}"),
+                self.advice(bare, "name the folder that holds it among the extensions"),
+            )),
+            None => Err(self.unsupported("processor", class)),
+        }
+    }
+
+    pub fn service(&self, class: &str) -> Result<&'static ServiceType, Cause> {
+        find(self.services(), class, |native| (native.name, native.spec))
+            .ok_or_else(|| self.unsupported("controller service", class))
+    }
+
+    fn processors(&self) -> impl Iterator<Item = &'static ProcessorType> + Clone + use<> {
+        self.processors.iter().copied().flatten()
+    }
+
+    fn services(&self) -> impl Iterator<Item = &'static ServiceType> + Clone + use<> {
+        self.services.iter().copied().flatten()
+    }
+
+    fn unsupported(&self, kind: &str, class: &str) -> Cause {
+        let fix = "replace it with a type that `headrace components` lists, or with a Python processor";
+        let fix = if class.contains('.') { fix.to_owned() } else { self.advice(class, fix) };
+        Cause::unsupported(format!("Headrace has no {kind} type {class}"), fix)
+    }
+
+    fn advice(&self, name: &str, otherwise: &str) -> String {
+        match closest(name, self.specs().into_iter().map(|spec| spec.name)) {
+            Some(suggestion) => format!("did you mean {suggestion:?}? If not, {otherwise}"),
+            None => otherwise.to_owned(),
+        }
+    }
+}
+
+/// Third parties reuse NiFi's simple names, so a full name must be one that the type really has or had.
+fn find<T>(
+    types: impl Iterator<Item = &'static T> + Clone,
+    class: &str,
+    parts: impl Fn(&T) -> (&'static str, fn() -> Spec),
+) -> Option<&'static T> {
+    let simple_name = class.rsplit('.').next()?;
+    let current = |native: &&T| {
+        let (name, spec) = parts(native);
+        name == simple_name && (name == class || spec().class() == class)
+    };
+    let former = |native: &&T| {
+        let is_named = |former: &crate::flowfile::Text| former == class || former.rsplit('.').next() == Some(class);
+        parts(native).1().former_classes.iter().any(is_named)
+    };
+    types.clone().find(current).or_else(|| types.clone().find(former))
+}

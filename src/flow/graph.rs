@@ -1,0 +1,101 @@
+//! A validated flow, flattened: what the runners take.
+
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use crate::component::{ComponentRef, Host, Processor, Recipe, Relationship, ServiceHandle};
+use crate::flowfile::Text;
+
+/// An index into [`Graph::nodes`].
+pub type NodeId = usize;
+
+pub struct Graph {
+    pub name: Text,
+    pub nodes: Vec<Node>,
+    pub connections: Vec<Connection>,
+    /// The services in use, each after those that it uses.
+    pub services: Vec<ServiceHandle>,
+    pub host: Host,
+}
+
+pub struct Node {
+    pub component: ComponentRef,
+    /// The definition's `instanceIdentifier`.
+    pub instance_id: Option<Text>,
+    pub role: Role,
+}
+
+pub enum Role {
+    Processor(Box<Station>),
+    /// An input port of the top group: where inputs enter.
+    Input,
+    /// An output port of the top group: where results leave.
+    Output,
+    /// A port, at any depth, that fails the run when a FlowFile reaches it.
+    Failure,
+    /// A funnel or a nested group's port, which passes FlowFiles on. With no way out, it is where they end.
+    Junction,
+    /// A disabled processor or port. Nothing could pass it, so a FlowFile that reaches it fails the run.
+    Disabled,
+}
+
+/// A processor in its place.
+pub struct Station {
+    pub recipe: Recipe,
+    /// A processor that is ready to start. A run takes it, and leaves it here again unless it failed.
+    pub idle: Mutex<Option<Box<dyn Processor>>>,
+    /// Those that no connection selects are auto-terminated.
+    pub relationships: Vec<Relationship>,
+    pub pure: bool,
+    pub settings: Settings,
+}
+
+impl Station {
+    pub fn new(recipe: Recipe, processor: Box<dyn Processor>, settings: Settings) -> Self {
+        let declared = recipe.spec.relationships.iter().map(|declared| declared.name.clone()).collect();
+        let (relationships, pure) = (processor.relationships(declared), processor.is_pure(recipe.spec.pure));
+        Self { recipe, idle: Mutex::new(Some(processor)), relationships, pure, settings }
+    }
+}
+
+/// What a flow says about running a processor, whatever its type.
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub schedule: Schedule,
+    pub penalty: Duration,
+    pub yield_duration: Duration,
+    pub retry: Option<Retry>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let schedule = Schedule::Every(Duration::ZERO);
+        Self { schedule, penalty: Duration::from_secs(30), yield_duration: Duration::from_secs(1), retry: None }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Schedule {
+    Every(Duration),
+    Cron(Text),
+}
+
+/// A FlowFile that is routed to one of these relationships is tried again, from its state before the trigger.
+#[derive(Debug, Clone)]
+pub struct Retry {
+    pub relationships: Vec<Relationship>,
+    pub attempts: u32,
+    /// The first pause is the penalty or, if this is set, the yield duration. Each later one is twice as long.
+    pub yields: bool,
+    pub longest_pause: Duration,
+}
+
+pub struct Connection {
+    pub id: Text,
+    pub name: Text,
+    pub source: NodeId,
+    /// Empty unless the source is a processor.
+    pub relationships: Vec<Relationship>,
+    pub destination: NodeId,
+}

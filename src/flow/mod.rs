@@ -1,5 +1,11 @@
-//! Flow definitions, from a file to a validated graph.
+//! Flow definitions: reading them, giving their parameters values, and validating them into a graph that can run.
 
+mod compile;
+pub mod definition;
 mod graph;
+mod parameters;
 
+pub use compile::{Options, compile};
+pub use definition::{Definition, Unreadable};
 pub use graph::*;
+pub use parameters::{Parameters, ParametersError};

@@ -107,3 +107,41 @@ fn parse_lines(text: &str) -> Result<Vec<(String, String)>, String> {
     });
     values.collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn from_file(content: &[u8]) -> Result<Parameters, ParametersError> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, content).unwrap();
+        let mut parameters = Parameters::default();
+        parameters.read_file(file.path()).map(|()| parameters)
+    }
+
+    #[rstest::rstest]
+    #[case(r#"{"S3 Prefix": "a=b ", "Port": 5432, "Unset": null}"#)]
+    #[case("\u{feff}# Staging\r\n\r\nS3 Prefix = \"a=b \"\r\nPort=5432")]
+    fn reads_json_and_lines(#[case] content: &str) {
+        let parameters = from_file(content.as_bytes()).unwrap();
+        assert_eq!(["S3 Prefix", "Port", "Unset"].map(|name| parameters.get(name)), [Some("a=b "), Some("5432"), None]);
+    }
+
+    #[rstest::rstest]
+    #[case(b"a=1\nhunter2", "line 2 is not name=value")]
+    #[case(br#"{"a": ["hunter2"]}"#, "must be a string")]
+    #[case(br#"{"a": "hunter2"#, "not valid JSON")]
+    #[case(b"a=hunter2\xfc", "not UTF-8")]
+    fn names_the_cause_and_no_value(#[case] content: &[u8], #[case] cause: &str) {
+        let message = from_file(content).err().unwrap().to_string();
+        assert!(message.contains(cause) && !message.contains("hunter2"), "{message}");
+    }
+
+    #[test]
+    fn arguments_win_over_files_and_files_over_the_environment() {
+        let mut parameters = from_file(b"a=file\nb=file").unwrap();
+        parameters.environment = ["A", "B", "C"].map(|name| (name.into(), "environment".into())).into();
+        parameters.set_argument("a=argument").unwrap();
+        assert_eq!(["a", "b", "c"].map(|name| parameters.get(name).unwrap()), ["argument", "file", "environment"]);
+    }
+}

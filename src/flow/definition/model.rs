@@ -24,7 +24,6 @@ pub struct Flow {
 #[serde(default, rename_all = "camelCase", expecting = "a process group")]
 pub struct Group {
     pub identifier: String,
-    pub instance_identifier: Option<String>,
     pub name: String,
     pub processors: Vec<Component>,
     pub controller_services: Vec<Component>,
@@ -37,7 +36,6 @@ pub struct Group {
     pub parameter_context_name: Option<String>,
     pub variables: IndexMap<String, Text>,
     pub versioned_flow_coordinates: Option<Value>,
-    pub execution_engine: Option<String>,
     pub flow_file_concurrency: Option<String>,
     pub flow_file_outbound_policy: Option<String>,
 }
@@ -84,7 +82,6 @@ pub struct Component {
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, expecting = "a bundle")]
 pub struct Bundle {
-    pub group: String,
     pub artifact: String,
     pub version: Text,
 }
@@ -94,7 +91,8 @@ pub struct Bundle {
 #[serde(default, rename_all = "camelCase", expecting = "a property descriptor")]
 pub struct Descriptor {
     pub sensitive: bool,
-    pub identifies_controller_service: bool,
+    /// Older releases do not say.
+    pub dynamic: Option<bool>,
 }
 
 /// A port or a funnel.
@@ -125,12 +123,7 @@ pub struct Connection {
     pub source: End,
     pub destination: End,
     pub selected_relationships: Vec<String>,
-    pub back_pressure_object_threshold: Option<Text>,
-    pub back_pressure_data_size_threshold: Option<Text>,
     pub flow_file_expiration: Option<Text>,
-    pub prioritizers: Vec<String>,
-    pub load_balance_strategy: Option<String>,
-    pub partitioning_attribute: Option<String>,
 }
 
 /// One end of a connection: an object, or in some files only the identifier.
@@ -194,4 +187,10 @@ impl<'de> Deserialize<'de> for Text {
             Value::Null | Value::Array(_) | Value::Object(_) => Err(D::Error::custom("expected a string")),
         }
     }
+}
+
+/// The parameter's name, if the text is one `#{name}` and nothing else.
+pub fn sole_reference(text: &str) -> Option<&str> {
+    let name = text.strip_prefix("#{")?.strip_suffix('}')?;
+    (!name.contains(['{', '}'])).then(|| name.trim_matches('\''))
 }

@@ -2,6 +2,9 @@
 
 use serde_json::{Map, Value};
 
+use super::model::sole_reference;
+use crate::component::Spec;
+
 /// Walks the whole document, so that reporting tasks, registry clients and parameter providers are covered too.
 pub(super) fn remove(value: &mut Value) {
     match value {
@@ -23,20 +26,25 @@ pub(super) fn remove(value: &mut Value) {
     }
 }
 
+/// A property is sensitive if the flow's descriptor says so or, since a flow may have none, if its type does.
 fn remove_properties(component: &mut Map<String, Value>) {
-    let descriptors = component.get("propertyDescriptors").and_then(Value::as_object).into_iter().flatten();
-    let sensitive: Vec<String> =
-        descriptors.filter(|(_, descriptor)| descriptor["sensitive"] == true).map(|(key, _)| key.clone()).collect();
-    if let Some(Value::Object(properties)) = component.get_mut("properties") {
-        properties.retain(|key, value| {
-            !sensitive.contains(key) || value.is_null() || value.as_str().is_some_and(is_parameter_reference)
-        });
-    }
+    let Some(Value::Object(properties)) = component.get("properties") else { return };
+    let spec = component.get("type").and_then(Value::as_str).and_then(built_in_spec);
+    let is_sensitive = |key: &str| {
+        let declared = spec.as_ref().and_then(|spec| spec.property(key).or(spec.dynamic_property()));
+        declared.is_some_and(|property| property.sensitive)
+            || component.get("propertyDescriptors").is_some_and(|descriptors| descriptors[key]["sensitive"] == true)
+    };
+    // A value that only names a parameter gives nothing away, and NiFi exports it too.
+    let is_harmless = |value: &Value| value.is_null() || value.as_str().and_then(sole_reference).is_some();
+    let kept = properties.iter().filter(|(key, value)| is_harmless(value) || !is_sensitive(key));
+    component["properties"] = kept.map(|(key, value)| (key.clone(), value.clone())).collect();
 }
 
-/// A sensitive property that only names a parameter gives nothing away, and NiFi exports it too.
-fn is_parameter_reference(text: &str) -> bool {
-    text.strip_prefix("#{").and_then(|rest| rest.strip_suffix('}')).is_some_and(|name| !name.contains(['{', '}']))
+fn built_in_spec(class: &str) -> Option<Spec> {
+    let catalog = crate::processors::catalog();
+    let processor = catalog.native(class).map(|native| (native.spec)());
+    processor.or_else(|| catalog.service(class).ok().map(|native| (native.spec)()))
 }
 
 /// Whether this is a value that NiFi encrypted in its own `flow.json.gz` or `flow.xml.gz`.

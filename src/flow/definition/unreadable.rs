@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::{MAX_BYTES, MAX_DEPTH};
+use crate::component::{Cause, ComponentRef, Problem, ProblemKind};
 
 /// Why a file, a download or a document is not a flow definition.
 #[derive(Debug, thiserror::Error)]
@@ -58,5 +59,12 @@ impl Unreadable {
             Self::Json(_) | Self::Xml { .. } | Self::Malformed { .. } => "correct that place, or export the flow again",
             Self::NotAFlow(_) => "in NiFi, right-click the process group and choose \"Download flow definition\"",
         }
+    }
+}
+
+impl From<Unreadable> for Problem {
+    fn from(unreadable: Unreadable) -> Self {
+        let flow = ComponentRef { type_name: "flow".into(), ..ComponentRef::default() };
+        Self::new(&flow, Cause::stated(ProblemKind::Unreadable, &unreadable, unreadable.remedy()))
     }
 }

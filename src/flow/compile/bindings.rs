@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::Parameters;
-use super::definition::model::{Flow, Group, Text};
 use crate::expression::{Bindings, Parameter, parameter_references};
+use crate::flow::Parameters;
+use crate::flow::definition::model::{Flow, Group, Text, sole_reference};
 
 /// Gives each group of one flow its [`Bindings`]. Groups with the same context and no variables share theirs.
-pub struct Binder<'a> {
+pub(super) struct Binder<'a> {
     flow: &'a Flow,
     /// The supplied value of each name that the flow declares or refers to.
     supplied: HashMap<String, &'a str>,
@@ -21,6 +21,7 @@ impl<'a> Binder<'a> {
     pub fn new(flow: &'a Flow, parameters: &'a Parameters) -> Self {
         let declared = || flow.contexts.values().flat_map(|context| &context.parameters);
         let mut names: HashSet<_> = declared().map(|parameter| parameter.name.clone()).collect();
+        names.extend(declared().filter_map(|it| sole_reference(it.value.as_ref()?.as_str())).map(str::to_owned));
         add_references(&flow.root, &mut names);
         for name in parameters.argument_names().filter(|name| !names.contains(*name)) {
             tracing::warn!("flow {:?} has no parameter {name:?}, so its value is not used", flow.root.name);
@@ -64,8 +65,19 @@ impl<'a> Binder<'a> {
             let undeclared = Parameter { value: None, sensitive: self.sensitive.contains(name.as_str()) };
             parameters.entry(name.clone()).or_insert(undeclared).value = Some(value.to_owned());
         }
+        follow_aliases(&mut parameters);
         parameters
     }
+}
+
+/// A parameter whose whole value is `#{other}` takes the other's value, one step only, if both are equally sensitive.
+fn follow_aliases(parameters: &mut HashMap<String, Parameter>) {
+    let aliases = parameters.iter().filter_map(|(name, alias)| {
+        let other = parameters.get(sole_reference(alias.value.as_ref()?)?)?;
+        (other.sensitive == alias.sensitive).then(|| (name.clone(), other.clone()))
+    });
+    let resolved: Vec<_> = aliases.collect();
+    parameters.extend(resolved);
 }
 
 fn add_references(group: &Group, names: &mut HashSet<String>) {

@@ -1,0 +1,228 @@
+//! Flattens nested groups into one list of nodes, and finds the two ends of each connection.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::bindings::Binder;
+use super::services::{Registry, Scope};
+use super::{Options, named, settings};
+use crate::component::{Cause, ComponentRef, Problem, Relationship};
+use crate::expression::Bindings;
+use crate::flow::definition::model::{self, Component, End, Flow, Group, Port};
+use crate::flow::{Connection, NodeId, Role};
+use crate::flowfile::Text;
+
+pub(super) const FUNNEL: &str = "funnel";
+
+pub(super) struct Layout<'a> {
+    pub places: Vec<Place<'a>>,
+    pub connections: Vec<Connection>,
+    pub services: Registry,
+    pub problems: Vec<Problem>,
+}
+
+/// A node whose processor, if it has one, is not built yet.
+pub(super) struct Place<'a> {
+    pub component: ComponentRef,
+    pub instance_id: Option<Text>,
+    pub part: Part<'a>,
+}
+
+pub(super) enum Part<'a> {
+    Plain(Role),
+    Processor(Site<'a>),
+}
+
+/// A processor's definition, with what its group gives it.
+pub(super) struct Site<'a> {
+    pub definition: &'a Component,
+    pub surroundings: Surroundings,
+}
+
+#[derive(Clone)]
+pub(super) struct Surroundings {
+    pub bindings: Arc<Bindings>,
+    pub scope: Arc<Scope>,
+}
+
+impl<'a> Layout<'a> {
+    pub fn of(flow: &'a Flow, options: &'a Options) -> Self {
+        let services = Registry::new(flow);
+        let mut walk = Walk {
+            layout: Self { places: Vec::new(), connections: Vec::new(), services, problems: Vec::new() },
+            options,
+            binder: Binder::new(flow, &options.parameters),
+            failure_ports_found: HashSet::new(),
+        };
+        walk.group(&flow.root, None);
+        walk.check_top_ports(&flow.root);
+        walk.layout
+    }
+}
+
+struct Walk<'a> {
+    layout: Layout<'a>,
+    options: &'a Options,
+    binder: Binder<'a>,
+    failure_ports_found: HashSet<&'a str>,
+}
+
+/// The ports that a group shows to its parent.
+struct Boundary<'a> {
+    inputs: Vec<(&'a str, NodeId)>,
+    outputs: Vec<(&'a str, NodeId)>,
+}
+
+impl<'a> Walk<'a> {
+    fn group(&mut self, group: &'a Group, parent: Option<&Surroundings>) -> Boundary<'a> {
+        let bindings = self.binder.bind(group, parent.map(|parent| &*parent.bindings));
+        let outer_scope = parent.map(|parent| &parent.scope);
+        let scope = self.layout.services.scope(&group.controller_services, &bindings, outer_scope, self.options);
+        let surroundings = Surroundings { bindings, scope };
+        let is_top = parent.is_none();
+
+        let boundary = Boundary {
+            inputs: group.input_ports.iter().map(|port| self.input_port(port, is_top)).collect(),
+            outputs: group.output_ports.iter().map(|port| self.output_port(port, is_top)).collect(),
+        };
+        let mut inner: Vec<_> = group.processors.iter().map(|it| self.processor(it, &surroundings)).collect();
+        inner.extend(group.funnels.iter().map(|funnel| self.port(funnel, FUNNEL, Role::Junction)));
+
+        let (mut sources, mut destinations) = (Ends::default(), Ends::default());
+        sources.add(&group.identifier, inner.iter().chain(&boundary.inputs));
+        destinations.add(&group.identifier, inner.iter().chain(&boundary.outputs));
+        let mut unseen = HashSet::new();
+        for child in &group.process_groups {
+            self.refuse(named("group", &child.name, &child.identifier), settings::check_nested_group(child));
+            unseen.extend(child.is_only_coordinates().then_some(child.identifier.as_str()));
+            let ports = self.group(child, Some(&surroundings));
+            sources.add(&child.identifier, &ports.outputs);
+            destinations.add(&child.identifier, &ports.inputs);
+        }
+        for remote in &group.remote_process_groups {
+            let cause = Cause::unsupported("Headrace has no Site-to-Site", "exchange the data over HTTP or a queue");
+            self.refuse(named("remote process group", &remote.name, &remote.identifier), Err(cause));
+            unseen.insert(&remote.identifier);
+            unseen.extend(remote.input_ports.iter().chain(&remote.output_ports).map(|port| port.identifier.as_str()));
+        }
+        for connection in &group.connections {
+            let source = self.end(connection, "source", &connection.source, &sources, &unseen);
+            let destination = self.end(connection, "destination", &connection.destination, &destinations, &unseen);
+            self.connect(connection, source, destination);
+        }
+        boundary
+    }
+
+    fn processor(&mut self, definition: &'a Component, surroundings: &Surroundings) -> (&'a str, NodeId) {
+        let component = named(&definition.type_name, &definition.name, &definition.identifier);
+        let part = Part::Processor(Site { definition, surroundings: surroundings.clone() });
+        (&definition.identifier, self.place(component, definition.instance_identifier.as_deref(), part))
+    }
+
+    fn input_port(&mut self, port: &'a Port, is_top: bool) -> (&'a str, NodeId) {
+        self.port(port, "input port", if is_top { Role::Input } else { Role::Junction })
+    }
+
+    fn output_port(&mut self, port: &'a Port, is_top: bool) -> (&'a str, NodeId) {
+        let names = [Some(&port.identifier), port.instance_identifier.as_ref(), is_top.then_some(&port.name)];
+        let chosen: Vec<_> = self.options.failure_ports.iter().filter(|it| names.contains(&Some(it))).collect();
+        let role = match is_top {
+            _ if !chosen.is_empty() || port.port_function.as_deref() == Some("FAILURE") => Role::Failure,
+            true => Role::Output,
+            false => Role::Junction,
+        };
+        self.failure_ports_found.extend(chosen.into_iter().map(String::as_str));
+        self.port(port, "output port", role)
+    }
+
+    fn port(&mut self, port: &'a Port, kind: &str, role: Role) -> (&'a str, NodeId) {
+        // NiFi never runs the top group's ports, so it makes no difference whether they are disabled.
+        let disabled = matches!(role, Role::Junction) && port.scheduled_state.as_deref() == Some("DISABLED");
+        let part = Part::Plain(if disabled { Role::Disabled } else { role });
+        let component = named(kind, &port.name, &port.identifier);
+        (&port.identifier, self.place(component, port.instance_identifier.as_deref(), part))
+    }
+
+    fn place(&mut self, component: ComponentRef, instance_id: Option<&str>, part: Part<'a>) -> NodeId {
+        self.layout.places.push(Place { component, instance_id: instance_id.map(Text::from), part });
+        self.layout.places.len() - 1
+    }
+
+    /// The node at one end. Where there is none a stand-in is placed, so that the other end still counts as connected.
+    fn end(
+        &mut self,
+        connection: &model::Connection,
+        side: &str,
+        end: &End,
+        ends: &Ends,
+        unseen: &HashSet<&str>,
+    ) -> NodeId {
+        let problem = match ends.find(end) {
+            &[node] => return node,
+            [] => format!("its {side} {:?} is not in the group", end.id),
+            _ => format!("its {side} {:?} is the identifier of several components", end.id),
+        };
+        let reported = end.group_id.iter().chain([&end.id]).any(|id| unseen.contains(id.as_str()));
+        if !reported {
+            let component = named("connection", &connection.name, &connection.identifier);
+            self.refuse(component, Err(Cause::invalid(problem, "draw the connection again, or remove it")));
+        }
+        self.place(ComponentRef::default(), None, Part::Plain(Role::Disabled))
+    }
+
+    fn connect(&mut self, connection: &model::Connection, source: NodeId, destination: NodeId) {
+        let component = named("connection", &connection.name, &connection.identifier);
+        self.refuse(component.clone(), settings::check_connection(connection));
+        let relationships =
+            connection.selected_relationships.iter().map(|it| Relationship::named(it.as_str())).collect();
+        let ComponentRef { id, name, .. } = component;
+        self.layout.connections.push(Connection { id, name, source, relationships, destination });
+    }
+
+    /// Inputs and results are addressed by port name.
+    fn check_top_ports(&mut self, top: &Group) {
+        for (kind, ports) in [("input port", &top.input_ports), ("output port", &top.output_ports)] {
+            let mut names = HashSet::new();
+            for port in ports.iter().filter(|port| !names.insert(&port.name)) {
+                let cause = Cause::invalid(format!("another {kind} has the same name"), "rename one of them");
+                self.refuse(named(kind, &port.name, &port.identifier), Err(cause));
+            }
+        }
+        let options = self.options;
+        for name in &options.failure_ports {
+            if !self.failure_ports_found.contains(name.as_str()) {
+                let ports: Vec<_> = top.output_ports.iter().map(|port| &port.name).collect();
+                let cause = Cause::invalid("the flow has no such output port", format!("use one of {ports:?}"));
+                self.refuse(named("failure port", name, ""), Err(cause));
+            }
+        }
+    }
+
+    fn refuse(&mut self, component: ComponentRef, checked: Result<(), Cause>) {
+        self.layout.problems.extend(checked.err().map(|cause| Problem::new(&component, cause)));
+    }
+}
+
+/// The nodes that can be at one end of a group's connections.
+///
+/// Copies of a group have ports with the same identifiers, so an end's `groupId` is tried first. Hand-written files
+/// leave it out or get it wrong.
+#[derive(Default)]
+struct Ends<'a>(HashMap<(Option<&'a str>, &'a str), Vec<NodeId>>);
+
+impl<'a> Ends<'a> {
+    fn add<'n>(&mut self, group: &'a str, nodes: impl IntoIterator<Item = &'n (&'a str, NodeId)>)
+    where
+        'a: 'n,
+    {
+        for &(id, node) in nodes {
+            self.0.entry((Some(group), id)).or_default().push(node);
+            self.0.entry((None, id)).or_default().push(node);
+        }
+    }
+
+    fn find(&self, end: &'a End) -> &[NodeId] {
+        let in_group = self.0.get(&(end.group_id.as_deref(), end.id.as_str()));
+        in_group.or_else(|| self.0.get(&(None, end.id.as_str()))).map_or(&[], Vec::as_slice)
+    }
+}

@@ -7,7 +7,7 @@ mod path;
 mod print;
 mod value;
 
-pub use parse::{MAX_DEPTH, ParseError, Syntax, decode, parse};
+pub use parse::{Fault, MAX_DEPTH, ParseError, Reader, Syntax, decode, parse};
 pub use path::{JsonPath, PathError, PathSet, PathSyntaxError};
 pub use print::{Style, quote};
 pub use value::{Map, Value};

@@ -51,7 +51,7 @@ impl Syntax {
         text: &'a str,
         read: impl FnOnce(&mut Reader<'a>) -> Step<T>,
     ) -> Result<(T, &'a str), ParseError> {
-        let mut reader = Reader { text, at: 0, depth: 0, syntax: self };
+        let mut reader = Reader::new(text, self);
         match reader.document(read) {
             Ok(value) => Ok((value, text[reader.at..].trim_ascii())),
             Err(fault) => Err(ParseError::new(fault, text, reader.at)),
@@ -80,7 +80,7 @@ impl ParseError {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
-pub(super) enum Fault {
+pub enum Fault {
     #[error("the text ends too soon")]
     End,
     #[error("expected a value")]
@@ -111,10 +111,11 @@ impl Fault {
     }
 }
 
-pub(super) type Step<T = ()> = Result<T, Fault>;
+pub type Step<T = ()> = Result<T, Fault>;
 
+/// Reads a text piece by piece, for callers that want no tree.
 #[derive(Clone)]
-pub(super) struct Reader<'a> {
+pub struct Reader<'a> {
     text: &'a str,
     at: usize,
     depth: usize,
@@ -122,6 +123,30 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    pub fn new(text: &'a str, syntax: Syntax) -> Self {
+        Self { text, at: 0, depth: 0, syntax }
+    }
+
+    /// How many bytes have been read.
+    pub fn position(&self) -> usize {
+        self.at
+    }
+
+    /// What has been read since an earlier position.
+    pub fn since(&self, position: usize) -> &'a str {
+        &self.text[position..self.at]
+    }
+
+    /// Passes over the byte that [`Reader::peek`] gave.
+    pub fn pass(&mut self) {
+        self.at += 1;
+    }
+
+    /// How many arrays and objects are open.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
     fn document<T>(&mut self, read: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
         let first = self.peek();
         let value = read(self)?;
@@ -195,18 +220,25 @@ impl<'a> Reader<'a> {
     pub fn object(&mut self, mut member: impl FnMut(&mut Self, &str) -> Step) -> Step {
         let mut more = self.open(b'}')?;
         while more {
-            if self.peek() != b'"' {
-                return Err(Fault::Name);
-            }
-            let name = self.string()?;
-            if self.peek() != b':' {
-                return Err(Fault::Colon);
-            }
-            self.at += 1;
+            let name = self.name()?;
             member(self, &name)?;
             more = self.more(b'}')?;
         }
         Ok(())
+    }
+
+    /// Reads a member's name and its colon.
+    #[inline]
+    pub fn name(&mut self) -> Step<Cow<'a, str>> {
+        if self.peek() != b'"' {
+            return Err(Fault::Name);
+        }
+        let name = self.string()?;
+        if self.peek() != b':' {
+            return Err(Fault::Colon);
+        }
+        self.at += 1;
+        Ok(name)
     }
 
     /// Reads the array that starts here. `item` must read each value.
@@ -220,8 +252,9 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// Enters the array or object that starts here, and tells whether it holds anything.
     #[inline]
-    fn open(&mut self, close: u8) -> Step<bool> {
+    pub fn open(&mut self, close: u8) -> Step<bool> {
         if self.depth == MAX_DEPTH {
             return Err(Fault::TooDeep);
         }
@@ -230,8 +263,9 @@ impl<'a> Reader<'a> {
         if self.peek() == close { self.more(close) } else { Ok(true) }
     }
 
+    /// Passes over a comma or the closing bracket, and tells whether it was a comma.
     #[inline]
-    fn more(&mut self, close: u8) -> Step<bool> {
+    pub fn more(&mut self, close: u8) -> Step<bool> {
         let next = self.peek();
         if next == close {
             self.depth -= 1;
@@ -316,7 +350,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn string_value(&mut self) -> Step<Cow<'a, str>> {
+    pub fn string_value(&mut self) -> Step<Cow<'a, str>> {
         let text = self.string()?;
         let limit = self.syntax.max_string_length;
         if text.len() > limit && text.encode_utf16().count() > limit { Err(Fault::LongString) } else { Ok(text) }

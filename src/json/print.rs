@@ -59,14 +59,17 @@ impl Style {
         }
     }
 
-    fn new_line(self, level: usize, out: &mut String) {
+    /// Starts a line at this level of nesting, if the style is pretty.
+    #[inline]
+    pub fn new_line(self, level: usize, out: &mut String) {
         if self.pretty {
             out.push('\n');
             out.extend(std::iter::repeat_n("  ", level));
         }
     }
 
-    fn string(self, text: &str, out: &mut String) {
+    /// Appends `text` as a JSON string.
+    pub fn string(self, text: &str, out: &mut String) {
         // Only a character beyond U+FFFF starts with a byte from 0xF0.
         let special = |byte: u8| matches!(byte, ..0x20 | b'"' | b'\\') || (byte >= 0xF0 && self.escape_surrogates);
         out.push('"');

@@ -1,1 +1,50 @@
-//! Records: schemas, values, RecordPath and the formats.
+//! Records: typed rows under a shared schema, read and written as streams.
+//!
+//! - A [`Schema`] is an immutable list of [`Field`]s, each with a [`DataType`], shared as `Arc<Schema>`. It comes from
+//!   Avro text ([`Schema::from_avro`]), from the data ([`Inference`]) or from code ([`Schema::new`]).
+//! - A [`Record`] holds a [`Value`] for each position of its schema. Look a position up once, then use [`Record::at`]
+//!   and [`Record::set_at`]. [`Record::set`], [`Record::remove`] and [`Record::rename`] change the record's schema
+//!   too, and rows that get the same edits share the new one. After editing a nested record, [`Record::retype`] its
+//!   parent's field.
+//! - A value need not have its field's type. [`Value::parse`], [`Value::convert`] and [`Value::coerce`] convert as
+//!   NiFi does, [`Value::fits`] says whether they could, and [`Value::choose`] resolves a choice. `Display` is Java's
+//!   `toString`, and [`Value::to_text`] is NiFi's `getAsString`.
+//! - [`Formats`] holds the patterns for dates and times. Without one, they are epoch milliseconds.
+//! - A format implements [`RecordReader`], which fills one reused record, and [`RecordWriter`]. Its controller
+//!   service, in `services::records`, only turns properties into these. A reader is given an [`Input`], whose
+//!   [`Warning`] is for settings that do not seem to fit the data. Text formats work in a [`TextInput`] and a
+//!   [`TextOutput`], and one that parses to a tree fits it to the schema with [`json::Decoder::adopt`].
+//!
+//! ```text
+//! let mut record = Record::default();
+//! while reader.read(&mut record)? {
+//!     record.set("seen", true.into());
+//!     writer.write(&record)?;
+//! }
+//! let written = writer.finish()?;
+//! ```
+
+mod avro_schema;
+mod convert;
+pub mod csv;
+pub mod decimal;
+mod error;
+mod infer;
+pub mod json;
+mod row;
+mod schema;
+mod stream;
+mod temporal;
+mod text;
+mod types;
+mod value;
+
+pub use error::{Error, Result, Warning, excerpt};
+pub use infer::{Inference, Shape, doubt_date};
+pub use row::Record;
+pub use schema::{Field, Identity, Schema};
+pub use stream::{Input, ReadOptions, RecordReader, RecordWriter, Written};
+pub use temporal::Formats;
+pub use text::{TextInput, TextOutput};
+pub use types::{DataType, Element};
+pub use value::{Map, Value};

@@ -1,0 +1,254 @@
+//! Gives CSV's cells their names and types, and says so when the settings do not seem to fit the file.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::{Dialect, Rows};
+use crate::flowfile::{Content, Text};
+use crate::java::text::trim;
+use crate::record::{
+    DataType, Error, Field, Formats, Inference, Input, ReadOptions, Record, RecordReader, Result, Schema, Shape, Value,
+    Warning, doubt_date, excerpt,
+};
+
+/// What the first line is.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Header {
+    /// A row like the others. Columns are in the schema's order.
+    Absent,
+    /// A line to skip. Columns are in the schema's order.
+    Ignored,
+    /// The names of the columns.
+    Names,
+}
+
+const CHECK_LAYOUT: &str =
+    "check Value Separator, and that no title comes before the header (a Comment Marker can skip one)";
+
+/// A string field for each name in the first line.
+pub fn header_schema(content: &Content, dialect: &Dialect) -> Result<Arc<Schema>> {
+    let names = read_header(&mut Rows::new(content, dialect, Warning::default())?)?;
+    Schema::of_strings(names.into_iter().flatten())
+}
+
+/// The schema that takes in every row, with the names in the first line.
+pub fn infer(input: &Input, dialect: &Dialect) -> Result<Arc<Schema>> {
+    let (formats, mut dates) = (&input.formats, input.warning.clone());
+    let mut rows = Rows::new(&input.content, &Dialect { trim: true, ..dialect.clone() }, Warning::default())?;
+    let names = read_header(&mut rows)?;
+    let mut shapes = vec![Shape::default(); names.len()];
+    while rows.advance(names.len())? {
+        if rows.len() < names.len() {
+            let cause = format_args!("the row has {} of the header's {} values", rows.len(), names.len());
+            return Err(Error::data(cause).advise(CHECK_LAYOUT).at_line(rows.line()));
+        }
+        for (cell, shape) in rows.cells().zip(&mut shapes).filter(|(cell, _)| dialect.null.as_deref() != Some(cell)) {
+            shape.text(unquoted(cell), formats);
+            if formats.misses_date(cell) {
+                doubt_date(cell, &mut dates, || rows.line());
+            }
+        }
+    }
+    let mut inference = Inference::default();
+    for (name, shape) in names.into_iter().zip(shapes).filter_map(|(name, shape)| Some((name?, shape))) {
+        *inference.field(&name) = shape;
+    }
+    Ok(inference.schema())
+}
+
+/// The name of each column, or `None` where it repeats an earlier one.
+fn read_header(rows: &mut Rows) -> Result<Vec<Option<Text>>> {
+    if !rows.advance(0)? {
+        return Ok(Vec::new());
+    }
+    let (dialect, mut seen) = (rows.dialect(), HashSet::new());
+    let name = |name: &str| match seen.insert(Text::from(name)) {
+        _ if trim(name).is_empty() && !dialect.blank_names => {
+            Err(Error::data("a column has no name").advise(CHECK_LAYOUT))
+        }
+        false if !dialect.repeated_names => Err(Error::data(format_args!("two columns are named {:?}", excerpt(name)))
+            .advise("see Allow Duplicate Header Names")),
+        is_new => Ok(is_new.then(|| name.into())),
+    };
+    rows.cells().map(name).collect::<Result<_>>().map_err(|error| error.at_line(rows.line()))
+}
+
+#[inline]
+fn unquoted(cell: &str) -> &str {
+    if let [b'"', .., b'"'] = cell.as_bytes() { &cell[1..cell.len() - 1] } else { cell }
+}
+
+enum Column {
+    Field(usize),
+    /// The schema does not have it.
+    Extra(Text),
+    Repeated,
+}
+
+pub struct CsvReader {
+    rows: Rows,
+    schema: Arc<Schema>,
+    columns: Vec<Column>,
+    /// Whether each field has a column.
+    covered: bool,
+    /// The fields that may not be null.
+    required: Vec<usize>,
+    formats: Formats,
+    options: ReadOptions,
+    ragged: Warning,
+    zeros: Warning,
+}
+
+impl CsvReader {
+    pub fn new(input: Input, dialect: &Dialect, header: Header, schema: Arc<Schema>) -> Result<Self> {
+        let Input { content, formats, options, warning } = input;
+        let mut rows = Rows::new(&content, dialect, warning.clone())?;
+        let fields = schema.fields();
+        let mut columns: Vec<Column> = (0..fields.len()).map(Column::Field).collect();
+        match header {
+            Header::Absent => {}
+            Header::Ignored => drop(rows.advance(0)?),
+            Header::Names => {
+                let names = read_header(&mut rows)?;
+                if let Some(doubt) = doubt_header(&names, &schema) {
+                    warning.clone().once(|| format!("line {}: {doubt}", rows.line()));
+                }
+                let column = |name: Text| {
+                    schema.position(&name).or(schema.position(trim(&name))).map_or(Column::Extra(name), Column::Field)
+                };
+                columns = names.into_iter().map(|name| name.map_or(Column::Repeated, column)).collect();
+            }
+        }
+        let named: HashSet<usize> =
+            columns.iter().filter_map(|column| if let Column::Field(at) = column { Some(*at) } else { None }).collect();
+        let covered = named.len() == fields.len();
+        let required = (0..fields.len()).filter(|at| options.coerce && !fields[*at].nullable).collect();
+        Ok(Self { rows, schema, columns, covered, required, formats, options, ragged: warning.clone(), zeros: warning })
+    }
+
+    #[inline]
+    fn fill(&mut self, record: &mut Record) -> Result<()> {
+        let (rows, fields, null) = (&self.rows, self.schema.fields(), self.rows.dialect().null.as_deref());
+        if self.covered && rows.len() >= self.columns.len() {
+            record.refill(&self.schema);
+        } else {
+            record.reset(&self.schema);
+        }
+        for (at, cell) in rows.cells().enumerate() {
+            let cell = if null == Some(cell) { "" } else { cell };
+            match self.columns.get(at) {
+                Some(Column::Field(position)) => {
+                    let field = &fields[*position];
+                    let value = self.value(cell, field)?;
+                    if matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..])
+                        && value.is_number()
+                        && self.schema.identity().text.is_none()
+                    {
+                        let (name, remedy) = (
+                            &field.name,
+                            "to keep them, set Schema Access Strategy to a schema in which it is a string",
+                        );
+                        self.zeros.once(|| {
+                            format!(
+                                "line {}: field {name:?}: {cell} loses its leading zeros and becomes {value}; {remedy}",
+                                rows.line()
+                            )
+                        });
+                    }
+                    *record.at_mut(*position) = value;
+                }
+                Some(Column::Extra(name)) => record.push_extra(name.clone(), (!cell.is_empty()).then_some(cell).into()),
+                None if !self.options.drop_unknown => {
+                    record.push_extra(format!("unknown_field_index_{at}"), cell.into())
+                }
+                Some(Column::Repeated) | None => {}
+            }
+        }
+        let columns = self.columns.len();
+        if rows.len() < columns || rows.len() > columns && rows.cells().skip(columns).any(|cell| !cell.is_empty()) {
+            self.ragged.once(|| {
+                format!("line {}: the row has {} values for {columns} columns; {CHECK_LAYOUT}", rows.line(), rows.len())
+            });
+        }
+        match self.required.iter().find(|position| record.at(**position).is_null()) {
+            Some(position) => Err(Error::data("the schema requires a value").in_field(&fields[*position].name)),
+            None => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn value(&self, cell: &str, field: &Field) -> Result<Value> {
+        let data_type = &field.data_type;
+        let keeps_quotes =
+            !self.rows.dialect().strip_quotes && matches!(data_type, DataType::String | DataType::Choice(_));
+        let text = if keeps_quotes { cell } else { unquoted(cell) };
+        if text.is_empty() {
+            return Ok(Value::Null);
+        }
+        if !self.options.coerce {
+            let is_simple = data_type.rank() < DataType::Uuid.rank() && *data_type != DataType::BigInt
+                || *data_type == DataType::Char;
+            let parsed = is_simple.then(|| Value::parse(text, data_type, &self.formats).ok()).flatten();
+            return Ok(parsed.unwrap_or_else(|| cell.into()));
+        }
+        Value::parse(text, data_type, &self.formats).map_err(|error| explain(error, cell, field))
+    }
+}
+
+impl RecordReader for CsvReader {
+    fn schema(&self) -> &Arc<Schema> {
+        &self.schema
+    }
+
+    fn read(&mut self, record: &mut Record) -> Result<bool> {
+        if !self.rows.advance(self.columns.len())? {
+            return Ok(false);
+        }
+        self.fill(record).map_err(|error| error.at_line(self.rows.line()))?;
+        Ok(true)
+    }
+}
+
+#[cold]
+fn explain(error: Error, cell: &str, field: &Field) -> Error {
+    let error = error.in_field(&field.name);
+    if cell.eq_ignore_ascii_case(&field.name) {
+        error.advise("this looks like a header: set Treat First Line as Header")
+    } else if trim(cell) != cell {
+        error.advise("set Trim Fields, under the custom CSV Format")
+    } else if other_separator(cell).is_some() {
+        error.advise("check Value Separator")
+    } else {
+        error
+    }
+}
+
+fn other_separator(cell: &str) -> Option<char> {
+    [';', '\t', '|', ','].into_iter().find(|separator| cell.contains(*separator))
+}
+
+/// Why a header that could be read is probably not what the user meant.
+fn doubt_header(names: &[Option<Text>], schema: &Schema) -> Option<String> {
+    let given = || names.iter().flatten();
+    if let [Some(only)] = names
+        && let Some(separator) = other_separator(only)
+    {
+        return Some(format!(
+            "the header is one column, but has {separator:?} in it; if that separates the values, set Value Separator"
+        ));
+    }
+    if names.len() > 1 && given().filter(|name| !name.is_empty()).count() == 1 && names[1].as_deref() == Some("") {
+        return Some(format!("only the first column has a name; {CHECK_LAYOUT}"));
+    }
+    if let Some(at) = names.iter().position(Option::is_none) {
+        return Some(format!(
+            "column {} repeats an earlier name and is left out; to keep it, give a schema and set Ignore CSV Header Column Names",
+            at + 1
+        ));
+    }
+    let unrelated =
+        !names.is_empty() && given().all(|name| schema.position(name).or(schema.position(trim(name))).is_none());
+    unrelated.then(|| {
+        format!("the header names none of the schema's fields; set Ignore CSV Header Column Names, or {CHECK_LAYOUT}")
+    })
+}

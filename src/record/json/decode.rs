@@ -1,0 +1,201 @@
+//! Turns JSON text into the values of a schema, straight from the buffer.
+
+use std::sync::Arc;
+
+use super::source::{Step, open, token};
+use crate::json::{self, Fault, Reader};
+use crate::record::convert::mismatch;
+use crate::record::{DataType, Error, Formats, Map, ReadOptions, Record, Result, Schema, Value, decimal};
+
+/// Fits JSON, or any tree like it, to a schema.
+pub struct Decoder {
+    formats: Formats,
+    options: ReadOptions,
+    /// Counts nulls and other things that stop NiFi from writing a record's text back as it came.
+    blemishes: usize,
+}
+
+impl Decoder {
+    pub fn new(formats: Formats, options: ReadOptions) -> Self {
+        Self { formats, options, blemishes: 0 }
+    }
+
+    /// Reads the object that starts here.
+    pub(super) fn record(&mut self, reader: &mut Reader, schema: &Arc<Schema>, record: &mut Record) -> Step {
+        let (start, blemishes, fields) = (reader.position(), self.blemishes, schema.fields());
+        record.reset(schema);
+        let (mut next, mut more) = (0, open(reader, b'}')?);
+        while more {
+            let name = reader.name()?;
+            let expected = fields.get(next).is_some_and(|field| field.name.as_str() == name);
+            match if expected { Some(next) } else { schema.position(&name) } {
+                Some(position) => {
+                    let value = self.value(reader, &fields[position].data_type).map_err(|stop| stop.in_field(&name))?;
+                    self.blemishes += usize::from(value.is_null() || record.is_present(position));
+                    *record.at_mut(position) = value;
+                    next = position + 1;
+                }
+                None => match self.untyped(reader)? {
+                    _ if self.options.drop_unknown => self.blemishes += 1,
+                    value => record.push_extra(&*name, value),
+                },
+            }
+            more = reader.more(b'}')?;
+        }
+        if self.blemishes == blemishes {
+            record.remember_json(reader.since(start));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn value(&mut self, reader: &mut Reader, data_type: &DataType) -> Step<Value> {
+        match (reader.peek(), data_type) {
+            (b'"', DataType::String) => Ok((&*reader.string_value()?).into()),
+            (b'-' | b'0'..=b'9', _) if self.options.coerce => {
+                let digits = token(reader)?;
+                Ok(match data_type {
+                    DataType::Double => Value::Double(digits.parse().map_err(|_| Fault::Number)?),
+                    DataType::Decimal { .. } => Value::parse(digits, data_type, &self.formats)?,
+                    _ => match number(digits)? {
+                        number if number.is_a(data_type) => number,
+                        number => number.convert(data_type, &self.formats)?,
+                    },
+                })
+            }
+            _ => self.other(reader, data_type),
+        }
+    }
+
+    fn other(&mut self, reader: &mut Reader, data_type: &DataType) -> Step<Value> {
+        match (reader.peek(), data_type) {
+            (b'{', DataType::Record(schema)) => {
+                let mut record = Box::<Record>::default();
+                self.record(reader, schema, &mut record)?;
+                Ok(Value::Record(record))
+            }
+            (b'[', DataType::Array(element)) => {
+                self.array(reader, |decoder, reader| decoder.value(reader, &element.data_type))
+            }
+            _ => {
+                let value = self.untyped(reader)?;
+                Ok(self.adopt(value, data_type)?)
+            }
+        }
+    }
+
+    fn array(
+        &mut self,
+        reader: &mut Reader,
+        mut item: impl FnMut(&mut Self, &mut Reader) -> Step<Value>,
+    ) -> Step<Value> {
+        let (mut items, mut more) = (Vec::new(), open(reader, b']')?);
+        while more {
+            let item = item(self, reader)?;
+            self.blemishes += usize::from(item.is_null());
+            items.push(item);
+            more = reader.more(b']')?;
+        }
+        Ok(Value::Array(items))
+    }
+
+    /// A value with no type to go by. An object becomes a record with a schema of its own.
+    fn untyped(&mut self, reader: &mut Reader) -> Step<Value> {
+        Ok(match reader.peek() {
+            b'"' => (&*reader.string_value()?).into(),
+            b'[' => self.array(reader, Self::untyped)?,
+            b'{' => {
+                let (start, blemishes) = (reader.position(), self.blemishes);
+                let (mut members, mut more) = (Vec::new(), open(reader, b'}')?);
+                while more {
+                    members.push((reader.name()?, self.untyped(reader)?));
+                    more = reader.more(b'}')?;
+                }
+                let mut record = Record::from_pairs(members);
+                if self.blemishes == blemishes {
+                    record.remember_json(reader.since(start));
+                }
+                record.into()
+            }
+            _ => match token(reader)? {
+                "null" => {
+                    self.blemishes += 1;
+                    Value::Null
+                }
+                "true" => true.into(),
+                "false" => false.into(),
+                digits => number(digits)?,
+            },
+        })
+    }
+
+    /// A tree as values with no type to go by.
+    pub fn from_tree(tree: &json::Value) -> Value {
+        match tree {
+            json::Value::Null => Value::Null,
+            json::Value::Bool(flag) => Value::Boolean(*flag),
+            json::Value::Int(long) => i32::try_from(*long).map_or(Value::Long(*long), Value::Int),
+            json::Value::Double(double) => Value::Double(*double),
+            json::Value::Big(digits) => decimal::narrowest(digits).unwrap_or_else(|| digits.clone().into()),
+            json::Value::String(text) => text.clone().into(),
+            json::Value::Array(items) => Value::Array(items.iter().map(Self::from_tree).collect()),
+            json::Value::Object(members) => {
+                Record::from_pairs(members.iter().map(|(name, member)| (name.clone(), Self::from_tree(member)))).into()
+            }
+        }
+    }
+
+    /// Fits a value that was read with no type, and all that it holds, to a type.
+    pub fn adopt(&self, value: Value, data_type: &DataType) -> Result<Value> {
+        match (value, data_type) {
+            (Value::Record(given), DataType::Record(schema)) => Ok(self.adopt_record(*given, schema)?.into()),
+            (Value::Record(given), DataType::Map(element)) => {
+                let entries = given.into_given().map(|(key, value)| Ok((key, self.adopt(value, &element.data_type)?)));
+                Ok(entries.collect::<Result<Map>>()?.into())
+            }
+            (Value::Array(items), DataType::Array(element)) => items
+                .into_iter()
+                .map(|item| self.adopt(item, &element.data_type))
+                .collect::<Result<_>>()
+                .map(Value::Array),
+            (value @ (Value::Record(_) | Value::Array(_)), DataType::Choice(options)) => {
+                let same_kind = || options.iter().filter(|option| value.is_a(option));
+                let chosen = value.choose(data_type).filter(|option| value.is_a(option));
+                match chosen.or_else(|| same_kind().next()).or_else(|| value.choose(data_type)) {
+                    Some(option) => self.adopt(value, option),
+                    None if self.options.coerce => Err(mismatch(&value, data_type)),
+                    None => Ok(value),
+                }
+            }
+            (value, _) if self.options.coerce => value.convert(data_type, &self.formats),
+            (Value::String(text), _) if data_type.is_temporal() => {
+                Ok(self.formats.parse(&text, data_type).unwrap_or(Value::String(text)))
+            }
+            (value, _) => Ok(value),
+        }
+    }
+
+    /// [`Decoder::adopt`] for a whole record.
+    pub fn adopt_record(&self, given: Record, schema: &Arc<Schema>) -> Result<Record> {
+        let mut text = given.json().map(str::to_owned);
+        let mut record = Record::default();
+        record.reset(schema);
+        for (name, value) in given.into_given() {
+            match schema.position(&name) {
+                Some(position) => {
+                    let data_type = &schema.fields()[position].data_type;
+                    *record.at_mut(position) = self.adopt(value, data_type).map_err(|error| error.in_field(&name))?;
+                }
+                None if self.options.drop_unknown => text = None,
+                None => record.push_extra(name, value),
+            }
+        }
+        record.remember_json(&text.unwrap_or_default());
+        Ok(record)
+    }
+}
+
+#[inline]
+fn number(digits: &str) -> Result<Value> {
+    decimal::narrowest(digits).ok_or_else(|| Error::data("a number's exponent is out of range"))
+}

@@ -1,0 +1,98 @@
+//! The two passes over JSON: one that infers a schema, and one that reads records.
+
+use std::sync::Arc;
+
+use super::source::{Step, open, token};
+use super::{Decoder, Objects, Reading};
+use crate::flowfile::Text;
+use crate::json::Reader;
+use crate::record::{
+    DataType, Formats, Inference, Input, Record, RecordReader, Result, Schema, Shape, Warning, doubt_date,
+};
+
+pub struct JsonReader {
+    objects: Objects,
+    schema: Arc<Schema>,
+    decoder: Decoder,
+}
+
+impl JsonReader {
+    pub fn new(input: Input, reading: &Reading, schema: Arc<Schema>) -> Result<Self> {
+        Ok(Self {
+            objects: Objects::new(&input.content, reading, input.warning)?,
+            schema,
+            decoder: Decoder::new(input.formats, input.options),
+        })
+    }
+}
+
+impl RecordReader for JsonReader {
+    fn schema(&self) -> &Arc<Schema> {
+        &self.schema
+    }
+
+    fn read(&mut self, record: &mut Record) -> Result<bool> {
+        Ok(self.objects.next(|reader| self.decoder.record(reader, &self.schema, record))?.is_some())
+    }
+}
+
+/// The schema that takes in every record of the content.
+pub fn infer(input: &Input, reading: &Reading) -> Result<Arc<Schema>> {
+    let mut objects = Objects::new(&input.content, reading, Warning::default())?;
+    let (mut inference, mut dates) = (Inference::default(), input.warning.clone());
+    let mut observer = Observer { formats: &input.formats, doubtful: None };
+    while objects.next(|reader| observer.record(reader, &mut inference))?.is_some() {
+        if let Some(text) = observer.doubtful.take() {
+            doubt_date(&text, &mut dates, || objects.line());
+        }
+    }
+    Ok(inference.schema())
+}
+
+struct Observer<'a> {
+    formats: &'a Formats,
+    /// A date in none of the formats.
+    doubtful: Option<Text>,
+}
+
+impl Observer<'_> {
+    fn record(&mut self, reader: &mut Reader, inference: &mut Inference) -> Step {
+        let mut more = open(reader, b'}')?;
+        while more {
+            let shape = inference.field(&reader.name()?);
+            self.value(reader, shape)?;
+            more = reader.more(b'}')?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn value(&mut self, reader: &mut Reader, shape: &mut Shape) -> Step {
+        match reader.peek() {
+            b'"' => {
+                let text = reader.string_value()?;
+                shape.string(&text, self.formats);
+                if self.formats.misses_date(&text) {
+                    self.doubtful = Some(text.into());
+                }
+            }
+            b'{' => self.record(reader, shape.record())?,
+            b'[' => shape.array(self.elements(reader)?),
+            _ => match token(reader)? {
+                "null" => shape.null(),
+                "true" | "false" => shape.add(&DataType::Boolean),
+                digits => shape.number(digits),
+            },
+        }
+        Ok(())
+    }
+
+    fn elements(&mut self, reader: &mut Reader) -> Step<Shape> {
+        let (mut elements, mut more) = (Shape::default(), open(reader, b']')?);
+        while more {
+            self.value(reader, &mut elements)?;
+            more = reader.more(b']')?;
+        }
+        Ok(elements)
+    }
+}

@@ -1,0 +1,149 @@
+//! Content as text, a window at a time, for formats that parse or print straight in the buffer.
+
+use std::io::{BufRead, Write};
+
+use super::{Error, Result, Warning};
+use crate::flowfile::{Content, ContentReader, ContentWriter};
+use crate::java::charset::{Charset, Decoder, Encoder};
+
+/// Small enough to stay in the processor's cache, and large enough that few records are cut.
+const WINDOW: usize = 64 * 1024;
+/// A record is held whole, so an unclosed quote must not draw in a file of any size.
+const LONGEST_RECORD: usize = 1 << 30;
+
+/// Decoded text without its byte order mark. A parser looks at [`TextInput::rest`], asks for more if a record may
+/// go on beyond it, and advances past what it has used.
+pub struct TextInput {
+    source: ContentReader,
+    charset: Charset,
+    decoder: Decoder,
+    window: String,
+    at: usize,
+    /// How many lines ended before the window.
+    lines: u64,
+    complete: bool,
+    undecodable: Warning,
+}
+
+impl TextInput {
+    /// Bytes that do not belong to the character set become U+FFFD, with a warning.
+    pub fn new(content: &Content, charset: Charset, warning: Warning) -> Result<Self> {
+        let mut source = content.reader()?;
+        // Spreadsheets put UTF-8's mark on a file, and NiFi drops it whatever the character set.
+        let mark = if source.fill_buf()?.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 };
+        source.consume(mark);
+        if charset.is_utf8() && matches!(source.fill_buf()?, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
+            return Err(Error::data("the text is UTF-16, not UTF-8").advise(SET_CHARSET).at_line(1));
+        }
+        let decoder = charset.decoder();
+        let mut input = Self {
+            source,
+            charset,
+            decoder,
+            window: String::new(),
+            at: 0,
+            lines: 0,
+            complete: false,
+            undecodable: warning,
+        };
+        input.read_more()?;
+        input.at = if input.window.starts_with('\u{FEFF}') { '\u{FEFF}'.len_utf8() } else { 0 };
+        Ok(input)
+    }
+
+    #[inline]
+    pub fn rest(&self) -> &str {
+        &self.window[self.at..]
+    }
+
+    /// Whether the rest is all that is left.
+    #[inline]
+    pub fn is_complete(&self) -> bool {
+        self.complete
+    }
+
+    #[inline]
+    pub fn advance(&mut self, length: usize) {
+        self.at += length;
+    }
+
+    /// The number of the line that holds this position of the rest.
+    pub fn line(&self, position: usize) -> u64 {
+        self.lines + 1 + memchr::memchr_iter(b'\n', &self.window.as_bytes()[..self.at + position]).count() as u64
+    }
+
+    /// Lengthens the rest, unless it was complete. It about doubles, so parsing a long record again stays linear.
+    pub fn read_more(&mut self) -> Result<bool> {
+        if self.complete {
+            return Ok(false);
+        }
+        self.lines = self.line(0) - 1;
+        self.window.drain(..std::mem::take(&mut self.at));
+        let kept = self.window.len();
+        if kept > LONGEST_RECORD {
+            return Err(Error::data("a record is longer than 1 GB").at_line(self.line(0)));
+        }
+        while !self.complete && self.window.len() < (2 * kept).max(WINDOW) {
+            let bytes = self.source.fill_buf()?;
+            let length = bytes.len().min(WINDOW);
+            self.complete = length == 0;
+            self.decoder.push(&bytes[..length], self.complete, &mut self.window);
+            self.source.consume(length);
+        }
+        if self.undecodable.is_due()
+            && let Some(at) = memchr::memmem::find(self.window.as_bytes(), "\u{FFFD}".as_bytes())
+        {
+            let (line, name) = (self.line(at), self.charset.name());
+            self.undecodable
+                .once(|| format!("line {line}: bytes that are not {name} are read as U+FFFD; {SET_CHARSET}"));
+        }
+        Ok(true)
+    }
+}
+
+const SET_CHARSET: &str = "set Character Set or, where the reader has none, use ConvertCharacterSet first";
+
+/// Text on its way to being content. A printer appends to `text`, and calls [`TextOutput::spill`] after each record.
+pub struct TextOutput {
+    pub text: String,
+    /// `None` for UTF-8.
+    encoder: Option<Encoder>,
+    sink: ContentWriter,
+}
+
+impl TextOutput {
+    pub fn new(charset: Charset) -> Self {
+        Self {
+            text: String::new(),
+            encoder: (!charset.is_utf8()).then(|| charset.encoder()),
+            sink: ContentWriter::default(),
+        }
+    }
+
+    #[inline]
+    pub fn spill(&mut self) -> Result<()> {
+        if self.text.len() < WINDOW { Ok(()) } else { self.flush(false) }
+    }
+
+    pub fn size(&self) -> u64 {
+        self.sink.written() + self.text.len() as u64
+    }
+
+    pub fn finish(mut self) -> Result<Content> {
+        self.flush(true)?;
+        Ok(self.sink.finish()?)
+    }
+
+    fn flush(&mut self, last: bool) -> Result<()> {
+        match &mut self.encoder {
+            Some(encoder) => {
+                let mut bytes = Vec::with_capacity(self.text.len());
+                encoder.push(&self.text, last, &mut bytes);
+                self.sink.write_all(&bytes)?;
+            }
+            None => self.sink.write_all(self.text.as_bytes())?,
+        }
+        self.text.clear();
+        Ok(())
+    }
+}

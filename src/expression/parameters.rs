@@ -66,6 +66,12 @@ pub fn parameter_references(text: &str) -> Vec<String> {
     names
 }
 
+/// The text without the references that lie outside its expressions.
+pub(super) fn without_references(text: &str) -> String {
+    let pieces = pieces(text, Reach::OutsideExpressions).into_iter();
+    pieces.map(|piece| if let Piece::Literal(literal) = piece { literal } else { "" }).collect()
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reach {
     Everywhere,

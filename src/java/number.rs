@@ -67,7 +67,7 @@ fn parse<N: std::str::FromStr>(text: &str, narrow: fn(f64) -> N) -> Option<N> {
 fn hexadecimal(text: &str) -> Option<f64> {
     let (digits, exponent) = text.split_once(['p', 'P'])?;
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-    let mut exponent = exponent.parse::<i128>().ok()?.clamp(i32::MIN.into(), i32::MAX.into());
+    let mut exponent = exponent.parse::<i64>().ok().map(i128::from)?;
     exponent -= 4 * fraction.len() as i128;
     let mut mantissa = 0_u128;
     for digit in whole.chars().chain(fraction.chars()) {
@@ -79,15 +79,7 @@ fn hexadecimal(text: &str) -> Option<f64> {
             exponent += 4;
         }
     }
-    (whole.len() + fraction.len() > 0).then(|| scalb(mantissa as f64, exponent.clamp(-3000, 3000) as i32))
-}
-
-/// `Math.scalb`: the number times a power of two.
-pub fn scalb(number: f64, exponent: i32) -> f64 {
-    // In three steps, because the power itself may be out of range when the product is not.
-    let exponent = exponent.clamp(-3000, 3000);
-    let third = 2_f64.powi(exponent / 3);
-    number * third * third * 2_f64.powi(exponent - exponent / 3 * 2)
+    (whole.len() + fraction.len() > 0).then(|| libm::scalbn(mantissa as f64, exponent.clamp(-3000, 3000) as i32))
 }
 
 #[cfg(test)]

@@ -79,4 +79,9 @@ impl DatePattern {
         };
         parse::read(&self.items, text, self.lenient).map_err(mismatch)?.resolve()
     }
+
+    /// Whether all of `text` fits the pattern and names a day that exists and, in `zone`, a time that was not skipped.
+    pub fn is_real_date(&self, text: &str, zone: Option<&Zone>) -> bool {
+        parse::read(&self.items, text, self.lenient).is_ok_and(|fields| fields.is_real(zone).is_some())
+    }
 }

@@ -43,6 +43,24 @@ impl Fields {
         self.set(field, value).ok_or(CONFLICT)
     }
 
+    /// Checks the fields as they stand, where resolving would move 30 February to the month's end.
+    pub fn is_real(&self, zone: Option<&Zone>) -> Option<()> {
+        use Field::*;
+        let (Some(month), Some(day)) = (self.get(Month), self.get(DayOfMonth)) else {
+            return Some(());
+        };
+        let year = self.get(Year).or(self.get(YearOfEra)).unwrap_or(2000);
+        let date = Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
+        let half_day = self.get(HourOfAmPm).or(self.get(ClockHourOfAmPm).map(|hour| hour % 12));
+        let hour = self.get(Hour).or(half_day.map(|hour| hour.saturating_add(12 * self.get(AmPm).unwrap_or(0))));
+        let (Some(zone), Some(hour)) = (zone, hour) else {
+            return Some(());
+        };
+        let time = time_of(hour, self.get(Minute).unwrap_or(0), self.get(Second).unwrap_or(0), 0).ok()?;
+        let offset = zone.rules().to_ambiguous_timestamp(date.to_datetime(time)).offset();
+        (!matches!(offset, AmbiguousOffset::Gap { .. })).then_some(())
+    }
+
     pub fn resolve(mut self) -> Result<Parsed> {
         let mut date = self.resolve_date()?;
         let (time, next_day) = self.resolve_time()?.unzip();

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Cause;
 use crate::expression::EvalError;
 use crate::flowfile::Text;
+use crate::java::regex;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -33,6 +34,12 @@ pub enum Error {
     Contract(String),
     #[error("the run was cancelled")]
     Cancelled,
+}
+
+impl From<regex::Error> for Error {
+    fn from(error: regex::Error) -> Self {
+        Self::data(error)
+    }
 }
 
 impl Error {

@@ -5,6 +5,9 @@ use std::path::PathBuf;
 
 use super::{Cause, Choice};
 use crate::flowfile::Text;
+use crate::java::charset::{self, Charset};
+use crate::java::datetime::DatePattern;
+use crate::java::regex::{self, Regex};
 
 /// A property's type, which is its parser and its validator.
 pub trait Value: Sized + Send + Sync + 'static {
@@ -79,6 +82,40 @@ numbers! {
     u64: i64 = "a whole number of 0 or more", |number| number.try_into().ok();
     NonZeroU32: i32 = "a whole number of 1 or more", |number| NonZeroU32::new(number.try_into().ok()?);
     f64: f64 = "a number", Some;
+}
+
+impl Value for Regex {
+    const COSTLY: bool = true;
+
+    fn parse(text: &str) -> Result<Self, Cause> {
+        Ok(Self::new(text)?)
+    }
+}
+
+impl From<regex::Error> for Cause {
+    fn from(error: regex::Error) -> Self {
+        match error.is_unsupported() {
+            true => Self::unsupported(error, "write the pattern another way"),
+            false => Self::invalid(error, "correct the pattern, which has Java's syntax"),
+        }
+    }
+}
+
+impl Value for Charset {
+    fn parse(text: &str) -> Result<Self, Cause> {
+        Self::for_name(text).map_err(|error| match error {
+            charset::Error::Unknown(_) => Cause::malformed(text, "the name of a character set, such as UTF-8"),
+            charset::Error::Unsupported(_) => Cause::unsupported(error, "convert the data to UTF-8 beforehand"),
+        })
+    }
+}
+
+impl Value for DatePattern {
+    const COSTLY: bool = true;
+
+    fn parse(text: &str) -> Result<Self, Cause> {
+        Self::new(text).map_err(|error| Cause::invalid(error, "give a pattern such as yyyy-MM-dd'T'HH:mm:ss"))
+    }
 }
 
 /// A password or a key. It is kept out of messages, and has no `Debug` or `Display` to leak through.

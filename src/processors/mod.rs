@@ -1,12 +1,14 @@
 //! The native processors, one to a file, in folders by subject.
 
 mod attributes;
+mod text;
 
 use crate::component::{Catalog, ProcessorType};
 
 #[rustfmt::skip]
 const FAMILIES: &[&[ProcessorType]] = &[
     attributes::TYPES,
+    text::TYPES,
 ];
 
 /// The built-in processors and services.

@@ -5,6 +5,7 @@
 //! sets use the WHATWG tables, which have some characters that Java's lack.
 
 mod codec;
+mod lines;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use codec::{ByteTable, Codec, Order};
 pub use codec::{Decoder, Encoder};
+pub use lines::{Line, Lines};
 pub use stream::{Reader, Writer};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

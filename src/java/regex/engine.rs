@@ -155,18 +155,21 @@ impl Engine {
     }
 
     fn captures<'t>(&self, text: &'t str, from: usize, count: usize) -> Result<Option<Captures<'t>>> {
-        let groups = match self {
+        let collect = |group: &dyn Fn(usize) -> Option<Range<usize>>| {
+            Some(Captures { text, range: group(0)?, groups: (1..=count).map(group).collect() })
+        };
+        Ok(match self {
+            _ if count == 0 => self.find(text, from)?.and_then(|range| collect(&|_| Some(range.clone()))),
             Self::Linear(regex) => {
                 let mut slots = vec![None; 2 * (count + 1)];
                 let found = regex.search_slots(&Input::new(text).range(from..), &mut slots);
-                found.map(|_| slots.chunks(2).map(|ends| Some(ends[0]?.get()..ends[1]?.get())).collect())
+                found.and_then(|_| collect(&|group| Some(slots[2 * group]?.get()..slots[2 * group + 1]?.get())))
             }
             Self::Backtracking(regex) => {
                 let found = regex.captures_from_pos(text, from).map_err(gave_up)?;
-                found.map(|found| (0..=count).map(|group| Some(found.get(group)?.range())).collect())
+                found.and_then(|found| collect(&|group| Some(found.get(group)?.range())))
             }
-        };
-        Ok(groups.map(|groups| Captures { text, groups }))
+        })
     }
 }
 
@@ -233,7 +236,7 @@ impl<'p, 't> Search<'p, 't> {
     pub fn next_captures(&mut self) -> Result<Option<Captures<'t>>> {
         let (text, count) = (self.text, self.program.translation.groups);
         if self.program.takes_everything {
-            return Ok(self.from.take().map(|_| Captures { text, groups: vec![Some(0..text.len()); 2] }));
+            return Ok(self.next_range()?.map(|range| Captures { text, groups: vec![Some(range.clone())], range }));
         }
         self.next(|engine, from| engine.captures(text, from, count), Captures::range)
     }

@@ -169,21 +169,32 @@ impl fmt::Debug for Regex {
     }
 }
 
+/// `Pattern.quote`: a pattern that matches `text` itself.
+pub fn quote(text: &str) -> String {
+    format!(r"\Q{}\E", text.replace(r"\E", r"\E\\E\Q"))
+}
+
 /// One match with its groups. Group 0 is the match itself.
 #[derive(Debug, Clone)]
 pub struct Captures<'t> {
     text: &'t str,
+    range: Range<usize>,
+    /// From group 1 on, so that a pattern without groups allocates nothing.
     groups: Vec<Option<Range<usize>>>,
 }
 
 impl<'t> Captures<'t> {
     /// Where the match is.
     pub fn range(&self) -> Range<usize> {
-        self.groups[0].clone().expect("group 0 takes part in every match")
+        self.range.clone()
     }
 
-    /// The text of a group, or `None` if there is no such group or it took no part.
+    /// Where a group is, or `None` if there is no such group or it took no part.
+    pub fn range_of(&self, group: usize) -> Option<Range<usize>> {
+        if group == 0 { Some(self.range()) } else { self.groups.get(group - 1)?.clone() }
+    }
+
     pub fn get(&self, group: usize) -> Option<&'t str> {
-        Some(&self.text[self.groups.get(group)?.clone()?])
+        Some(&self.text[self.range_of(group)?])
     }
 }

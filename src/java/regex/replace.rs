@@ -49,7 +49,7 @@ impl Regex {
         text: &'t str,
         mut write: impl FnMut(&Captures<'t>, &mut String) -> std::result::Result<(), E>,
     ) -> std::result::Result<Cow<'t, str>, E> {
-        let mut output = Splice { text, room: 0, done: None };
+        let mut output = Splice { text, room: 128, done: None };
         for captures in self.captures_iter(text) {
             let captures = captures?;
             write(&captures, output.cut(captures.range()))?;

@@ -1,0 +1,48 @@
+"""Run Apache NiFi flow definitions and Python processors on a Rust engine, with no JVM.
+
+Headrace is not affiliated with Apache NiFi or the Apache Software Foundation.
+"""
+
+import os
+
+from headrace import _core
+from headrace._core import FlowFile, Problem, __version__
+from headrace._errors import ExpressionError, FlowFailed, HeadraceError, InvalidFlow
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from headrace._language import evaluate
+    from headrace._service import Service
+
+__all__ = [
+    "ExpressionError",
+    "FlowFailed",
+    "FlowFile",
+    "HeadraceError",
+    "InvalidFlow",
+    "Problem",
+    "Service",
+    "__version__",
+    "evaluate",
+]
+
+# The command line and the workers import this package too, and should not pay for what they never use.
+_LAZY = {
+    "Service": "_service",
+    "evaluate": "_language",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'headrace' has no attribute {name!r}")
+        globals()[name] = value = getattr(__import__(f"headrace.{_LAZY[name]}", fromlist=[name]), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_core.after_fork)

@@ -111,6 +111,10 @@ impl Catalog {
         find(self.processors(), class, |native| (native.name, native.spec))
     }
 
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.extensions.iter().flat_map(|extensions| extensions.types()).any(|spec| spec.name == name)
+    }
+
     /// The factory for one processor. `class` is a Java class, a native type's simple name, or a Python type's name.
     pub fn processor(
         &self,

@@ -2,8 +2,6 @@
 
 use std::fmt::{self, Display};
 
-use serde::Serialize;
-
 use super::Choice;
 use crate::expression::ParseError;
 use crate::flowfile::Text;
@@ -45,6 +43,13 @@ pub struct ComponentRef {
     pub id: Text,
 }
 
+impl ComponentRef {
+    /// The name or, where there is none, the type.
+    pub fn label(&self) -> &str {
+        if self.name.is_empty() { &self.type_name } else { &self.name }
+    }
+}
+
 impl Display for ComponentRef {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{}", self.type_name)?;
@@ -59,8 +64,7 @@ impl Display for ComponentRef {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ProblemKind {
     /// It is not a flow.
     Unreadable,
@@ -70,6 +74,17 @@ pub enum ProblemKind {
     Environment,
     /// NiFi would refuse it too.
     Invalid,
+}
+
+impl ProblemKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unreadable => "unreadable",
+            Self::Unsupported => "unsupported",
+            Self::Environment => "environment",
+            Self::Invalid => "invalid",
+        }
+    }
 }
 
 /// What is wrong. The code that finds it states the cause, and its caller adds the place.

@@ -34,8 +34,10 @@ pub struct Shift<'a> {
     pub cancelled: &'a AtomicBool,
     /// The runner's mark for what is held in this session. It gets the mark back when that is resumed.
     pub ticket: u64,
-    /// Whether to keep each FlowFile as it was taken, and what else tracing and retries need.
-    pub recording: bool,
+    /// How many FlowFiles a processor that can work on many at once should take.
+    pub batch: usize,
+    /// Where to keep each FlowFile as it was when taken or resumed, if a rollback, a retry or a trace needs that.
+    pub originals: Option<&'a mut Vec<FlowFile>>,
 }
 
 /// All that a session did. It takes effect together or not at all.
@@ -52,11 +54,11 @@ pub struct Work {
     pub wake_at: Option<Timestamp>,
     pub yielded: bool,
     pub has_more: bool,
-    /// When recording: what was taken or resumed, as it was then.
+    /// The shift's originals, once the runner has moved them here.
     pub originals: Vec<FlowFile>,
-    /// When recording: the `uuid` of what was removed.
+    /// Where originals are kept: the `uuid` of what was removed.
     pub removed: Vec<Text>,
-    /// When recording: what crossed the flow's border.
+    /// Where originals are kept: what crossed the flow's border.
     pub transits: Vec<Transit>,
 }
 
@@ -124,6 +126,11 @@ impl<'a> Session<'a> {
         std::iter::from_fn(|| self.take()).take(limit).collect()
     }
 
+    /// Takes as many as the runner likes one trigger to work on, where NiFi's processor would take one.
+    pub fn take_batch(&mut self) -> Vec<FlowFile> {
+        self.take_up_to(self.shift.batch)
+    }
+
     /// How many FlowFiles can be taken now.
     pub fn waiting(&self) -> usize {
         self.shift.input.len()
@@ -135,8 +142,8 @@ impl<'a> Session<'a> {
 
     /// Returns a FlowFile to the head of the input, for a later trigger.
     pub fn put_back(&mut self, mut file: FlowFile) {
-        if self.shift.recording {
-            self.work.originals.retain(|original| original.uuid() != file.uuid());
+        if let Some(originals) = &mut self.shift.originals {
+            originals.retain(|original| original.uuid() != file.uuid());
         }
         self.work.taken = self.work.taken.saturating_sub(1);
         self.reclaim(&mut file);
@@ -185,7 +192,7 @@ impl<'a> Session<'a> {
 
     /// Ends a FlowFile's life on purpose.
     pub fn remove(&mut self, mut file: FlowFile) {
-        if self.reclaim(&mut file).is_none() && self.shift.recording {
+        if self.reclaim(&mut file).is_none() && self.shift.originals.is_some() {
             self.work.removed.push(file.uuid());
         }
     }
@@ -231,7 +238,7 @@ impl<'a> Session<'a> {
 
     /// Records, for provenance, that a FlowFile's content came from or went to a place outside.
     pub fn report(&mut self, kind: TransitKind, file: &FlowFile, uri: impl Display) {
-        if self.shift.recording {
+        if self.shift.originals.is_some() {
             let uri = self.context().redact(uri.to_string());
             self.work.transits.push(Transit { kind, flowfile: file.uuid(), uri });
         }
@@ -295,8 +302,8 @@ impl<'a> Session<'a> {
     }
 
     fn lend(&mut self, mut file: FlowFile) -> FlowFile {
-        if self.shift.recording {
-            self.work.originals.push(file.snapshot());
+        if let Some(originals) = &mut self.shift.originals {
+            originals.push(file.snapshot());
         }
         file.hand_over(Custody::Taken);
         self.outstanding += 1;

@@ -1,1 +1,6 @@
 //! The runners.
+
+mod harness;
+mod step;
+
+pub use harness::{Harness, ServiceSetup};

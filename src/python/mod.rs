@@ -1,1 +1,35 @@
-//! Everything that touches the Python interpreter.
+//! Everything that touches the Python interpreter: the module `headrace._core`.
+//!
+//! A binding converts, releases the interpreter and calls the engine. Defaults, docstrings and display belong to the
+//! Python facade.
+
+mod errors;
+mod flowfile;
+mod journal;
+mod language;
+mod runner;
+mod setup;
+
+use pyo3::prelude::*;
+
+/// FlowFiles are made on one thread and dropped on another, which the system's allocator is slow at.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[pymodule]
+fn _core(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<errors::PyProblem>()?;
+    module.add_class::<flowfile::PyFlowFile>()?;
+    module.add_class::<flowfile::PyContentReader>()?;
+    module.add_class::<runner::PyRunner>()?;
+    module.add_class::<setup::PySetup>()?;
+    module.add_function(wrap_pyfunction!(language::evaluate, module)?)?;
+    module.add_function(wrap_pyfunction!(after_fork, module)?)?;
+    Ok(())
+}
+
+#[pyfunction]
+fn after_fork() {
+    crate::flowfile::reseed_uuids();
+}

@@ -1,0 +1,153 @@
+//! One processor on its own, triggered by hand. `headrace.testing.Runner` is this.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use parking_lot::Mutex;
+
+use super::step::{guarded, trigger};
+use crate::component::{
+    Cause, Configuration, Context, Factory, Input, Problem, Processor, Recipe, Relationship, Result, ServiceHandle,
+    ServiceType, Services, Shift, Supply, Work,
+};
+use crate::flow::{Settings, Station};
+use crate::flowfile::{FlowFile, Text};
+
+pub struct ServiceSetup {
+    pub kind: &'static ServiceType,
+    pub configuration: Configuration,
+    pub context: Arc<Context>,
+}
+
+pub struct Harness {
+    factory: Result<Arc<dyn Factory>, Cause>,
+    configuration: Configuration,
+    context: Arc<Context>,
+    services: Vec<ServiceHandle>,
+    service_problems: Vec<Problem>,
+    ready: Option<Ready>,
+    pub queue: VecDeque<FlowFile>,
+    pub counters: BTreeMap<Text, i64>,
+}
+
+struct Ready {
+    processor: Box<dyn Processor>,
+    relationships: Vec<Relationship>,
+    started: bool,
+}
+
+impl Harness {
+    /// Each service may use those before it.
+    pub fn new(
+        factory: Result<Arc<dyn Factory>, Cause>,
+        configuration: Configuration,
+        context: Arc<Context>,
+        setups: Vec<ServiceSetup>,
+    ) -> Self {
+        let built = Arc::new(Mutex::new(HashMap::<Text, Option<ServiceHandle>>::new()));
+        let finder = Services::new({
+            let built = Arc::downgrade(&built);
+            move |id| lookup(&built.upgrade().ok_or(Cause::Reported)?.lock(), id)
+        });
+        let (mut services, mut service_problems) = (Vec::new(), Vec::new());
+        for ServiceSetup { kind, configuration, context } in setups {
+            let configured = kind.configure(&Configuration { services: finder.clone(), ..configuration }, &context);
+            let handle = configured.map_err(|problems| service_problems.extend(problems)).ok();
+            services.extend(handle.clone());
+            built.lock().insert(context.component().id.clone(), handle);
+        }
+        let built = std::mem::take(&mut *built.lock());
+        let configuration = Configuration { services: Services::new(move |id| lookup(&built, id)), ..configuration };
+        let (queue, counters) = Default::default();
+        Self { factory, configuration, context, services, service_problems, ready: None, queue, counters }
+    }
+
+    pub fn context(&self) -> &Arc<Context> {
+        &self.context
+    }
+
+    /// Configures the processor, unless it is running, and gives its relationships or its problems.
+    pub fn validate(&mut self) -> Result<&[Relationship], Vec<Problem>> {
+        if !self.ready.as_ref().is_some_and(|ready| ready.started) {
+            self.ready = None;
+            self.ready = Some(self.configure()?);
+        }
+        Ok(self.relationships())
+    }
+
+    pub fn relationships(&self) -> &[Relationship] {
+        self.ready.as_ref().map_or(&[], |ready| &ready.relationships)
+    }
+
+    fn configure(&self) -> Result<Ready, Vec<Problem>> {
+        let located = |cause| vec![Problem::new(self.context.component(), cause)];
+        let recipe = |factory| Recipe::new(factory, self.configuration.clone(), self.context.clone());
+        let mut recipe = self.factory.clone().and_then(recipe).map_err(located)?;
+        recipe.configuration.has_input = recipe.spec.input == Input::Required || !self.queue.is_empty();
+        let processor = match recipe.build() {
+            Ok(processor) if self.service_problems.is_empty() => processor,
+            built => return Err([self.service_problems.clone(), built.err().unwrap_or_default()].concat()),
+        };
+        let Station { idle, relationships, .. } = Station::new(recipe, processor, Settings::default());
+        Ok(Ready { processor: idle.into_inner().expect("a new station is idle"), relationships, started: false })
+    }
+
+    /// Triggers once and commits. After an error the queue is as it was. Call [`Harness::validate`] first.
+    pub fn trigger(&mut self, supply: Supply, cancelled: &AtomicBool) -> Result<Work> {
+        let Self { ready, context, queue, .. } = self;
+        let ready = ready.as_mut().expect("the processor has been validated");
+        if !ready.started {
+            self.services.iter().try_for_each(ServiceHandle::enable)?;
+            guarded(|| ready.processor.start(context))?;
+            ready.started = true;
+        }
+        let mut originals = Vec::new();
+        let relationships = &ready.relationships;
+        let shift = Shift {
+            context,
+            relationships,
+            input: queue,
+            supply,
+            cancelled,
+            ticket: 0,
+            batch: 1,
+            originals: Some(&mut originals),
+        };
+        let mut work = match trigger(&*ready.processor, shift, |_| false) {
+            Ok(work) => work,
+            Err(error) => {
+                originals.into_iter().rev().for_each(|file| queue.push_front(file));
+                return Err(error);
+            }
+        };
+        work.acknowledgements.drain(..).rev().try_for_each(|acknowledge| acknowledge())?;
+        for (scope, state) in work.state.drain(..) {
+            context.state().commit(scope, state);
+        }
+        for (name, delta) in work.counters.drain(..) {
+            *self.counters.entry(name).or_default() += delta;
+        }
+        work.originals = originals;
+        Ok(work)
+    }
+
+    /// Stops the processor. The next trigger starts it afresh.
+    pub fn stop(&mut self) {
+        if let Some(mut ready) = self.ready.take_if(|ready| ready.started) {
+            ready.processor.stop(&self.context);
+            self.services.iter().rev().for_each(ServiceHandle::disable);
+        }
+    }
+}
+
+impl Drop for Harness {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+fn lookup(built: &HashMap<Text, Option<ServiceHandle>>, id: &str) -> Result<ServiceHandle, Cause> {
+    let unknown = || Cause::invalid(format!("no service has the id {id:?}"), "list it in `services`, before its users");
+    built.get(id).ok_or_else(unknown)?.clone().ok_or(Cause::Reported)
+}

@@ -1,0 +1,36 @@
+//! One session of one processor: what every runner does the same way.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::component::{Error, Processor, Result, Session, Shift, Work};
+
+/// Triggers the processor once, and again for as long as it gets on with its input and `wanted` agrees.
+///
+/// On success its state is staged. On an error nothing has happened, except that the input it took is gone.
+pub fn trigger(processor: &dyn Processor, shift: Shift, mut wanted: impl FnMut(&Work) -> bool) -> Result<Work> {
+    let context = shift.context;
+    let mut session = Session::new(shift);
+    guarded(|| {
+        loop {
+            let waiting = session.waiting();
+            processor.trigger(&mut session)?;
+            let progressing = (1..waiting).contains(&session.waiting()) && !session.work().yielded;
+            if !progressing || session.is_cancelled() || !wanted(session.work()) {
+                return Ok(());
+            }
+        }
+    })?;
+    let work = session.finish()?;
+    for (scope, state) in &work.state {
+        context.state().stage(*scope, state.clone());
+    }
+    Ok(work)
+}
+
+/// Turns a component's panic into a rollback, so that it cannot take the embedding program down.
+pub fn guarded<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
+        Err(Error::Contract(format!("a fault in Headrace itself: {}", message.unwrap_or("unknown"))))
+    })
+}

@@ -1,0 +1,56 @@
+//! What a `Flow` and a `Runner` both stand on: a catalog with its Python types, a log and a clock.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use pyo3::prelude::*;
+
+use super::journal::Journal;
+use crate::component::{Catalog, Clock, Host};
+use crate::expression::{Bindings, Parameter};
+
+#[pyclass(frozen, name = "Setup", module = "headrace._core")]
+pub struct PySetup {
+    pub catalog: Catalog,
+    pub host: Host,
+    pub journal: Arc<Journal>,
+}
+
+#[pymethods]
+impl PySetup {
+    #[new]
+    #[pyo3(signature = (extensions, on_log, *, host_environment, processes, manual_clock))]
+    fn new(
+        py: Python,
+        extensions: Vec<PathBuf>,
+        on_log: Py<PyAny>,
+        host_environment: bool,
+        processes: HashMap<String, usize>,
+        manual_clock: bool,
+    ) -> PyResult<Self> {
+        let _ = (py, extensions, host_environment, processes);
+        let journal = Arc::new(Journal::new(on_log));
+        let clock = if manual_clock { Clock::manual(jiff::Timestamp::now()) } else { Clock::default() };
+        Ok(Self { catalog: crate::processors::catalog(), host: Host { clock, logs: journal.clone() }, journal })
+    }
+
+    fn set_log_level(&self, level: u32) {
+        self.journal.set_threshold(level);
+    }
+
+    /// Seconds since the epoch.
+    fn now(&self) -> f64 {
+        self.host.clock.now().as_duration().as_secs_f64()
+    }
+
+    fn advance(&self, by: Duration) {
+        self.host.clock.advance(by);
+    }
+}
+
+pub fn bindings(parameters: HashMap<String, Option<String>>) -> Bindings {
+    let parameters = parameters.into_iter().map(|(name, value)| (name, Parameter { value, sensitive: false }));
+    Bindings { parameters: parameters.collect(), ..Bindings::default() }
+}

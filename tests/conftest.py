@@ -1,0 +1,6 @@
+import os
+import time
+
+# The zone in which NiFi's answers were recorded.
+os.environ["TZ"] = "UTC"
+time.tzset()

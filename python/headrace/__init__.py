@@ -11,6 +11,7 @@ from headrace._errors import ExpressionError, FlowFailed, HeadraceError, Invalid
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from headrace._function import Output, processor
     from headrace._language import evaluate
     from headrace._service import Service
 
@@ -20,16 +21,20 @@ __all__ = [
     "FlowFile",
     "HeadraceError",
     "InvalidFlow",
+    "Output",
     "Problem",
     "Service",
     "__version__",
     "evaluate",
+    "processor",
 ]
 
 # The command line and the workers import this package too, and should not pay for what they never use.
 _LAZY = {
+    "Output": "_function",
     "Service": "_service",
     "evaluate": "_language",
+    "processor": "_function",
 }
 
 if not TYPE_CHECKING:

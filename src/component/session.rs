@@ -128,7 +128,11 @@ impl<'a> Session<'a> {
 
     /// Takes as many as the runner likes one trigger to work on, where NiFi's processor would take one.
     pub fn take_batch(&mut self) -> Vec<FlowFile> {
-        self.take_up_to(self.shift.batch)
+        self.take_up_to(self.batch_size())
+    }
+
+    pub fn batch_size(&self) -> usize {
+        self.shift.batch
     }
 
     /// How many FlowFiles can be taken now.
@@ -266,6 +270,11 @@ impl<'a> Session<'a> {
     /// Whether the run has been given up. A trigger that can take long looks now and then.
     pub fn is_cancelled(&self) -> bool {
         self.shift.cancelled.load(Ordering::Relaxed)
+    }
+
+    /// The flag behind [`Session::is_cancelled`], for other threads that work on this trigger.
+    pub fn cancellation(&self) -> &'a AtomicBool {
+        self.shift.cancelled
     }
 
     pub fn now(&self) -> Timestamp {

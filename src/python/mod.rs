@@ -7,6 +7,7 @@ mod errors;
 mod flowfile;
 mod journal;
 mod language;
+mod processor;
 mod runner;
 mod setup;
 
@@ -26,7 +27,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<setup::PySetup>()?;
     module.add_function(wrap_pyfunction!(language::evaluate, module)?)?;
     module.add_function(wrap_pyfunction!(after_fork, module)?)?;
-    Ok(())
+    processor::register(module)
 }
 
 #[pyfunction]

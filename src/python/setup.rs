@@ -8,6 +8,7 @@ use std::time::Duration;
 use pyo3::prelude::*;
 
 use super::journal::Journal;
+use super::processor::{Options, PythonExtensions};
 use crate::component::{Catalog, Clock, Host};
 use crate::expression::{Bindings, Parameter};
 
@@ -16,6 +17,7 @@ pub struct PySetup {
     pub catalog: Catalog,
     pub host: Host,
     pub journal: Arc<Journal>,
+    extensions: Arc<PythonExtensions>,
 }
 
 #[pymethods]
@@ -30,10 +32,15 @@ impl PySetup {
         processes: HashMap<String, usize>,
         manual_clock: bool,
     ) -> PyResult<Self> {
-        let _ = (py, extensions, host_environment, processes);
+        let extensions = Arc::new(PythonExtensions::new(py, extensions, Options { host_environment, processes })?);
+        let catalog = crate::processors::catalog().with_extensions(extensions.clone());
         let journal = Arc::new(Journal::new(on_log));
         let clock = if manual_clock { Clock::manual(jiff::Timestamp::now()) } else { Clock::default() };
-        Ok(Self { catalog: crate::processors::catalog(), host: Host { clock, logs: journal.clone() }, journal })
+        Ok(Self { catalog, host: Host { clock, logs: journal.clone() }, journal, extensions })
+    }
+
+    fn add_class(&self, class: &Bound<PyAny>) -> PyResult<String> {
+        self.extensions.add_class(class)
     }
 
     fn set_log_level(&self, level: u32) {

@@ -1,7 +1,7 @@
 """One processor, triggered by hand."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from headrace import _core, _logs
@@ -29,7 +29,7 @@ class Runner:
 
     def __init__(
         self,
-        processor: str | type,
+        processor: str | Callable[..., object],
         properties: Mapping[str, Setting] | None = None,
         *,
         services: Iterable[Service] = (),

@@ -1,0 +1,90 @@
+"""Processors made from plain functions. NiFi cannot run these."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar, overload
+
+from headrace._core import FlowFile
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Output:
+    """One FlowFile that a function processor puts out.
+
+    Attributes:
+        content: Text, bytes, a FlowFile's content, or a stream: an open file or an iterator of pieces, which need not
+            fit in memory. `None` keeps the input's.
+        attributes: Added to the input's.
+        relationship: `success`, `failure`, or one that the decorator names.
+        on_commit: Called once all that came of this output is safe, and never after a rollback.
+    """
+
+    content: str | bytes | FlowFile | Iterable[str] | Iterable[bytes] | None = None
+    attributes: Mapping[str, str] | None = None
+    relationship: str = "success"
+    on_commit: Callable[[], object] | None = None
+
+
+@overload
+def processor(function: _Function, /) -> _Function: ...
+
+
+@overload
+def processor(
+    *,
+    relationships: Sequence[str] = ...,
+    batch: int | None = ...,
+    sensitive: Sequence[str] = ...,
+    dependencies: Sequence[str] = ...,
+    version: str = ...,
+) -> Callable[[_Function], _Function]: ...
+
+
+def processor(
+    function: _Function | None = None,
+    /,
+    *,
+    relationships: Sequence[str] = ("success",),
+    batch: int | None = None,
+    sensitive: Sequence[str] = (),
+    dependencies: Sequence[str] = (),
+    version: str = "Unknown",
+) -> _Function | Callable[[_Function], _Function]:
+    """Make a processor from a function, which stays callable as it is.
+
+    The function takes a `FlowFile`, or nothing if it is a source. Its keyword-only arguments are its properties, but
+    for `state`: a dict of strings that commits with the FlowFile. It returns or yields any number of outputs, each
+    text, bytes, a `FlowFile` or an `Output`.
+
+    >>> @processor
+    ... def repeat(file: FlowFile, *, times: int = 2) -> str:
+    ...     return file.text * times
+    >>> from headrace.testing import Runner
+    >>> with Runner(repeat, {"times": "3"}) as runner:
+    ...     runner.enqueue("ab")
+    ...     runner.run()
+    >>> runner["success"][0].text
+    'ababab'
+
+    Args:
+        relationships: Where outputs can go. A function with input also has `failure` and `original`.
+        batch: The function takes a list of up to this many FlowFiles, and returns a list with the result of each.
+        sensitive: The properties whose values are kept out of logs and saved flows.
+        dependencies: What to install when the function is found in an extensions folder, as a literal list.
+        version: The type's version in a flow.
+    """
+    from headrace._host.discovery import Declaration
+    from headrace._host.signatures import Signature
+
+    def decorate(function: _Function) -> _Function:
+        description = inspect.getdoc(function) or ""
+        vars(function).update(
+            _declaration=Declaration(function.__name__, "function", version, description, list(dependencies)),
+            _signature=Signature(function, relationships, batch, sensitive),
+        )
+        return function
+
+    return decorate if function is None else decorate(function)

@@ -1,0 +1,1 @@
+"""Finds, loads and drives Python processors, in a worker process or in the caller's interpreter."""

@@ -1,0 +1,122 @@
+"""Drives a processor that was made from a function."""
+
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from headrace._core import Batch, FlowFile, InputFlowFile, spool
+from headrace._function import Output
+from headrace._host.drivers import Driver, fail
+from headrace._host.problems import USER_ERRORS
+from headrace._host.signatures import Signature
+from nifiapi.properties import ProcessContext
+
+_PIECE_SIZE = 1 << 16
+
+Callback = Callable[[], object]
+
+
+class _Made(NamedTuple):
+    """An output whose content has been read to its end."""
+
+    parts: tuple[str, Mapping[str, str] | None, bytes | FlowFile | None]
+    on_commit: Callback | None
+
+
+class FunctionDriver(Driver):
+    def __init__(self, function: Any) -> None:
+        signature: Signature = function._signature
+        super().__init__(signature)
+        self.is_source, self.is_stateful = signature.is_source, signature.is_stateful
+        self.batch_size = signature.batch_size
+        self._function, self._arguments = function, signature.arguments
+        self._receipts = itertools.count()
+        self._unsettled: dict[int, list[Callback]] = {}
+
+    def trigger(self, context: ProcessContext, batch: Batch, request: Mapping[str, Any]) -> dict[str, Any]:
+        state = request["state"]
+        callbacks: list[Callback] = []
+        for files in [list(batch)] if self.batch_size or self.is_source else ([file] for file in batch):
+            # The function works on a copy, so that a failure leaves the state as it was.
+            changed = None if state is None else dict(state)
+            try:
+                results = self._call(context, files, changed)
+                _require_strings(changed, "the state")
+            except USER_ERRORS as error:
+                for _ in range(max(len(files), 1)):
+                    fail(batch, error)
+                continue
+            state = changed
+            for outputs in results:
+                batch.put_all([made.parts for made in outputs])
+                callbacks += [made.on_commit for made in outputs if made.on_commit]
+
+        receipt = next(self._receipts) if callbacks else None
+        if receipt is not None:
+            self._unsettled[receipt] = callbacks
+        return {"state": None if state == request["state"] else state, "receipt": receipt}
+
+    def settle(self, receipt: int, committed: bool) -> None:
+        callbacks = self._unsettled.pop(receipt, [])
+        for callback in callbacks if committed else ():
+            callback()
+
+    def _call(
+        self, context: ProcessContext, inputs: Sequence[InputFlowFile], state: dict[str, str] | None
+    ) -> list[list[_Made]]:
+        """The outputs of each input, or of one call of a source."""
+        keywords: dict[str, object] = {} if state is None else {"state": state}
+        subject = inputs[0] if inputs and not self.batch_size else None
+        for descriptor, convert in self._arguments:
+            text = context.getProperty(descriptor).evaluateAttributeExpressions(subject).getValue()
+            try:
+                keywords[descriptor.name] = None if text is None else convert(text)
+            except ValueError as error:
+                raise ValueError(f"property {descriptor.name!r}: {error}") from None
+
+        files = [file._as_flowfile() for file in inputs]
+        if not self.batch_size:
+            return [_outputs(self._function(*files, **keywords), files[0] if files else None)]
+        results = list(self._function(list(files), **keywords))
+        if len(results) != len(files):
+            raise ValueError(f"the function returned {len(results)} results for {len(files)} FlowFiles")
+        return list(map(_outputs, results, files))
+
+
+def _outputs(result: Any, file: FlowFile | None) -> list[_Made]:
+    if result is None:
+        return []
+    return [_make(item, file) for item in (result if isinstance(result, Iterator | list | tuple) else [result])]
+
+
+def _make(item: object, file: FlowFile | None) -> _Made:
+    if isinstance(item, FlowFile):
+        item = Output(item, None if item is file else item.attributes)
+    elif isinstance(item, str | bytes | bytearray):
+        item = Output(item if isinstance(item, str) else bytes(item))
+    elif not isinstance(item, Output):
+        raise TypeError(f"an output is a str, bytes, a FlowFile or an Output, not {type(item).__name__}")
+    _require_strings(item.attributes, "an output's attributes")
+    # A generator may yield one dict again and again, changing it in between.
+    attributes = dict(item.attributes) if item.attributes else None
+    return _Made((item.relationship, attributes, _content(item.content, file)), item.on_commit)
+
+
+def _content(content: Any, file: FlowFile | None) -> bytes | FlowFile | None:
+    if content is None or content is file:
+        return None
+    if isinstance(content, bytes | FlowFile):
+        return content
+    if isinstance(content, str | bytearray):
+        return content.encode() if isinstance(content, str) else bytes(content)
+    if isinstance(content, Mapping):
+        raise TypeError("content is text, bytes or a stream, not a mapping")
+    return spool(iter(lambda: content.read(_PIECE_SIZE) or None, None) if hasattr(content, "read") else content)
+
+
+def _require_strings(mapping: Mapping[Any, Any] | None, what: str) -> None:
+    for key, value in (mapping or {}).items():
+        if not isinstance(key, str) or not isinstance(value, str):
+            raise TypeError(
+                f"{what} can hold only strings, and {key!r} is given a value of type {type(value).__name__}"
+            )

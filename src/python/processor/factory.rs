@@ -1,0 +1,110 @@
+//! Checks a Python processor's configuration, and makes its proxy.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::PythonType;
+use super::description::{Description, Way};
+use super::instance::Instance;
+use super::protocol::{Call, Objection, Settings};
+use super::proxy::Proxy;
+use super::transport::Transport;
+use crate::component::{
+    Cause, Config, Configuration, Context, ExpressionScope, Factory, Processor, PropertySpec, Relationship, Setting,
+    Spec,
+};
+use crate::expression::{Expression, parameter_references};
+use crate::flowfile::Text;
+
+pub struct PythonFactory(Arc<Instance>);
+
+#[derive(Deserialize)]
+struct Verdict {
+    problems: Vec<Objection>,
+    relationships: Vec<Way>,
+}
+
+impl PythonFactory {
+    pub fn new(python_type: Arc<PythonType>, context: &Arc<Context>) -> Self {
+        Self(Arc::new(Instance::new(python_type, context)))
+    }
+
+    fn describe(&self, configuration: &Configuration) -> Result<Description, Cause> {
+        self.0.python_type.declaration.check_supported()?;
+        Ok(self.0.ask(Call::Describe { keys: &configuration.properties.keys().collect::<Vec<_>>() })?)
+    }
+}
+
+impl Factory for PythonFactory {
+    fn spec(&self, configuration: &Configuration) -> Result<Spec, Cause> {
+        Ok(self.describe(configuration)?.into_spec(&self.0.python_type.declaration))
+    }
+
+    fn read(&self, config: &mut Config) -> Option<Box<dyn Processor>> {
+        // The descriptors are asked for again, because they can change, and so can the source file.
+        let description = self.describe(config.configuration());
+        let description = config.accept(None, description)?;
+        let manner = description.manner;
+        let (mut values, mut complete) = (IndexMap::new(), true);
+        for property in description.into_spec(&self.0.python_type.declaration).properties {
+            if config.is_active(&property) {
+                match config.read::<Written>(&property) {
+                    Some(value) => _ = values.insert(property.name, value.map(|written| written.0)),
+                    None => complete = false,
+                }
+            }
+        }
+
+        let settings = settings(values, config);
+        let verdict = self.0.ask::<Verdict>(Call::Validate { settings: &settings, complete });
+        let Verdict { problems, relationships } = config.accept(None, verdict.map_err(Cause::from))?;
+        for mut objection in problems {
+            config.report(objection.property.take().as_deref(), objection.into());
+        }
+        let relationships = relationships.into_iter().map(|way| Relationship::named(way.name)).collect();
+        Some(Box::new(Proxy::new(self.0.clone(), settings, manner, relationships)))
+    }
+
+    fn needs_caller_thread(&self) -> bool {
+        matches!(self.0.python_type.transport, Transport::InProcess(_))
+    }
+}
+
+/// A processor gets only the parameters that its own properties refer to.
+fn settings(values: IndexMap<Text, Option<Text>>, config: &Config) -> Settings {
+    let (configuration, bindings) = (config.configuration(), config.bindings());
+    let referenced = values.values().flatten().flat_map(|text| parameter_references(text));
+    let parameters = referenced.filter_map(|name| Some((name.clone(), bindings.parameters.get(&name)?.value.clone())));
+    Settings {
+        name: config.context().component().name.clone(),
+        parameters: parameters.collect(),
+        values,
+        variables: bindings.variables.clone(),
+        tasks: configuration.concurrent_tasks.max(1),
+        annotation_data: configuration.annotation_data.clone(),
+    }
+}
+
+/// A property's text as the flow has it, once the engine has checked what it can.
+struct Written(Text);
+
+impl Setting for Written {
+    fn describe(_: &mut PropertySpec) {}
+
+    fn compile(text: &str, property: &PropertySpec, config: &Config) -> Result<Self, Cause> {
+        if property.service.is_some() {
+            let problem = "Headrace does not hand controller services to Python processors";
+            return Err(Cause::unsupported(problem, "unset the property, or do that work in another processor"));
+        }
+        let value = config.bindings().substitute(text)?;
+        if !property.choices.is_empty() && !property.choices.iter().any(|choice| choice.value == value) {
+            return Err(Cause::NotAChoice { value: value.into(), choices: property.choices.clone() });
+        }
+        if property.expressions != ExpressionScope::None {
+            Expression::parse(text, config.bindings())?;
+        }
+        Ok(Self(text.into()))
+    }
+}

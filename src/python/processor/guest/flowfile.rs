@@ -1,0 +1,104 @@
+//! The FlowFile that `transform` is given.
+
+use std::io::{self, Read};
+use std::sync::OnceLock;
+
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{IntoPyDict, PyBytes, PyType};
+
+use crate::flowfile::{Attributes, Content, FILENAME, UUID};
+use crate::python::flowfile::PyFlowFile;
+use crate::python::processor::wire::{Body, Input};
+
+#[pyclass(frozen, module = "headrace._core")]
+pub struct InputFlowFile {
+    pub attributes: Attributes,
+    body: Body,
+    /// Kept so that content which comes back as it was is known at a glance.
+    bytes: OnceLock<Py<PyBytes>>,
+}
+
+impl InputFlowFile {
+    pub fn new(Input { attributes, body }: Input) -> Self {
+        Self { attributes, body, bytes: OnceLock::new() }
+    }
+
+    /// Whether this is the very object that `getContentsAsBytes` gave.
+    pub fn has_given(&self, object: &Bound<PyAny>) -> bool {
+        self.bytes.get().is_some_and(|bytes| object.is(bytes))
+    }
+
+    fn content(&self) -> io::Result<Content> {
+        match &self.body {
+            Body::Here(content) => Ok(content.clone()),
+            Body::InFile(path, range) => match Content::borrow_file(path)? {
+                whole if whole.len() >= range.end => Ok(whole.slice(range.clone())),
+                _ => Err(io::Error::other(format!("{} has changed since it entered the flow", path.display()))),
+            },
+        }
+    }
+
+    fn read<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        if let Body::Here(content) = &self.body
+            && let Some(bytes) = content.as_slice()
+        {
+            return Ok(PyBytes::new(py, bytes));
+        }
+        PyBytes::new_with(py, self.size() as usize, |bytes| {
+            Ok(py.detach(|| self.content()?.reader()?.read_exact(bytes))?)
+        })
+    }
+}
+
+#[pymethods]
+impl InputFlowFile {
+    #[pyo3(name = "getContentsAsBytes")]
+    fn bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        if let Some(bytes) = self.bytes.get() {
+            return Ok(bytes.bind(py).clone());
+        }
+        let bytes = self.read(py)?;
+        Ok(self.bytes.get_or_init(|| bytes.unbind()).bind(py).clone())
+    }
+
+    #[pyo3(name = "getContentsAsReader")]
+    fn reader<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let stream = Bound::new(py, self._as_flowfile()?)?.call_method0("open")?;
+        py.import("headrace._host.readers")?.call_method1("BufferedReader", (stream,))
+    }
+
+    #[pyo3(name = "getSize")]
+    fn size(&self) -> u64 {
+        match &self.body {
+            Body::Here(content) => content.len(),
+            Body::InFile(_, range) => range.end - range.start,
+        }
+    }
+
+    #[pyo3(name = "getAttribute", signature = (name, /))]
+    fn attribute(&self, name: Option<&str>) -> Option<&str> {
+        self.attributes.get(name?)
+    }
+
+    #[pyo3(name = "getAttributes")]
+    fn all_attributes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        static MAP: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+        let entries = self.attributes.iter().map(|(name, value)| (name.as_str(), value.as_str())).into_py_dict(py)?;
+        MAP.import(py, "headrace._host.java", "Map")?.call1((entries,))
+    }
+
+    #[pyo3(name = "toString")]
+    fn java_string(&self) -> String {
+        let [uuid, filename] = [UUID, FILENAME].map(|name| self.attributes.get(name).unwrap_or_default());
+        format!("FlowFile[id={uuid}, filename={filename}, size={}]", self.size())
+    }
+
+    fn _as_flowfile(&self) -> PyResult<PyFlowFile> {
+        Ok(PyFlowFile { attributes: self.attributes.clone(), content: self.content()? })
+    }
+
+    fn __repr__(&self) -> String {
+        self.java_string()
+    }
+}

@@ -1,0 +1,249 @@
+//! One Python processor in a flow: how it is described, validated, started, stopped and removed.
+
+use std::io;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use pyo3::prelude::*;
+use serde::de::DeserializeOwned;
+
+use super::PythonType;
+use super::guest;
+use super::process::{Cancelled, Lost, Process};
+use super::protocol::{Answer, Call, Exception, LEVELS, Objection, Outcome, Reply, Request, Settings, Site, Triggered};
+use super::transport::{Transport, is_interrupted, repeat_interrupt};
+use crate::component::{Cause, Context, Error, Level, StateMap};
+use crate::flowfile::FlowFile;
+
+/// How long `onStopped`, and an instance's finalizers, may take before the worker is killed.
+const PARTING_TIME: Duration = Duration::from_secs(30);
+
+pub struct Instance {
+    number: u64,
+    pub python_type: Arc<PythonType>,
+    pub site: Arc<Site>,
+    /// How many proxies have started it and not stopped it.
+    users: Mutex<usize>,
+    /// For each of the type's slots, the process in which `onScheduled` has run.
+    scheduled_in: Vec<Mutex<Weak<Process>>>,
+}
+
+/// Why a request was not met.
+pub enum Failure {
+    Refused(Objection, Exception),
+    Lost(Lost),
+    /// Something other than an `Exception` was raised in this interpreter.
+    Interrupted(PyErr),
+}
+
+impl Instance {
+    pub fn new(python_type: Arc<PythonType>, context: &Arc<Context>) -> Self {
+        static NUMBERS: AtomicU64 = AtomicU64::new(0);
+        let number = NUMBERS.fetch_add(1, Ordering::Relaxed);
+        let site = Arc::new(Site { context: context.clone(), backed_off: AtomicBool::new(false) });
+        if let Transport::Workers(workers) = &python_type.transport {
+            workers.sites.lock().insert(number, site.clone());
+        }
+        let scheduled_in = (0..python_type.transport.interpreters()).map(|_| Mutex::default()).collect();
+        Self { number, python_type, site, users: Mutex::default(), scheduled_in }
+    }
+
+    /// Asks the first interpreter, for all of them.
+    pub fn ask<T: DeserializeOwned>(&self, call: Call) -> Result<T, Failure> {
+        Ok(self.send(self.process(0)?.as_deref(), call, &[], &is_interrupted)?.0)
+    }
+
+    pub fn start(&self, settings: &Settings) -> Result<(), Failure> {
+        let mut users = self.users.lock();
+        if *users == 0 {
+            if let Transport::InProcess(_) = self.python_type.transport {
+                self.ask::<()>(Call::Schedule { settings })?;
+            }
+            // All are spawned before any is waited for, so that they boot side by side.
+            let slots = 0..self.scheduled_in.len();
+            slots.clone().try_for_each(|slot| self.process(slot).map(drop))?;
+            let scheduled =
+                slots.into_iter().try_for_each(|slot| self.scheduled(slot, settings, &is_interrupted).map(drop));
+            scheduled.inspect_err(|_| self.stop_workers())?;
+        }
+        *users += 1;
+        Ok(())
+    }
+
+    pub fn trigger(
+        &self,
+        slot: usize,
+        settings: &Settings,
+        state: Option<&StateMap>,
+        files: &[FlowFile],
+        cancelled: &AtomicBool,
+    ) -> Result<(Triggered, Vec<Outcome>), Failure> {
+        let cancelled = &|| cancelled.load(Ordering::Relaxed) || is_interrupted();
+        let process = self.scheduled(slot, settings, cancelled)?;
+        self.send(process.as_deref(), Call::Trigger { state }, files, cancelled)
+    }
+
+    /// Call it straight after the trigger that gave the number.
+    pub fn receipt(self: &Arc<Self>, slot: usize, number: u64) -> Receipt {
+        Receipt { instance: self.clone(), asker: self.scheduled_in[slot].lock().clone(), number: Some(number) }
+    }
+
+    pub fn stop(&self) {
+        let mut users = self.users.lock();
+        *users -= 1;
+        match self.python_type.transport {
+            _ if *users > 0 => {}
+            Transport::InProcess(_) => self.part(None, Call::Stop),
+            Transport::Workers(_) => self.stop_workers(),
+        }
+    }
+
+    fn stop_workers(&self) {
+        for scheduled_in in &self.scheduled_in {
+            let process = std::mem::take(&mut *scheduled_in.lock()).upgrade();
+            if let Some(process) = process.filter(|process| process.is_alive()) {
+                self.part(Some(&process), Call::Stop);
+            }
+        }
+    }
+
+    /// Makes a request whose failure can only be logged.
+    fn part(&self, process: Option<&Process>, call: Call) {
+        let start = Instant::now();
+        match self.send::<()>(process, call, &[], &|| start.elapsed() > PARTING_TIME) {
+            Ok(_) => {}
+            Err(Failure::Refused(objection, exception)) => {
+                self.site.context.log_about(Level::Error, objection.problem, None, exception);
+            }
+            Err(failure) => {
+                self.site.context.log(Level::Error, format_args!("while stopping: {}", Cause::from(failure)))
+            }
+        }
+    }
+
+    /// The slot's process, or `None` for this interpreter.
+    fn process(&self, slot: usize) -> Result<Option<Arc<Process>>, Failure> {
+        match &self.python_type.transport {
+            Transport::InProcess(_) => Ok(None),
+            Transport::Workers(workers) => Ok(Some(workers.running_or_started(slot)?)),
+        }
+    }
+
+    /// The slot's process, once `onScheduled` has run in it.
+    fn scheduled(
+        &self,
+        slot: usize,
+        settings: &Settings,
+        cancelled: Cancelled,
+    ) -> Result<Option<Arc<Process>>, Failure> {
+        let mut scheduled_in = self.scheduled_in[slot].lock();
+        let process = self.process(slot)?;
+        if let Some(process) = &process
+            && scheduled_in.as_ptr() != Arc::as_ptr(process)
+        {
+            self.send::<()>(Some(process), Call::Schedule { settings }, &[], cancelled)?;
+            *scheduled_in = Arc::downgrade(process);
+        }
+        Ok(process)
+    }
+
+    fn send<T: DeserializeOwned>(
+        &self,
+        process: Option<&Process>,
+        call: Call,
+        files: &[FlowFile],
+        cancelled: Cancelled,
+    ) -> Result<(T, Vec<Outcome>), Failure> {
+        let context = &self.site.context;
+        let threshold = LEVELS.partition_point(|&level| !context.logs(level));
+        let request = Request { instance: self.number, identifier: &context.component().id, threshold, call };
+        let request = serde_json::to_string(&request).map_err(io::Error::from)?;
+        let Reply { outcomes, answer, exception } = match (process, &self.python_type.transport) {
+            (Some(process), _) => process.call(self.number, &request, files, cancelled).map_err(Failure::Lost)?,
+            (None, Transport::InProcess(host)) => {
+                let reply = Python::try_attach(|py| guest::call_here(host.bind(py), &request, &self.site, files));
+                reply.ok_or(Failure::Lost(Lost::Cancelled))?.map_err(Failure::Interrupted)?
+            }
+            (None, Transport::Workers(_)) => unreachable!("a request for a worker names its process"),
+        };
+        match serde_json::from_str(&answer).map_err(io::Error::from)? {
+            Answer::Ok(value) => Ok((value, outcomes)),
+            Answer::Error(objection) => Err(Failure::Refused(objection, exception)),
+        }
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        let Transport::Workers(workers) = &self.python_type.transport else {
+            return self.part(None, Call::Remove);
+        };
+        for process in (0..workers.slots.len()).filter_map(|slot| workers.running(slot)) {
+            self.part(Some(&process), Call::Remove);
+        }
+        workers.sites.lock().remove(&self.number);
+    }
+}
+
+/// A processor's wish to hear when its outputs are safe. If it is dropped instead, they never will be.
+pub struct Receipt {
+    instance: Arc<Instance>,
+    asker: Weak<Process>,
+    number: Option<u64>,
+}
+
+impl Receipt {
+    pub fn commit(mut self) -> Result<(), Error> {
+        Ok(self.settle(true)?)
+    }
+
+    fn settle(&mut self, committed: bool) -> Result<(), Failure> {
+        let process = self.asker.upgrade().filter(|process| process.is_alive());
+        // The wish of a worker that has died went with it.
+        let reachable = process.is_some() || matches!(self.instance.python_type.transport, Transport::InProcess(_));
+        if let Some(receipt) = self.number.take().filter(|_| reachable) {
+            self.instance.send::<()>(process.as_deref(), Call::Settle { receipt, committed }, &[], &is_interrupted)?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Receipt {
+    fn drop(&mut self) {
+        let _ = self.settle(false);
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Lost(Lost::Io(error))
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Refused(objection, exception) => Self::UserCode { message: objection.problem, exception },
+            Failure::Interrupted(error) => {
+                Self::UserCode { message: error.to_string(), exception: Some(Arc::new(error)) }
+            }
+            Failure::Lost(Lost::Cancelled) => Self::Cancelled,
+            Failure::Lost(Lost::Died(how)) => Self::Outside(format!("its worker process died ({how})")),
+            Failure::Lost(Lost::Io(error)) => Self::Outside(format!("its worker process cannot be used: {error}")),
+        }
+    }
+}
+
+impl From<Failure> for Cause {
+    fn from(failure: Failure) -> Self {
+        if let Failure::Interrupted(error) = &failure {
+            repeat_interrupt(error);
+        }
+        match failure {
+            Failure::Refused(objection, _) => objection.into(),
+            other => Self::environment(Error::from(other), "look at what the processor wrote to standard error"),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Runs Python processors, behind one proxy with two transports.
+//!
+//! A type from an extensions folder runs in worker processes, in its own environment. A class that is handed over
+//! runs in the caller's interpreter. Either way, requests end at `headrace._host`, which [`guest`] equips.
+
+mod description;
+mod dispatch;
+mod environment;
+mod factory;
+mod guest;
+mod instance;
+mod process;
+mod protocol;
+mod proxy;
+mod transport;
+mod wire;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use serde::de::DeserializeOwned;
+
+use crate::component::{Cause, Context, Extensions, Factory, Spec};
+use crate::scratch::Scratch;
+use description::Declaration;
+use environment::{Environment, Source};
+use factory::PythonFactory;
+pub use guest::register;
+
+use protocol::Answer;
+use transport::Transport;
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// Workers use the packages of this interpreter, and nothing is installed.
+    pub host_environment: bool,
+    /// How many worker processes a type gets, where that is more than one.
+    pub processes: HashMap<String, usize>,
+}
+
+/// What the instances of a type share. It goes with the last of them, and its environment with it.
+struct PythonType {
+    declaration: Declaration,
+    transport: Transport,
+}
+
+/// The Python processor types of one engine.
+pub struct PythonExtensions {
+    directories: Vec<PathBuf>,
+    options: Options,
+    library: PyOnceLock<Library>,
+    classes: Mutex<HashMap<String, Arc<PythonType>>>,
+    in_use: Mutex<HashMap<TypeKey, Weak<PythonType>>>,
+}
+
+/// `headrace._host.library.Library`, and the folder where it unpacks NARs.
+struct Library {
+    object: Py<PyAny>,
+    unpacked: Arc<Scratch>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct TypeKey {
+    file: PathBuf,
+    name: String,
+    installed: Vec<String>,
+}
+
+impl PythonExtensions {
+    /// Reads and imports nothing until a type is asked for.
+    pub fn new(_py: Python<'_>, directories: Vec<PathBuf>, options: Options) -> PyResult<Self> {
+        transport::IS_CALLER.set(true);
+        Ok(Self {
+            directories: directories.into_iter().map(std::path::absolute).collect::<Result<_, _>>()?,
+            options,
+            library: PyOnceLock::new(),
+            classes: Mutex::default(),
+            in_use: Mutex::default(),
+        })
+    }
+
+    /// Lets a class, or a decorated function, run in this interpreter. It replaces any other type of its name.
+    pub fn add_class(&self, class: &Bound<PyAny>) -> PyResult<String> {
+        let adopted = class.py().import("headrace._host.objects")?.call_method1("adopt", (class,))?;
+        let declaration: Declaration = pythonize::depythonize(&adopted.get_item(0)?)?;
+        let name = declaration.name.clone();
+        let transport = Transport::InProcess(adopted.get_item(1)?.unbind());
+        let _replaced = self.classes.lock().insert(name.clone(), Arc::new(PythonType { declaration, transport }));
+        Ok(name)
+    }
+
+    fn library(&self, py: Python<'_>) -> PyResult<&Library> {
+        self.library.get_or_try_init(py, || {
+            let unpacked = Arc::new(Scratch::reserve("nars")?);
+            let class = py.import("headrace._host.library")?.getattr("Library")?;
+            Ok(Library { object: class.call1((&self.directories, unpacked.path()))?.unbind(), unpacked })
+        })
+    }
+
+    fn ask_library<T: DeserializeOwned>(
+        &self,
+        ask: impl for<'py> FnOnce(&Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>>,
+    ) -> Result<(T, Arc<Scratch>), Cause> {
+        let answer = Python::attach(|py| {
+            let library = self.library(py)?;
+            Ok((pythonize::depythonize(&ask(library.object.bind(py))?)?, library.unpacked.clone()))
+        });
+        answer.map_err(|error: PyErr| {
+            transport::repeat_interrupt(&error);
+            Cause::environment(format!("the extensions cannot be read: {error}"), "check the folders that are named")
+        })
+    }
+
+    fn open(&self, name: &str, version: Option<&str>, install: bool) -> Result<Option<Arc<PythonType>>, Cause> {
+        if let Some(class) = self.classes.lock().get(name) {
+            return Ok(Some(class.clone()));
+        }
+        if self.directories.is_empty() {
+            return Ok(None);
+        }
+        let (found, unpacked) =
+            self.ask_library::<Answer<Option<Source>>>(|library| library.call_method1("find", (name, version)))?;
+        let Some(mut source) = found.into_result()? else {
+            return Ok(None);
+        };
+        source.declaration.check_supported()?;
+        if !install || self.options.host_environment {
+            source.requirements.clear();
+        }
+
+        let key = TypeKey { file: source.file.clone(), name: name.to_owned(), installed: source.requirements.clone() };
+        // The lock is held while installing, so that two instances cannot each make an environment.
+        let mut in_use = self.in_use.lock();
+        if let Some(shared) = in_use.get(&key).and_then(Weak::upgrade) {
+            return Ok(Some(shared));
+        }
+        let declaration = source.declaration.clone();
+        let environment = Environment::create(source, self.options.host_environment, unpacked)?;
+        let processes = self.options.processes.get(name).map_or(1, |&count| count.max(1));
+        let opened = Arc::new(PythonType { declaration, transport: Transport::workers(environment, processes) });
+        in_use.insert(key, Arc::downgrade(&opened));
+        Ok(Some(opened))
+    }
+}
+
+impl Extensions for PythonExtensions {
+    fn types(&self) -> Vec<Spec> {
+        let mut specs: Vec<_> = self.classes.lock().values().map(|class| class.declaration.spec()).collect();
+        if !self.directories.is_empty()
+            && let Ok((found, _)) = self.ask_library::<Vec<Declaration>>(|library| library.call_method0("types"))
+        {
+            specs.extend(found.iter().map(Declaration::spec));
+        }
+        specs
+    }
+
+    fn instantiate(
+        &self,
+        name: &str,
+        version: Option<&str>,
+        context: &Arc<Context>,
+        install: bool,
+    ) -> Option<Result<Arc<dyn Factory>, Cause>> {
+        let opened = self.open(name, version, install).transpose()?;
+        Some(opened.map(|python_type| Arc::new(PythonFactory::new(python_type, context)) as _))
+    }
+}

@@ -1,0 +1,216 @@
+//! One worker process, as the engine sees it.
+
+use std::collections::HashMap;
+use std::io::{self, BufReader, ErrorKind, IoSlice, Read, Write};
+use std::mem::MaybeUninit;
+use std::net::Shutdown;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus};
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
+
+use super::protocol::{Reply, Site, Upcall};
+use super::wire::{BUFFER_SIZE, Decoder, Encoder, Message};
+use crate::flowfile::FlowFile;
+
+/// How often a silent worker is looked at.
+const POLL: Duration = Duration::from_millis(50);
+/// How long a worker has to end by itself.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// The instances that a type's workers serve, by number.
+pub type Sites = Arc<Mutex<HashMap<u64, Arc<Site>>>>;
+
+pub type Cancelled<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// Why a request got no reply. The process is gone in each case.
+pub enum Lost {
+    Cancelled,
+    Died(String),
+    /// This side failed, as it does when the disk is full.
+    Io(io::Error),
+}
+
+pub struct Process {
+    child: Mutex<Life>,
+    /// The worker's standard input, which carries only new connections.
+    control: UnixStream,
+    idle: Mutex<Vec<UnixStream>>,
+    sites: Sites,
+    owner: u32,
+}
+
+enum Life {
+    Running(Child),
+    Ended(Option<ExitStatus>),
+}
+
+impl Process {
+    pub fn spawn(mut command: Command, sites: Sites) -> io::Result<Self> {
+        let (control, theirs) = UnixStream::pair()?;
+        // In its own group, a worker is spared the terminal's Ctrl-C, and can be killed with all that it has started.
+        let child = command.stdin(OwnedFd::from(theirs)).stdout(io::stderr()).process_group(0).spawn()?;
+        let child = Mutex::new(Life::Running(child));
+        let process = Self { child, control, idle: Mutex::default(), sites, owner: std::process::id() };
+
+        // The first connection is for upcalls from threads that a processor starts itself.
+        let (uplink, sites) = (process.connect()?, process.sites.clone());
+        thread::Builder::new().name("python-uplink".into()).spawn(move || {
+            let mut decoder = Decoder(BufReader::new(&uplink));
+            while let Ok(Message::Upcall(instance, upcall)) = decoder.message()
+                && answer(&sites, instance, upcall, &uplink).is_ok()
+            {}
+        })?;
+        Ok(process)
+    }
+
+    /// False in a forked child too, which must leave its parent's workers alone.
+    pub fn is_alive(&self) -> bool {
+        let unreaped = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        self.is_ours()
+            && matches!(&*self.child.lock(), Life::Running(child)
+                if matches!(rustix::process::waitid(WaitId::Pid(Pid::from_child(child)), unreaped), Ok(None)))
+    }
+
+    pub fn call(&self, instance: u64, request: &str, files: &[FlowFile], cancelled: Cancelled) -> Result<Reply, Lost> {
+        self.converse(instance, request, files, cancelled).map_err(|error| {
+            let hung_up = [ErrorKind::UnexpectedEof, ErrorKind::BrokenPipe, ErrorKind::ConnectionReset];
+            let hung_up = hung_up.contains(&error.kind());
+            if hung_up {
+                self.wait();
+            }
+            let status = self.kill().map_or_else(|| "no exit status".into(), |status| status.to_string());
+            match error.kind() {
+                ErrorKind::TimedOut => Lost::Cancelled,
+                ErrorKind::InvalidData => Lost::Died(error.to_string()),
+                _ if hung_up => Lost::Died(status),
+                _ => Lost::Io(error),
+            }
+        })
+    }
+
+    fn converse(&self, instance: u64, request: &str, files: &[FlowFile], cancelled: Cancelled) -> io::Result<Reply> {
+        let idle = self.idle.lock().pop();
+        let stream = idle.map_or_else(|| self.connect(), Ok)?;
+        stream.set_read_timeout(Some(POLL))?;
+        stream.set_write_timeout(Some(POLL))?;
+        let watched = Watched { stream: &stream, process: self, cancelled };
+
+        Encoder::send(watched, |encoder| encoder.request(instance, request, files))?;
+        let mut decoder = Decoder(BufReader::with_capacity(BUFFER_SIZE, watched));
+        let mut outcomes = Vec::with_capacity(files.len());
+        loop {
+            match decoder.message()? {
+                Message::Outcome(outcome) => outcomes.push(outcome),
+                // A worker that never falls silent must be stoppable too.
+                Message::Upcall(..) if cancelled() => return Err(ErrorKind::TimedOut.into()),
+                Message::Upcall(instance, upcall) => answer(&self.sites, instance, upcall, watched)?,
+                Message::Answer(answer) => {
+                    self.idle.lock().push(stream);
+                    return Ok(Reply { outcomes, answer, exception: None });
+                }
+            }
+        }
+    }
+
+    /// Opens a connection, which the worker serves on a thread of its own.
+    fn connect(&self) -> io::Result<UnixStream> {
+        let (ours, theirs) = UnixStream::pair()?;
+        let descriptors = [theirs.as_fd()];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+        let mut enclosure = SendAncillaryBuffer::new(&mut space);
+        enclosure.push(SendAncillaryMessage::ScmRights(&descriptors));
+        rustix::net::sendmsg(&self.control, &[IoSlice::new(&[0])], &mut enclosure, SendFlags::empty())?;
+        Ok(ours)
+    }
+
+    fn wait(&self) {
+        let start = Instant::now();
+        while self.is_alive() && start.elapsed() < GRACE {
+            thread::sleep(Duration::from_micros(500));
+        }
+    }
+
+    fn kill(&self) -> Option<ExitStatus> {
+        let mut life = self.child.lock();
+        let status = match &mut *life {
+            Life::Ended(status) => *status,
+            Life::Running(child) => {
+                // Until the child is reaped, no other group can have its number.
+                let _ = rustix::process::kill_process_group(Pid::from_child(child), Signal::KILL);
+                child.wait().ok()
+            }
+        };
+        *life = Life::Ended(status);
+        status
+    }
+
+    fn is_ours(&self) -> bool {
+        self.owner == std::process::id()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if self.is_ours() {
+            let _ = self.control.shutdown(Shutdown::Both);
+            self.wait();
+            self.kill();
+        }
+    }
+}
+
+fn answer(sites: &Sites, instance: u64, upcall: Upcall, writer: impl Write) -> io::Result<()> {
+    let (site, is_answered) = (sites.lock().get(&instance).cloned(), upcall.is_answered());
+    let answer = site.map(|site| site.answer(upcall));
+    if is_answered { Encoder::send(writer, |encoder| encoder.answer(&serde_json::to_string(&answer)?)) } else { Ok(()) }
+}
+
+/// A connection that waits for as long as the worker lives and the request is wanted.
+#[derive(Clone, Copy)]
+struct Watched<'a> {
+    stream: &'a UnixStream,
+    process: &'a Process,
+    cancelled: Cancelled<'a>,
+}
+
+impl Watched<'_> {
+    fn persist(&self, mut attempt: impl FnMut(&UnixStream) -> io::Result<usize>) -> io::Result<usize> {
+        loop {
+            match attempt(self.stream) {
+                Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+                done => return done,
+            }
+            if (self.cancelled)() {
+                return Err(ErrorKind::TimedOut.into());
+            }
+            // A process that the worker has forked keeps the socket open after the worker's death.
+            if !self.process.is_alive() {
+                return Err(ErrorKind::UnexpectedEof.into());
+            }
+        }
+    }
+}
+
+impl Read for Watched<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.persist(|mut stream| stream.read(buffer))
+    }
+}
+
+impl Write for Watched<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.persist(|mut stream| stream.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,176 @@
+//! What the engine and a processor's host say to each other, whichever transport carries it.
+//!
+//! The engine sends a [`Request`], with FlowFiles if it is a trigger. The host may make any number of [`Upcall`]s,
+//! gives an [`Outcome`] for each FlowFile, and ends with an [`Answer`].
+
+use std::any::Any;
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::component::{Cause, Context, Level, ProblemKind, StateMap, StateScope};
+use crate::flowfile::{Content, Text};
+
+/// The levels, in the order that gives their numbers.
+pub const LEVELS: [Level; 5] = [Level::Trace, Level::Debug, Level::Info, Level::Warn, Level::Error];
+
+/// A `PyErr`, where it was raised in this process.
+pub type Exception = Option<Arc<dyn Any + Send + Sync>>;
+
+#[derive(Serialize)]
+pub struct Request<'a> {
+    pub instance: u64,
+    pub identifier: &'a str,
+    /// The number of the lowest level that is logged.
+    pub threshold: usize,
+    #[serde(flatten)]
+    pub call: Call<'a>,
+}
+
+/// Each is a method of `headrace._host.instance.Instance`.
+#[derive(Clone, Copy, Serialize)]
+#[serde(tag = "call", rename_all = "lowercase")]
+pub enum Call<'a> {
+    Describe {
+        keys: &'a [&'a Text],
+    },
+    /// Settings are `complete` if the engine has found no problem with them.
+    Validate {
+        settings: &'a Settings,
+        complete: bool,
+    },
+    Schedule {
+        settings: &'a Settings,
+    },
+    Trigger {
+        state: Option<&'a StateMap>,
+    },
+    Settle {
+        receipt: u64,
+        committed: bool,
+    },
+    Stop,
+    Remove,
+}
+
+#[derive(Serialize)]
+pub struct Settings {
+    pub name: Text,
+    /// The properties whose dependencies are met, with parameter references as they are written.
+    pub values: IndexMap<Text, Option<Text>>,
+    pub parameters: HashMap<String, Option<String>>,
+    pub variables: HashMap<String, String>,
+    pub tasks: usize,
+    pub annotation_data: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Answer<T> {
+    Ok(T),
+    Error(Objection),
+}
+
+impl<T> Answer<T> {
+    pub fn into_result(self) -> Result<T, Objection> {
+        match self {
+            Self::Ok(value) => Ok(value),
+            Self::Error(objection) => Err(objection),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Objection {
+    kind: String,
+    pub problem: String,
+    fix: String,
+    pub property: Option<String>,
+}
+
+impl From<Objection> for Cause {
+    fn from(Objection { kind, problem, fix, .. }: Objection) -> Self {
+        let kind = match kind.as_str() {
+            "environment" => ProblemKind::Environment,
+            "unsupported" => ProblemKind::Unsupported,
+            _ => ProblemKind::Invalid,
+        };
+        Self::stated(kind, problem, fix)
+    }
+}
+
+/// What a trigger answers, beside its outcomes.
+#[derive(Default, Deserialize)]
+pub struct Triggered {
+    /// The new state, if it has changed.
+    pub state: Option<StateMap>,
+    /// Present if the processor wants to hear whether its outputs were committed.
+    pub receipt: Option<u64>,
+}
+
+/// What became of one FlowFile, or of one call of a source.
+pub enum Outcome {
+    Done(Vec<Output>),
+    Raised { traceback: String, exception: Exception },
+}
+
+pub struct Output {
+    pub relationship: Text,
+    /// The attributes to add.
+    pub attributes: Vec<(Text, Text)>,
+    /// `None` keeps the input's.
+    pub content: Option<Content>,
+}
+
+/// A host's whole reply.
+pub struct Reply {
+    pub outcomes: Vec<Outcome>,
+    /// An [`Answer`], as JSON.
+    pub answer: String,
+    pub exception: Exception,
+}
+
+/// What a processor asks of the engine.
+#[derive(Serialize, Deserialize)]
+pub enum Upcall {
+    Log { level: usize, message: String },
+    BackOff,
+    GetState { cluster: bool },
+    SetState { cluster: bool, state: StateMap, if_written: Option<u64> },
+}
+
+impl Upcall {
+    pub fn is_answered(&self) -> bool {
+        matches!(self, Self::GetState { .. } | Self::SetState { .. })
+    }
+}
+
+/// A state, and how often it has been written.
+pub type Versioned = (StateMap, u64);
+
+/// An instance's place in its flow, where its upcalls end.
+pub struct Site {
+    pub context: Arc<Context>,
+    pub backed_off: AtomicBool,
+}
+
+impl Site {
+    pub fn answer(&self, upcall: Upcall) -> Versioned {
+        let scope = |cluster| if cluster { StateScope::Cluster } else { StateScope::Local };
+        match upcall {
+            Upcall::Log { level, message } => self.context.log(*LEVELS.get(level).unwrap_or(&Level::Error), message),
+            Upcall::BackOff => self.backed_off.store(true, Ordering::Relaxed),
+            Upcall::SetState { cluster, state, if_written } => {
+                self.context.state().replace(scope(cluster), if_written, state);
+            }
+            Upcall::GetState { cluster } => {
+                let (state, writes) = self.context.state().versioned(scope(cluster));
+                return (StateMap::clone(&state), writes);
+            }
+        }
+        Versioned::default()
+    }
+}

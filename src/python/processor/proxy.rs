@@ -1,0 +1,150 @@
+//! A Python processor as the engine sees it: it takes FlowFiles, and routes them by their outcomes.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use super::description::Manner;
+use super::dispatch::Dispatcher;
+use super::instance::Instance;
+use super::protocol::{Outcome, Output, Settings};
+use crate::component::{Context, Level, Processor, Relationship, Result, Session, StateMap, StateScope};
+use crate::flowfile::{Content, FILENAME, FlowFile};
+
+const FAILURE: Relationship = Relationship::fixed("failure");
+const ORIGINAL: Relationship = Relationship::fixed("original");
+
+/// The most FlowFiles in one trigger.
+const MOST_FILES: usize = 256;
+/// A trigger takes no more FlowFiles once their content adds up to this.
+const MOST_BYTES: u64 = 64 << 20;
+
+pub struct Proxy {
+    dispatcher: Dispatcher,
+    relationships: Vec<Relationship>,
+    started: bool,
+}
+
+impl Proxy {
+    pub fn new(instance: Arc<Instance>, settings: Settings, manner: Manner, relationships: Vec<Relationship>) -> Self {
+        Self { dispatcher: Dispatcher::new(instance, settings, manner), relationships, started: false }
+    }
+
+    fn take(&self, session: &mut Session) -> Vec<FlowFile> {
+        let wanted = session.batch_size().min(MOST_FILES);
+        let most = self.dispatcher.manner.batch_size.map_or(wanted, |size| size * (wanted / size).max(1));
+        let (mut files, mut bytes) = (Vec::with_capacity(most.min(session.waiting())), 0);
+        while files.len() < most
+            && (bytes < MOST_BYTES || files.len() < self.dispatcher.lanes())
+            && let Some(file) = session.take()
+        {
+            bytes += file.size();
+            files.push(file);
+        }
+        files
+    }
+
+    fn halt(&mut self) {
+        if std::mem::take(&mut self.started) {
+            self.dispatcher.instance.stop();
+        }
+    }
+}
+
+impl Processor for Proxy {
+    fn relationships(&self, _declared: Vec<Relationship>) -> Vec<Relationship> {
+        self.relationships.clone()
+    }
+
+    fn start(&mut self, _context: &Context) -> Result<()> {
+        self.halt();
+        self.dispatcher.instance.start(&self.dispatcher.settings)?;
+        self.started = true;
+        Ok(())
+    }
+
+    fn trigger(&self, session: &mut Session) -> Result<()> {
+        let Dispatcher { instance, manner, .. } = &self.dispatcher;
+        let files = if manner.source { Vec::new() } else { self.take(session) };
+        if files.is_empty() && !manner.source {
+            return Ok(());
+        }
+        for file in files.iter().filter(|file| file.content().as_file().is_some()) {
+            // Only this side knows what a borrowed file was like, and so whether it has changed.
+            file.content().reader()?;
+        }
+
+        let state = manner.stateful.then(|| StateMap::clone(&session.state(StateScope::Local)));
+        let done = self.dispatcher.run(&files, state, session.cancellation())?;
+        let mut files = files.into_iter();
+        for outcome in done.outcomes {
+            match files.next() {
+                Some(file) => route(session, file, outcome),
+                None => create(session, outcome),
+            }
+        }
+        files.rev().for_each(|file| session.put_back(file));
+
+        if let Some(state) = done.state {
+            session.set_state(StateScope::Local, state);
+        }
+        for receipt in done.receipts {
+            session.on_commit(move || receipt.commit());
+        }
+        if instance.site.backed_off.swap(false, Ordering::Relaxed) {
+            session.back_off();
+        }
+        Ok(())
+    }
+
+    fn stop(&mut self, _context: &Context) {
+        self.halt();
+    }
+}
+
+impl Drop for Proxy {
+    fn drop(&mut self) {
+        self.halt();
+    }
+}
+
+fn route(session: &mut Session, mut file: FlowFile, outcome: Outcome) {
+    match outcome {
+        Outcome::Raised { traceback, exception } => {
+            let message = format_args!("FlowFile {:?}: {traceback}", file.get(FILENAME).unwrap_or_default());
+            session.context().log_about(Level::Error, message, Some(file.uuid()), exception);
+            session.route(file, FAILURE);
+        }
+        Outcome::Done(outputs) => match <[Output; 1]>::try_from(outputs) {
+            Ok([output]) if output.relationship == FAILURE.name() => emit(session, file, output),
+            Ok([output]) => {
+                let original = file.copy();
+                emit(session, file, output);
+                session.route(original, ORIGINAL);
+            }
+            Err(outputs) => {
+                file.share();
+                outputs.into_iter().for_each(|output| emit(session, file.child(file.content().clone()), output));
+                session.route(file, ORIGINAL);
+            }
+        },
+    }
+}
+
+fn create(session: &mut Session, outcome: Outcome) {
+    match outcome {
+        Outcome::Raised { traceback, exception } => {
+            session.context().log_about(Level::Error, traceback, None, exception)
+        }
+        Outcome::Done(outputs) => {
+            outputs.into_iter().for_each(|output| emit(session, FlowFile::new(Content::default()), output))
+        }
+    }
+}
+
+fn emit(session: &mut Session, mut file: FlowFile, Output { relationship, attributes, content }: Output) {
+    attributes.into_iter().for_each(|(name, value)| file.set(name, value));
+    if let Some(content) = content {
+        file.set_content(content);
+    }
+    session.route(file, Relationship::named(relationship));
+}

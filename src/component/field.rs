@@ -75,6 +75,14 @@ impl<S> Named<S> {
 }
 
 impl<S> Dynamic<S> {
+    /// Refuses a blank key, for a component whose keys become the names of attributes.
+    pub fn require_names(&self) -> Result<(), Cause> {
+        if self.iter().any(|property| property.name.trim().is_empty()) {
+            return Err(Cause::invalid("a property has a blank name", "name it after the attribute that it sets"));
+        }
+        Ok(())
+    }
+
     /// A relationship for each property.
     pub fn relationships(&self) -> impl Iterator<Item = Relationship> {
         self.0.iter().map(Named::relationship)

@@ -257,6 +257,10 @@ impl PropertySpec {
         self.check(|text| if text.is_empty() { Err(Cause::Empty) } else { Ok(()) })
     }
 
+    pub fn non_blank(self) -> Self {
+        self.check(|text| if text.trim().is_empty() { Err(Cause::Empty) } else { Ok(()) })
+    }
+
     pub fn described(self, doc_comment: &str) -> Self {
         Self { description: doc_text(doc_comment), ..self }
     }

@@ -138,6 +138,11 @@ impl FlowFile {
         }
     }
 
+    /// Removes the attributes that are not to be kept, except `uuid`.
+    pub fn retain(&mut self, mut keep: impl FnMut(&str) -> bool) {
+        self.attributes.retain(|name, _| name == UUID || keep(name));
+    }
+
     pub fn content(&self) -> &Content {
         &self.content
     }

@@ -65,6 +65,21 @@ pub fn split<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
     pieces
 }
 
+/// Commons Text's `escapeCsv`, which quotes only where it must.
+pub fn escape_csv(text: &str) -> Cow<'_, str> {
+    if text.contains([',', '"', '\r', '\n']) {
+        format!("\"{}\"", text.replace('"', "\"\"")).into()
+    } else {
+        text.into()
+    }
+}
+
+/// Commons Text's `unescapeCsv`.
+pub fn unescape_csv(text: &str) -> Cow<'_, str> {
+    let inner = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    inner.map_or(text.into(), |inner| inner.replace("\"\"", "\"").into())
+}
+
 /// `String.hashCode()`.
 pub fn hash_code(text: &str) -> i32 {
     text.encode_utf16().fold(0, |hash: i32, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))

@@ -1,6 +1,8 @@
 //! The native processors, one to a file, in folders by subject.
 
 mod attributes;
+mod control;
+mod monitoring;
 mod text;
 
 use crate::component::{Catalog, ProcessorType};
@@ -8,6 +10,8 @@ use crate::component::{Catalog, ProcessorType};
 #[rustfmt::skip]
 const FAMILIES: &[&[ProcessorType]] = &[
     attributes::TYPES,
+    control::TYPES,
+    monitoring::TYPES,
     text::TYPES,
 ];
 

@@ -19,12 +19,12 @@ pub const FUNCTIONS: &[Function] = &[
     coder!("escapeXml", "", |text| escape(text, escape_xml)),
     coder!("escapeHtml3", "", |text| escape(text, |letter, out| escape_entity(HTML3, letter, out))),
     coder!("escapeHtml4", "", |text| escape(text, |letter, out| escape_entity(HTML4, letter, out))),
-    coder!("escapeCsv", "", |text| Ok(escape_csv(text))),
+    coder!("escapeCsv", "", |text| Ok(Text::from(text::escape_csv(text)))),
     coder!("unescapeJson", "", |text| unescape(text, '\\', unescape_json)),
     coder!("unescapeXml", "", |text| unescape(text, '&', |rest, out| unescape_entity(XML, rest, out))),
     coder!("unescapeHtml3", "", |text| unescape(text, '&', |rest, out| unescape_entity(HTML3, rest, out))),
     coder!("unescapeHtml4", "", |text| unescape(text, '&', |rest, out| unescape_entity(HTML4, rest, out))),
-    coder!("unescapeCsv", "", |text| Ok(unescape_csv(text))),
+    coder!("unescapeCsv", "", |text| Ok(Text::from(text::unescape_csv(text)))),
     coder!("urlEncode", Value::Null, |text| escape(text, url_encode)),
     coder!("urlDecode", Value::Null, url_decode),
     coder!("base64Encode", Value::Null, |text| Ok(BASE64.encode(text))),
@@ -80,15 +80,6 @@ fn escape_entity(entities: Entities, letter: char, out: &mut String) -> std::fmt
         Ok(index) => write!(out, "&{};", entities[index].1),
         Err(_) => out.write_char(letter),
     }
-}
-
-fn escape_csv(text: &str) -> String {
-    if text.contains([',', '"', '\r', '\n']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text.to_owned() }
-}
-
-fn unescape_csv(text: &str) -> String {
-    let inner = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-    inner.map_or_else(|| text.to_owned(), |inner| inner.replace("\"\"", "\""))
 }
 
 fn url_encode(letter: char, out: &mut String) -> std::fmt::Result {

@@ -1,3 +1,6 @@
+use smallvec::SmallVec;
+
+use super::condition::Condition;
 use crate::prelude::*;
 
 const ROUTE: &str = "RouteOnAttribute.Route";
@@ -9,7 +12,7 @@ processor! {
         /// How the conditions choose a relationship.
         strategy: Strategy = key("Routing Strategy").default("Route to Property name"),
         /// One route: the key is its name, the value its condition.
-        routes: Dynamic<Expr<bool>> = dynamic(),
+        routes: Dynamic<Condition> = dynamic(),
     }
     relationships {
         /// All or any of the conditions held, as the strategy asks.
@@ -31,7 +34,9 @@ choices!(Strategy {
 impl Processor for RouteOnAttribute {
     fn relationships(&self, declared: Vec<Relationship>) -> Vec<Relationship> {
         match self.strategy {
-            Strategy::ByName => self.routes.relationships().chain([UNMATCHED]).collect(),
+            Strategy::ByName => {
+                self.routes.relationships().filter(|route| *route != UNMATCHED).chain([UNMATCHED]).collect()
+            }
             Strategy::All | Strategy::Any => declared,
         }
     }
@@ -40,21 +45,24 @@ impl Processor for RouteOnAttribute {
         let Some(file) = session.take() else {
             return Ok(());
         };
-        let mut hits = Vec::new();
+        let mut hits = SmallVec::<[_; 8]>::new();
         for route in &self.routes {
-            if route.value.eval(&file)? {
-                hits.push(route.relationship());
+            if route.value.holds(&file)? {
+                hits.push(route);
             }
         }
-        let targets = match self.strategy {
-            Strategy::ByName if !hits.is_empty() => hits,
-            Strategy::All if hits.len() == self.routes.len() => vec![MATCHED],
-            Strategy::Any if !hits.is_empty() => vec![MATCHED],
-            _ => vec![UNMATCHED],
+        let target = match (self.strategy, hits.as_slice()) {
+            (Strategy::ByName, [others @ .., last]) => {
+                for route in others {
+                    session.route(file.copy().with(ROUTE, &route.name), route.relationship());
+                }
+                last.relationship()
+            }
+            (Strategy::All, _) if hits.len() == self.routes.len() => MATCHED,
+            (Strategy::Any, [_, ..]) => MATCHED,
+            _ => UNMATCHED,
         };
-        for (copy, target) in session.fan_out(file, targets) {
-            session.route(copy.with(ROUTE, &target), target);
-        }
+        session.route(file.with(ROUTE, &target), target);
         Ok(())
     }
 }

@@ -1,0 +1,27 @@
+use crate::prelude::*;
+
+processor! {
+    /// Adds to a named counter for each FlowFile.
+    UpdateCounter = spec(STANDARD).needs_input().pure();
+    properties {
+        /// Which counter.
+        name: Expr<Text> = key("Counter Name").formerly("counter-name").non_empty(),
+        /// How much to add. It may be negative.
+        delta: Expr<i64> = key("Delta").formerly("delta").default("1"),
+    }
+    relationships {
+        /// Every FlowFile.
+        SUCCESS = "success",
+    }
+}
+
+impl Processor for UpdateCounter {
+    fn trigger(&self, session: &mut Session) -> Result<()> {
+        let Some(file) = session.take() else {
+            return Ok(());
+        };
+        session.count(self.name.eval(&file)?, self.delta.eval(&file)?);
+        session.route(file, SUCCESS);
+        Ok(())
+    }
+}

@@ -27,6 +27,7 @@ mod fragments;
 mod macros;
 mod problem;
 mod processor;
+pub mod records;
 mod service;
 mod session;
 mod spec;

@@ -8,6 +8,7 @@ use crate::flowfile::Text;
 use crate::java::charset::{self, Charset};
 use crate::java::datetime::DatePattern;
 use crate::java::regex::{self, Regex};
+use crate::json::JsonPath;
 
 /// A property's type, which is its parser and its validator.
 pub trait Value: Sized + Send + Sync + 'static {
@@ -115,6 +116,14 @@ impl Value for DatePattern {
 
     fn parse(text: &str) -> Result<Self, Cause> {
         Self::new(text).map_err(|error| Cause::invalid(error, "give a pattern such as yyyy-MM-dd'T'HH:mm:ss"))
+    }
+}
+
+impl Value for JsonPath {
+    const COSTLY: bool = true;
+
+    fn parse(text: &str) -> Result<Self, Cause> {
+        Self::compile(text).map_err(|error| Cause::invalid(error, "give a JSONPath such as $.order.id"))
     }
 }
 

@@ -3,6 +3,7 @@
 mod attributes;
 mod control;
 mod monitoring;
+mod records;
 mod text;
 
 use crate::component::{Catalog, ProcessorType};
@@ -13,6 +14,7 @@ const FAMILIES: &[&[ProcessorType]] = &[
     control::TYPES,
     monitoring::TYPES,
     text::TYPES,
+    records::TYPES,
 ];
 
 /// The built-in processors and services.

@@ -1,7 +1,10 @@
 //! The native controller services, one to a file, in folders by subject.
 
+mod records;
+
 use crate::component::ServiceType;
 
 #[rustfmt::skip]
 pub const FAMILIES: &[&[ServiceType]] = &[
+    records::TYPES,
 ];

@@ -177,21 +177,28 @@ impl Decoder {
 
     /// [`Decoder::adopt`] for a whole record.
     pub fn adopt_record(&self, given: Record, schema: &Arc<Schema>) -> Result<Record> {
-        let mut text = given.json().map(str::to_owned);
+        let drops = self.options.drop_unknown && given.given().any(|(name, _)| schema.position(name).is_none());
+        let text = given.json().filter(|_| !drops).map(str::to_owned);
         let mut record = Record::default();
         record.reset(schema);
         for (name, value) in given.into_given() {
-            match schema.position(&name) {
-                Some(position) => {
-                    let data_type = &schema.fields()[position].data_type;
-                    *record.at_mut(position) = self.adopt(value, data_type).map_err(|error| error.in_field(&name))?;
-                }
-                None if self.options.drop_unknown => text = None,
-                None => record.push_extra(name, value),
-            }
+            self.store(&mut record, &name, value)?;
         }
         record.remember_json(&text.unwrap_or_default());
         Ok(record)
+    }
+
+    /// Fits a value that was read with no type to the record's field of this name, or keeps it beyond the schema.
+    pub fn store(&self, record: &mut Record, name: &str, value: Value) -> Result<()> {
+        match record.schema().position(name) {
+            Some(position) => {
+                let value = self.adopt(value, &record.schema().fields()[position].data_type);
+                *record.at_mut(position) = value.map_err(|error| error.in_field(name))?;
+            }
+            None if self.options.drop_unknown => {}
+            None => record.push_extra(name, value),
+        }
+        Ok(())
     }
 }
 

@@ -1,0 +1,203 @@
+//! The services that read and write records, and what record processors do with them.
+//!
+//! A processor that maps each record to one record includes [`RecordIo`] and calls [`RecordIo::rewrite`]. Any other
+//! opens a reader and as many [`RecordSet`]s as it needs. `services/records/csv_reader.rs` and `csv_writer.rs` show
+//! how a format's services use the groups of properties here.
+
+mod schema_access;
+mod schema_writing;
+mod settings;
+
+use std::sync::Arc;
+
+pub use schema_access::{INFER, SCHEMA_ACCESS_STRATEGY, SchemaAccess, inference, strategy};
+pub use schema_writing::{CACHE_IDENTIFIER, SchemaWriting};
+pub use settings::{DateFormats, Inputs, SERIALIZATION_BUNDLE};
+
+use super::{Error, Relationship, Result, Service, Session, key, properties};
+use crate::flowfile::{Attributes, FlowFile, MIME_TYPE, Text};
+use crate::record::{self, ReadOptions, Record, RecordReader, RecordWriter, Schema, Written};
+
+pub const RECORD_COUNT: &str = "record.count";
+pub const RECORD_ERROR: &str = "record.error.message";
+
+impl From<record::Error> for Error {
+    fn from(error: record::Error) -> Self {
+        match error {
+            record::Error::Data(cause) | record::Error::Schema(cause) => Self::Data(cause),
+            record::Error::Io(error) => Self::Io(error),
+        }
+    }
+}
+
+/// A Record Reader.
+pub trait RecordReaderFactory: Send + Sync {
+    fn open_with(&self, file: &FlowFile, options: ReadOptions) -> Result<Box<dyn RecordReader>>;
+
+    fn open(&self, file: &FlowFile) -> Result<Box<dyn RecordReader>> {
+        self.open_with(file, ReadOptions::default())
+    }
+}
+
+/// A Record Writer.
+pub trait RecordSetWriterFactory: Send + Sync {
+    /// The schema in which records that were read with `read` are written.
+    fn schema(&self, attributes: &Attributes, read: &Arc<Schema>) -> Result<Arc<Schema>>;
+
+    /// Starts a set in exactly this schema.
+    fn create(&self, attributes: &Attributes, schema: Arc<Schema>) -> Result<RecordSet>;
+
+    /// Starts a set for records that were read with `read`.
+    fn open(&self, attributes: &Attributes, read: &Arc<Schema>) -> Result<RecordSet> {
+        self.create(attributes, self.schema(attributes, read)?)
+    }
+}
+
+/// Keeps schemas by name.
+pub trait SchemaRegistry: Send + Sync {
+    fn retrieve(&self, name: &str, version: Option<i32>, branch: Option<&str>) -> Result<Arc<Schema>>;
+}
+
+/// Carries a schema from a writer to a later reader, which then need not infer it.
+pub trait RecordSchemaCacheService: Send + Sync {
+    /// Returns the identifier under which the schema is kept.
+    fn store(&self, schema: &Arc<Schema>) -> Text;
+
+    fn fetch(&self, identifier: &str) -> Option<Arc<Schema>>;
+}
+
+/// Records on their way to being a FlowFile's content. Dropping the set discards them.
+pub struct RecordSet {
+    writer: Box<dyn RecordWriter>,
+    attributes: Attributes,
+    count: u64,
+}
+
+impl RecordSet {
+    pub fn new(writer: impl RecordWriter + 'static) -> Self {
+        Self { writer: Box::new(writer), attributes: Attributes::default(), count: 0 }
+    }
+
+    #[inline]
+    pub fn write(&mut self, record: &Record) -> Result<()> {
+        self.count += 1;
+        self.writer.write(record).map_err(|error| self.locate(error))
+    }
+
+    /// See [`RecordWriter::write_raw`].
+    pub fn write_raw(&mut self, record: &Record) -> Result<()> {
+        self.count += 1;
+        self.writer.write_raw(record).map_err(|error| self.locate(error))
+    }
+
+    fn locate(&self, error: record::Error) -> Error {
+        match error {
+            record::Error::Data(cause) => Error::Data(format!("cannot write record {}: {cause}", self.count)),
+            other => other.into(),
+        }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// About how many bytes have been written.
+    pub fn size(&self) -> u64 {
+        self.writer.size()
+    }
+
+    /// The content and the writer's own attributes, without `record.count` and `mime.type`.
+    pub fn finish(self) -> Result<Written> {
+        let mut written = self.writer.finish()?;
+        written.attributes.extend(self.attributes.iter().map(|(name, value)| (name.clone(), value.clone())));
+        Ok(written)
+    }
+
+    /// Gives a FlowFile the content, `record.count`, `mime.type` and the writer's attributes, and returns the count.
+    /// On an error the FlowFile is untouched.
+    pub fn finish_into(self, file: &mut FlowFile) -> Result<u64> {
+        let count = self.count;
+        let written = self.finish()?;
+        file.set_content(written.content);
+        file.set(RECORD_COUNT, count);
+        file.set(MIME_TYPE, written.mime_type);
+        written.attributes.iter().for_each(|(name, value)| file.set(name.clone(), value.clone()));
+        Ok(count)
+    }
+}
+
+properties! {
+    /// The reader and the writer, under the keys that most record processors use.
+    pub RecordIo {
+        /// Reads the incoming records.
+        reader: Service<dyn RecordReaderFactory> = key("Record Reader").formerly("record-reader"),
+        /// Writes the outgoing records.
+        writer: Service<dyn RecordSetWriterFactory> = key("Record Writer").formerly("record-writer"),
+    }
+}
+
+impl RecordIo {
+    /// Passes each record through `change`, with the FlowFile and its number from 1, and routes the result to
+    /// `success`. On any error the FlowFile goes to `failure` as it came, with `record.error.message`.
+    pub fn rewrite(
+        &self,
+        session: &mut Session,
+        file: FlowFile,
+        change: impl FnMut(&mut Record, &FlowFile, u64) -> Result<()>,
+    ) -> Result<()> {
+        if let Some((file, _)) = self.rewritten(session, file, change)? {
+            session.route(file, Relationship::fixed("success"));
+        }
+        Ok(())
+    }
+
+    /// [`RecordIo::rewrite`] for a caller that routes the result: the FlowFile and its count, unless it failed.
+    pub fn rewritten(
+        &self,
+        session: &mut Session,
+        mut file: FlowFile,
+        change: impl FnMut(&mut Record, &FlowFile, u64) -> Result<()>,
+    ) -> Result<Option<(FlowFile, u64)>> {
+        match self.copy(session, &file, change).and_then(|records| records.finish_into(&mut file)) {
+            Ok(count) => {
+                session.count(Text::new_static("Records Processed"), count as i64);
+                Ok(Some((file, count)))
+            }
+            Err(error) => fail_records(session, file, error).map(|()| None),
+        }
+    }
+
+    /// The schema to write comes from the first record after its change, as in NiFi.
+    fn copy(
+        &self,
+        session: &Session,
+        file: &FlowFile,
+        mut change: impl FnMut(&mut Record, &FlowFile, u64) -> Result<()>,
+    ) -> Result<RecordSet> {
+        let (mut reader, mut record) = (self.reader.open(file)?, Record::default());
+        if !reader.read(&mut record)? {
+            return self.writer.open(file.attributes(), reader.schema());
+        }
+        change(&mut record, file, 1)?;
+        let mut records = self.writer.open(file.attributes(), record.schema())?;
+        records.write(&record)?;
+        while reader.read(&mut record)? {
+            if session.is_cancelled() {
+                return Err(Error::Cancelled);
+            }
+            change(&mut record, file, records.count() + 1)?;
+            records.write(&record)?;
+        }
+        Ok(records)
+    }
+}
+
+/// Routes to `failure` with `record.error.message`, unless the error is that the run was cancelled.
+pub fn fail_records(session: &mut Session, mut file: FlowFile, error: Error) -> Result<()> {
+    if matches!(error, Error::Cancelled) {
+        return Err(error);
+    }
+    file.set(RECORD_ERROR, session.context().redact(error.to_string()));
+    session.fail(file, error);
+    Ok(())
+}

@@ -1,0 +1,70 @@
+use super::csv_format::{CSV_FORMAT, CsvFormat, Format, PACKAGE, custom};
+use crate::component::records::{
+    DateFormats, INFER, Inputs, RecordReaderFactory, SERIALIZATION_BUNDLE, SchemaAccess, inference, strategy,
+};
+use crate::prelude::*;
+use crate::record::csv::{self, CsvReader, Dialect, Header};
+use crate::record::{ReadOptions, RecordReader};
+
+const FROM_HEADER: &str = "csv-header-derived";
+
+service! {
+    /// Reads delimited text, a record to a row. An empty value is null.
+    ///
+    /// It warns, with the line and the property to set, when the settings do not seem to fit a file: another
+    /// separator or encoding, a title above the header, rows of another length, dates in another spelling, or an
+    /// inferred number that loses its leading zeros.
+    ///
+    /// Unlike NiFi, it infers a double or a decimal where a float would lose digits, and skips blank lines in every
+    /// format unless the file has one column. Of two columns of one name it reads the first and keeps the others in
+    /// their places. All three parsers read as Commons CSV does.
+    CSVReader = spec(PACKAGE).bundle(SERIALIZATION_BUNDLE);
+    provides [dyn RecordReaderFactory];
+    properties {
+        schema: SchemaAccess = SchemaAccess::offering(INFER, [
+            inference(),
+            strategy(FROM_HEADER, "Use String Fields From Header", "Make a string field of each name in the first line."),
+        ]),
+        /// The Java library that NiFi would use.
+        _parser: Parser = key("CSV Parser").formerly("csv-reader-csv-parser").default("commons-csv"),
+        dates: DateFormats = group(),
+        format: CsvFormat = group(),
+        /// Whether the first line names the columns. It always does when the schema comes from the file.
+        has_header: bool = key("Treat First Line as Header").formerly("Skip Header Line").default("false"),
+        /// Whether to take the columns in the schema's order, whatever the header calls them.
+        ignore_names: Option<bool> = key("Ignore CSV Header Column Names").formerly("ignore-csv-header").default("false"),
+        /// Whether a header may use a name twice.
+        repeated_names: Option<bool> = custom("Allow Duplicate Header Names").formerly("csvutils-allow-duplicate-header-names").default("true"),
+        /// Whether a string that is still in double quotes after it is read loses them too.
+        strip_quotes: bool = key("Trim Double Quote").formerly("Trim double quote").default("true").depends_on(CSV_FORMAT, [Format::Rfc4180]),
+        inputs: Inputs = group(),
+    }
+}
+
+choices!(Parser {
+    Commons = "commons-csv" shown "Apache Commons CSV",
+    Jackson = "jackson-csv" shown "Jackson CSV",
+    Fast = "fast-csv" shown "FastCSV",
+});
+
+impl ControllerService for CSVReader {}
+
+impl RecordReaderFactory for CSVReader {
+    fn open_with(&self, file: &FlowFile, options: ReadOptions) -> Result<Box<dyn RecordReader>> {
+        let repeated_names = self.repeated_names != Some(false);
+        let dialect =
+            Dialect { repeated_names, strip_quotes: self.strip_quotes, ..self.format.dialect(file.attributes())? };
+        let input = self.inputs.of(file, self.dates.formats(), options);
+        let (schema, has_header) = match self.schema.given(file.attributes())? {
+            Some(schema) => (schema, self.has_header),
+            None if self.schema.strategy() == INFER => (csv::infer(&input, &dialect)?, true),
+            None => (csv::header_schema(&input.content, &dialect)?, true),
+        };
+        let header = match (has_header, self.ignore_names) {
+            (false, _) => Header::Absent,
+            (true, Some(true)) => Header::Ignored,
+            (true, _) => Header::Names,
+        };
+        Ok(Box::new(CsvReader::new(input, &dialect, header, schema)?))
+    }
+}

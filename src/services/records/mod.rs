@@ -1,0 +1,27 @@
+//! Record readers and writers, and the services that give them schemas.
+
+mod avro_schema_registry;
+mod csv_format;
+mod csv_reader;
+mod csv_writer;
+mod free_form_text_writer;
+mod json_path_reader;
+mod json_syntax;
+mod json_tree_reader;
+mod json_writer;
+mod lookups;
+mod volatile_schema_cache;
+
+#[rustfmt::skip]
+pub const TYPES: &[crate::component::ServiceType] = &[
+    avro_schema_registry::AvroSchemaRegistry::TYPE,
+    csv_reader::CSVReader::TYPE,
+    csv_writer::CSVRecordSetWriter::TYPE,
+    free_form_text_writer::FreeFormTextRecordSetWriter::TYPE,
+    json_path_reader::JsonPathReader::TYPE,
+    json_tree_reader::JsonTreeReader::TYPE,
+    json_writer::JsonRecordSetWriter::TYPE,
+    lookups::ReaderLookup::TYPE,
+    lookups::RecordSetWriterLookup::TYPE,
+    volatile_schema_cache::VolatileSchemaCache::TYPE,
+];

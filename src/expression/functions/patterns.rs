@@ -31,28 +31,21 @@ fn test(subject: Value, arguments: &Arguments, holds: fn(&Regex, &str) -> Result
     map_text_or(subject, false, |text| arguments.compiled(0)?.map_or(Ok(false), |pattern| Ok(holds(&pattern, text)?)))
 }
 
-/// The pattern and the replacement. A null replacement is an error only if something matches.
-fn replace(
-    subject: Value,
-    arguments: &Arguments,
-    apply: impl FnOnce(&Regex, &str, &str) -> Result<Text>,
-) -> Result<Value> {
+fn replace_first(subject: Value, arguments: &Arguments) -> Result<Value> {
     map_text(subject, |text| {
         let pattern = arguments.required(0, Arguments::compiled::<Regex>)?;
-        match arguments.text(1)? {
-            Some(replacement) => apply(&pattern, text, &replacement),
-            None if pattern.is_found_in(text)? => Err(EvalError::new("the replacement is missing")),
-            None => Ok(text.into()),
-        }
+        Ok(Text::from(pattern.replace_first(text, &arguments.required(1, Arguments::text)?)?))
     })
 }
 
-fn replace_first(subject: Value, arguments: &Arguments) -> Result<Value> {
-    replace(subject, arguments, |pattern, text, replacement| Ok(pattern.replace_first(text, replacement)?.into()))
-}
-
 fn replace_all(subject: Value, arguments: &Arguments) -> Result<Value> {
-    replace(subject, arguments, |pattern, text, replacement| {
+    map_text(subject, |text| -> Result<Text> {
+        let pattern = arguments.required(0, Arguments::compiled::<Regex>)?;
+        let replacement = &match arguments.text(1)? {
+            Some(replacement) => replacement,
+            None if pattern.is_found_in(text)? => return Err(EvalError::new("the replacement is missing")),
+            None => return Ok(text.into()),
+        };
         // Where the result cannot grow far past the limit, it need not be watched as it grows.
         if check_size(text.len().saturating_mul(replacement.len())).is_ok() {
             return Ok(pattern.replace_all(text, replacement)?.into());

@@ -21,7 +21,7 @@ static NEXT_INT: AtomicI64 = AtomicI64::new(0);
 // Each is looked up when it is first evaluated, so that validation asks no name server.
 static HOSTNAME: LazyLock<Option<String>> = LazyLock::new(|| dns_lookup::get_hostname().ok());
 static ADDRESS: LazyLock<Option<IpAddr>> =
-    LazyLock::new(|| dns_lookup::lookup_host(HOSTNAME.as_ref()?).ok()?.into_iter().min_by_key(IpAddr::is_ipv6));
+    LazyLock::new(|| dns_lookup::lookup_host(HOSTNAME.as_ref()?).ok()?.min_by_key(IpAddr::is_ipv6));
 static FULL_HOSTNAME: LazyLock<Option<String>> = LazyLock::new(|| dns_lookup::lookup_addr(ADDRESS.as_ref()?).ok());
 
 pub const FUNCTIONS: &[Function] = &[

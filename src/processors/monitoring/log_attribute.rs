@@ -78,9 +78,8 @@ impl LogAttribute {
                 format!("\n{rule}\n{properties}FlowFile Attribute Map Content\n{entries}{rule}\n")
             }
         };
-        let charset = self.charset.eval(file)?;
         if self.payload && file.size() < PAYLOAD_LIMIT {
-            message += &charset.decode(&file.content().bytes()?);
+            message += &self.charset.eval(file)?.decode(&file.content().bytes()?);
         } else if self.payload {
             message += "The content is left out, because it is 1 MiB or larger.";
         }

@@ -16,6 +16,11 @@ processor! {
 }
 
 impl Processor for UpdateCounter {
+    fn prepare(&mut self, _: &mut Config) -> Result<(), Cause> {
+        // NiFi allows 64 bits only to a computed delta.
+        self.delta.constant().map_or(Ok(()), |delta| i32::parse(&delta.to_string()).map(drop))
+    }
+
     fn trigger(&self, session: &mut Session) -> Result<()> {
         let Some(file) = session.take() else {
             return Ok(());

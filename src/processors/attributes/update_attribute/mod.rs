@@ -60,11 +60,12 @@ impl Processor for UpdateAttribute {
         if self.store == Store::Locally && self.initial_value.is_none() {
             config.report(Some(INITIAL_VALUE), Cause::Required);
         }
-        if let Some(found) = self.delete.as_ref().and_then(|delete| delete.expression().result_type())
-            && found != ResultType::String
+        if let Some(delete) = self.delete.as_ref().map(Expr::expression)
+            && delete.constant().is_none()
+            && delete.result_type() != Some(ResultType::String)
         {
-            let problem = format!("the expression gives a {found:?}, not a regular expression");
-            config.report(Some(DELETE), Cause::invalid(problem, "give a pattern of attribute names"));
+            let problem = "a computed pattern is one ${...} that gives text, with nothing around it";
+            config.report(Some(DELETE), Cause::invalid(problem, "write it like ${prefix:append('.*')}"));
         }
         self.rules = Rules::read(config)?;
         self.updates.require_names()

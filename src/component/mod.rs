@@ -28,6 +28,7 @@ mod macros;
 mod problem;
 mod processor;
 pub mod records;
+mod resource;
 mod service;
 mod session;
 mod spec;
@@ -45,6 +46,7 @@ pub use fragments::{FRAGMENT_COUNT, FRAGMENT_ID, FRAGMENT_INDEX, Fragments, SEGM
 pub(crate) use macros::{choices, processor, properties, service};
 pub use problem::{Cause, ComponentRef, Problem, ProblemKind, closest};
 pub use processor::{Processor, Relationship};
+pub use resource::Resource;
 pub use service::{ControllerService, Service, ServiceHandle, ServiceType, Services};
 pub use session::{Acknowledgement, Held, Routed, Session, Shift, Supply, Transit, TransitKind, Work};
 pub use spec::*;

@@ -2,12 +2,16 @@
 //!
 //! [`parse`] reads what Jackson reads, [`Value`] prints what Jackson prints, and [`JsonPath`] is Jayway's dialect.
 
+pub mod flatten;
+pub mod jolt;
 mod parse;
 mod path;
 mod print;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub use parse::{Fault, MAX_DEPTH, ParseError, Reader, Syntax, decode, parse};
 pub use path::{JsonPath, PathError, PathSet, PathSyntaxError};
-pub use print::{Style, quote};
-pub use value::{Map, Value};
+pub use print::{Escapes, Style, quote};
+pub use value::{IndexTooFar, Map, Value};

@@ -31,11 +31,13 @@ pub struct Syntax {
 
 impl Default for Syntax {
     fn default() -> Self {
-        Self { max_string_length: 20_000_000, comments: false, exact_decimals: false }
+        Self::STRICT
     }
 }
 
 impl Syntax {
+    pub const STRICT: Self = Self { max_string_length: 20_000_000, comments: false, exact_decimals: false };
+
     /// Reads the first value in `text`.
     pub fn parse(self, text: &str) -> Result<Value, ParseError> {
         self.parse_first(text).map(|(value, _)| value)
@@ -69,6 +71,11 @@ pub struct ParseError {
 }
 
 impl ParseError {
+    /// The error, for a text that was one line of a longer one.
+    pub fn on_line(self, line: usize) -> Self {
+        Self { line, ..self }
+    }
+
     #[cold]
     fn new(fault: Fault, text: &str, at: usize) -> Self {
         let (before, fault) =

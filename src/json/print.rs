@@ -10,14 +10,25 @@ use crate::java::number::Double;
 pub struct Style {
     /// Jackson's default pretty printer: a line for each member, with arrays kept on their line.
     pub pretty: bool,
-    /// Write a character beyond U+FFFF as two escapes, as Jackson does when it writes bytes rather than a string.
-    pub escape_surrogates: bool,
+    pub escapes: Escapes,
+}
+
+/// What is escaped besides quotes, backslashes and control characters.
+#[derive(Debug, Clone, Copy, Default)]
+pub enum Escapes {
+    #[default]
+    Nothing,
+    /// Characters beyond U+FFFF, as when Jackson writes bytes rather than a string.
+    Surrogates,
+    NonAscii,
+    /// Also `/` and U+007F, as Commons Text does.
+    NonAsciiAndSlash,
 }
 
 impl Style {
     /// The style of Jackson writing straight to a FlowFile's content.
     pub fn content(pretty: bool) -> Self {
-        Self { pretty, escape_surrogates: true }
+        Self { pretty, escapes: Escapes::Surrogates }
     }
 
     pub fn print(self, value: &Value) -> String {
@@ -70,8 +81,14 @@ impl Style {
 
     /// Appends `text` as a JSON string.
     pub fn string(self, text: &str, out: &mut String) {
-        // Only a character beyond U+FFFF starts with a byte from 0xF0.
-        let special = |byte: u8| matches!(byte, ..0x20 | b'"' | b'\\') || (byte >= 0xF0 && self.escape_surrogates);
+        // A character's first byte tells whether it is ASCII, and whether it lies beyond U+FFFF.
+        let (from, also) = match self.escapes {
+            Escapes::Nothing => (0xFF, b'"'),
+            Escapes::Surrogates => (0xF0, b'"'),
+            Escapes::NonAscii => (0x80, b'"'),
+            Escapes::NonAsciiAndSlash => (0x7F, b'/'),
+        };
+        let special = |byte: u8| matches!(byte, ..0x20 | b'"' | b'\\') || byte >= from || byte == also;
         out.push('"');
         let mut rest = text;
         while let Some(at) = rest.bytes().position(special) {
@@ -89,7 +106,7 @@ pub fn quote(text: &str, out: &mut String) {
     Style::default().string(text, out);
 }
 
-pub(super) fn escape(special: char, out: &mut String) {
+fn escape(special: char, out: &mut String) {
     match special {
         '"' | '\\' | '/' => out.extend(['\\', special]),
         '\u{8}' => out.push_str("\\b"),

@@ -8,6 +8,13 @@ use crate::java::number::Double;
 /// An object's members, in the order in which they were first written.
 pub type Map = IndexMap<SmolStr, Value, foldhash::fast::RandomState>;
 
+const MAX_PADDED_INDEX: usize = 1_000_000;
+
+/// An index that came from data, such as a timestamp taken for one, could otherwise fill the memory with nulls.
+#[derive(Debug, thiserror::Error)]
+#[error("the index {0} would pad an array to more than {MAX_PADDED_INDEX} items")]
+pub struct IndexTooFar(usize);
+
 /// A JSON value with Java's kinds of number, which decide how it is printed. `Display` gives compact JSON.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Value {
@@ -62,6 +69,24 @@ impl Value {
     /// The member of an object.
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.as_object()?.get(key)
+    }
+
+    /// Whether arrays and objects nest more than `levels` deep. It looks no deeper than that.
+    pub fn is_deeper_than(&self, levels: usize) -> bool {
+        match self {
+            Self::Array(items) => levels == 0 || items.iter().any(|item| item.is_deeper_than(levels - 1)),
+            Self::Object(members) => levels == 0 || members.values().any(|member| member.is_deeper_than(levels - 1)),
+            _ => false,
+        }
+    }
+
+    /// The item at `index`, with the array filled with nulls as far as needed.
+    pub fn pad(items: &mut Vec<Self>, index: usize) -> Result<&mut Self, IndexTooFar> {
+        if index > items.len().max(MAX_PADDED_INDEX) {
+            return Err(IndexTooFar(index));
+        }
+        items.resize(items.len().max(index + 1), Self::Null);
+        Ok(&mut items[index])
     }
 
     /// The value as NiFi puts it in an attribute: a scalar bare, an array or an object as JSON.

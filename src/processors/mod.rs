@@ -2,6 +2,7 @@
 
 mod attributes;
 mod control;
+mod json;
 mod monitoring;
 mod records;
 mod text;
@@ -15,6 +16,7 @@ const FAMILIES: &[&[ProcessorType]] = &[
     monitoring::TYPES,
     text::TYPES,
     records::TYPES,
+    json::TYPES,
 ];
 
 /// The built-in processors and services.

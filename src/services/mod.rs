@@ -1,5 +1,6 @@
 //! The native controller services, one to a file, in folders by subject.
 
+pub mod json;
 mod records;
 
 use crate::component::ServiceType;
@@ -7,4 +8,5 @@ use crate::component::ServiceType;
 #[rustfmt::skip]
 pub const FAMILIES: &[&[ServiceType]] = &[
     records::TYPES,
+    json::TYPES,
 ];

@@ -5,9 +5,9 @@ use smol_str::SmolStr;
 use super::filter::{Filter, Operand, Operator};
 use super::function::{Argument, Call};
 use super::{Path, Step};
+use crate::java::regex::Regex;
 use crate::json::parse::unicode_escape;
 use crate::json::{self, Map, Value};
-use regex::Regex;
 
 const MAX_STEPS: usize = 128;
 const MAX_NESTING: usize = 32;
@@ -253,7 +253,7 @@ impl<'a> Parser<'a> {
                     "" => pattern.to_owned(),
                     flags => format!("(?{flags}){pattern}"),
                 };
-                Regex::new(&format!("^(?:{pattern})$")).map(Operand::Pattern).or_else(|error| self.fail(error))
+                Regex::new(&pattern).map(Operand::Pattern).or_else(|error| self.fail(error))
             }
             Some('\'' | '"' | '[' | '{') => self.literal().map(Operand::Literal),
             _ => {

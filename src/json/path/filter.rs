@@ -6,8 +6,9 @@ use std::mem::discriminant;
 
 use super::walk::Scope;
 use super::{Path, PathError};
+use crate::java::regex::Regex;
+use crate::java::text;
 use crate::json::Value;
-use regex::Regex;
 
 #[derive(Debug, Clone)]
 pub(super) enum Filter {
@@ -82,9 +83,7 @@ impl Operator {
                 (equal(left, right) && (alike || !same_type)) == wanted
             }
             (Self::Equal { wanted, .. }, ..) => !wanted,
-            (Self::Order(test), Some(String(left)), Some(String(right))) => {
-                test(left.encode_utf16().cmp(right.encode_utf16()))
-            }
+            (Self::Order(test), Some(String(left)), Some(String(right))) => test(text::compare(left, right)),
             (Self::Order(test), Some(left), Some(right)) => compare_numbers(left, right).is_some_and(test),
             (Self::In { wanted }, _, Some(Array(items))) => left.is_some_and(|left| has(items, left)) == wanted,
             (Self::In { wanted }, _, Some(Object(_))) => !wanted,
@@ -92,7 +91,7 @@ impl Operator {
             (Self::Contains, Some(Array(items)), Some(item)) => has(items, item),
             (Self::Size, Some(left), Some(size)) => {
                 let length = match left {
-                    String(text) => text.encode_utf16().count(),
+                    String(string) => text::length(string),
                     Array(items) => items.len(),
                     _ => return Some(false),
                 };
@@ -175,7 +174,7 @@ fn optional<T>(found: Result<T, PathError>) -> Result<Option<T>, PathError> {
 fn matches_pattern(pattern: &Regex, value: &Value) -> Result<bool, PathError> {
     for item in value.as_array().unwrap_or(std::slice::from_ref(value)) {
         let text = if item.is_scalar() && !item.is_null() { item.to_text() } else { "".into() };
-        if pattern.is_match(&text) {
+        if pattern.matches(&text).map_err(|error| PathError::Failed(error.to_string()))? {
             return Ok(true);
         }
     }

@@ -10,7 +10,7 @@ use crate::json::{ParseError, Syntax, Value};
 /// Paths that are read from the same document.
 ///
 /// When each is a plain chain of names and indexes, the text is checked in full but only the matches are built.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct PathSet {
     paths: Vec<JsonPath>,
     plain: Option<Node>,

@@ -80,7 +80,7 @@ def fail(batch: Batch, error: BaseException) -> None:
 
 def refusal(file: Any, problem: str, fix: str) -> Problem:
     """A result that cannot be followed. The FlowFile is rolled back."""
-    return Problem("invalid", f"FlowFile {file.getAttribute('filename')!r}: {problem}", fix)
+    return Problem("invalid", f'FlowFile "{file.getAttribute("filename")}": {problem}', fix)
 
 
 def _overrides(processor: object, base: type, method: str) -> bool:

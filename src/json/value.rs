@@ -23,7 +23,7 @@ pub enum Value {
     Bool(bool),
     Int(i64),
     Double(f64),
-    /// A number kept as its digits: Java's `BigInteger` or `BigDecimal`.
+    /// A number kept as its digits, such as Java's `BigInteger` or `BigDecimal`.
     Big(SmolStr),
     String(SmolStr),
     Array(Vec<Value>),

@@ -78,7 +78,18 @@ impl Cardinality {
             None => Ok(()),
         };
         match value {
-            Value::Object(members) => members.iter_mut().try_for_each(|(name, member)| child(name, member, true)),
+            Value::Object(members) => {
+                // Jolt takes a member out to wrap it, so it ends up last.
+                let mut wrapped = Map::default();
+                for (name, mut member) in std::mem::take(members) {
+                    let was_single = !matches!(member, Value::Null | Value::Array(_));
+                    child(&name, &mut member, true)?;
+                    if was_single && member.as_array().is_some() { &mut wrapped } else { &mut *members }
+                        .insert(name, member);
+                }
+                members.extend(wrapped);
+                Ok(())
+            }
             Value::Array(items) => (0..).zip(items).try_for_each(|(at, item)| child(&at.to_smolstr(), item, false)),
             _ => Ok(()),
         }

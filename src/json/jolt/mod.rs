@@ -12,7 +12,6 @@ mod pattern;
 mod remove;
 mod shift;
 
-pub use functions::long;
 pub use modify::Mode;
 
 use super::{MAX_DEPTH, Map, ParseError, Syntax, Value};

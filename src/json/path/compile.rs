@@ -23,8 +23,8 @@ pub struct PathSyntaxError {
 type Parsed<T> = Result<T, PathSyntaxError>;
 
 pub(super) fn path(source: &str) -> Parsed<Path> {
-    let trimmed = source.trim_matches(' ');
-    let source = if trimmed.starts_with(['$', '@']) { trimmed } else { &format!("$.{}", source.trim_end_matches(' ')) };
+    let source = source.trim_end_matches(' ');
+    let source = if source.starts_with(['$', '@']) { source } else { &format!("$.{source}") };
     Parser { rest: source, nesting: 0, steps: 0 }.path()
 }
 
@@ -186,7 +186,7 @@ impl<'a> Parser<'a> {
             let text =
                 self.take(end).trim_start_matches(|next| !matches!(next, '$' | '@' | '{' | '"' | '-' | '0'..='9'));
             if text.starts_with(['$', '@']) {
-                arguments.push(Argument::Path(self.inner_path(text.trim_end())?));
+                arguments.push(Argument::Path(self.inner_path(text)?));
             } else if !text.is_empty() {
                 arguments.push(Argument::Json(json::parse(text)));
             }

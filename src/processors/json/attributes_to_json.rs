@@ -49,12 +49,12 @@ choices!(Handling {
     Nested = "NESTED" shown "Nested",
 });
 
-// NiFi keeps the names in hash tables, whose order shows in the output.
 impl Processor for AttributesToJSON {
     fn prepare(&mut self, _: &mut Config) -> Result<(), Cause> {
         self.listed = self.list.as_deref().filter(|list| !text::is_blank(list)).map(|list| {
             let written: Vec<_> = list.split(',').filter(|name| !name.is_empty()).map(text::trim).collect();
             let mut names = Vec::from_iter(indexmap::IndexSet::<_>::from_iter(written.iter().map(Text::new)));
+            // NiFi keeps the names in a hash set, whose order shows in the output.
             text::hash_order_with_capacity(&mut names, written.len(), Text::as_str);
             names
         });
@@ -79,9 +79,7 @@ impl AttributesToJSON {
             members.insert(name.clone(), value.map(|value| self.value(name, value)).transpose()?.into());
         }
         if self.pattern.is_some() || self.listed.is_none() {
-            let mut all: Vec<_> = file.attributes().iter().collect();
-            text::hash_order(&mut all, |(name, _)| name);
-            for (name, value) in all {
+            for (name, value) in file.attributes().iter() {
                 let wanted = match &self.pattern {
                     Some(pattern) => pattern.matches(name).map_err(Error::data)?,
                     None => self.include_core || !CORE.contains(&name.as_str()),

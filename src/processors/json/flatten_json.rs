@@ -8,7 +8,8 @@ processor! {
     /// Turns a nested JSON document into one object with compound keys such as `customer.name`, or back again.
     ///
     /// Unlike NiFi, a byte order mark is accepted; an empty object named `root` is kept; control characters inside a
-    /// kept array are escaped; and unflattening dot notation cuts a key only at the separator, not at a space too.
+    /// kept array are escaped; and unflattening dot notation cuts a key only at the separator, keeping its spaces and
+    /// punctuation.
     FlattenJson = spec(STANDARD).needs_input().pure();
     properties {
         /// The character between the names in a compound key.

@@ -7,7 +7,7 @@ processor! {
     /// Reshapes a JSON document with a Jolt specification. The document is held in memory; JSON Lines are streamed.
     ///
     /// Unlike NiFi, a value that is written to two places is copied, so a later operation changes only the one that it
-    /// names; `min` and `max` mind fractions when integers and decimals are mixed; what `sort` returns is an array
+    /// names; `min` and `max` are right for any mix of integers and decimals; what `sort` returns is an array
     /// like any other; and `default` adds members in the specification's order, where NiFi's order varies.
     JoltTransformJSON = spec(PACKAGE)
         .bundle(BUNDLE)

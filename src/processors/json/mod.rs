@@ -6,6 +6,7 @@ mod evaluate_json_path;
 mod flatten_json;
 mod jolt;
 mod jolt_transform_json;
+mod jolt_transform_record;
 mod split_json;
 mod validate_json;
 
@@ -15,6 +16,7 @@ pub const TYPES: &[crate::component::ProcessorType] = &[
     evaluate_json_path::EvaluateJsonPath::TYPE,
     flatten_json::FlattenJson::TYPE,
     jolt_transform_json::JoltTransformJSON::TYPE,
+    jolt_transform_record::JoltTransformRecord::TYPE,
     split_json::SplitJson::TYPE,
     validate_json::ValidateJson::TYPE,
 ];

@@ -10,8 +10,9 @@ const STRATEGY: &str = "Schema Access Strategy";
 processor! {
     /// Checks JSON content against a JSON Schema. The content may have comments, and is left unchanged.
     ///
-    /// Unlike NiFi, a schema is itself checked against its draft before it is used; a `$ref` is never fetched from
-    /// another file or server; empty content is always invalid; and the errors are worded differently.
+    /// Unlike NiFi, a schema that breaks its draft, as with an unknown type or a `$ref` to nothing, stops the processor
+    /// from starting; a `$ref` is never fetched from another file or server; `1` and `1.0` are the same to
+    /// `uniqueItems`; empty content is always invalid; and the errors are worded differently.
     ValidateJson = spec(STANDARD).needs_input().pure().writes(ERRORS, "What is wrong with an invalid FlowFile.");
     properties {
         /// Where the schema comes from.

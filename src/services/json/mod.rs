@@ -1,61 +1,16 @@
 //! JSON Schemas, and the services that hold them.
 
+mod schema;
 mod standard_json_schema_registry;
 
-use crate::json::{self, Syntax};
-use crate::prelude::*;
+pub use schema::{Draft, JsonSchema};
 
 #[rustfmt::skip]
 pub const TYPES: &[crate::component::ServiceType] = &[
     standard_json_schema_registry::StandardJsonSchemaRegistry::TYPE,
 ];
 
-/// How many of a document's errors are listed, as the list becomes an attribute.
-const MAX_ERRORS: usize = 100;
-
+/// Keeps JSON Schemas by name.
 pub trait JsonSchemaRegistry: Send + Sync {
     fn schema(&self, name: &str) -> Option<&JsonSchema>;
-}
-
-choices!(pub Draft {
-    Draft4 = "DRAFT_4" shown "Draft 4",
-    Draft6 = "DRAFT_6" shown "Draft 6",
-    Draft7 = "DRAFT_7" shown "Draft 7",
-    Draft2019 = "DRAFT_2019_09" shown "Draft 2019-09",
-    Draft2020 = "DRAFT_2020_12" shown "Draft 2020-12",
-});
-
-/// A compiled JSON Schema.
-pub struct JsonSchema(jsonschema::Validator);
-
-impl JsonSchema {
-    /// `draft` counts only if the schema names none.
-    pub fn new(text: &str, draft: Draft) -> Result<Self, Cause> {
-        let invalid = |cause: &dyn std::fmt::Display| {
-            Cause::invalid(format!("the JSON Schema cannot be used: {cause}"), "correct the schema, or its version")
-        };
-        let schema = serde_json::Value::from(&Syntax::STRICT.parse(text).map_err(|error| invalid(&error))?);
-        let mut options = jsonschema::options();
-        if schema.get("$schema").is_none() {
-            options = options.with_draft(match draft {
-                Draft::Draft4 => jsonschema::Draft::Draft4,
-                Draft::Draft6 => jsonschema::Draft::Draft6,
-                Draft::Draft7 => jsonschema::Draft::Draft7,
-                Draft::Draft2019 => jsonschema::Draft::Draft201909,
-                Draft::Draft2020 => jsonschema::Draft::Draft202012,
-            });
-        }
-        options.build(&schema).map(Self).map_err(|error| invalid(&error))
-    }
-
-    /// What is wrong with a document, as `[$/id: ..., $/name: ...]`. The values themselves are left out.
-    pub fn errors(&self, document: &json::Value) -> Option<String> {
-        let document = serde_json::Value::from(document);
-        (!self.0.is_valid(&document)).then(|| {
-            let errors = self.0.iter_errors(&document).take(MAX_ERRORS);
-            let errors: Vec<_> =
-                errors.map(|error| format!("${}: {}", error.instance_path(), error.masked())).collect();
-            format!("[{}]", errors.join(", "))
-        })
-    }
 }

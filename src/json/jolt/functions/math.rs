@@ -27,7 +27,9 @@ impl Number {
         match value {
             Value::Int(number) => Some(i32::try_from(*number).map_or(Self::Long(*number), Self::Int)),
             Value::Double(number) => Some(Self::Double(*number)),
-            Value::Big(digits) => Some(digits.parse().map_or_else(|_| Self::Big(digits.clone()), Self::Long)),
+            Value::Big(digits) => {
+                digits.parse().map(Self::Long).ok().or_else(|| value.as_f64().map(|_| Self::Big(digits.clone())))
+            }
             _ => None,
         }
     }

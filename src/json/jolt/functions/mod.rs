@@ -5,7 +5,7 @@ mod math;
 mod strings;
 
 pub(super) use math::Number;
-pub use math::long;
+use math::long;
 
 use crate::flowfile::new_uuid;
 use crate::java::text;

@@ -80,7 +80,17 @@ impl Style {
     }
 
     /// Appends `text` as a JSON string.
+    #[inline]
     pub fn string(self, text: &str, out: &mut String) {
+        if !matches!(self.escapes, Escapes::Nothing | Escapes::Surrogates) || !is_plain(text.as_bytes()) {
+            return self.escaped_string(text, out);
+        }
+        out.push('"');
+        out.push_str(text);
+        out.push('"');
+    }
+
+    fn escaped_string(self, text: &str, out: &mut String) {
         // A character's first byte tells whether it is ASCII, and whether it lies beyond U+FFFF.
         let (from, also) = match self.escapes {
             Escapes::Nothing => (0xFF, b'"'),
@@ -99,6 +109,21 @@ impl Style {
         }
         out.extend([rest, "\""]);
     }
+}
+
+/// Whether it has no quote, backslash, control character or character beyond U+FFFF, tested eight bytes at a time.
+#[inline]
+fn is_plain(bytes: &[u8]) -> bool {
+    const ONES: u64 = u64::MAX / 0xFF;
+    let Some(last) = bytes.last_chunk() else {
+        return !bytes.iter().any(|byte| matches!(byte, ..0x20 | b'"' | b'\\' | 0xF0..));
+    };
+    let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word;
+    let special = |chunk: &[u8; 8]| {
+        let word = u64::from_le_bytes(*chunk);
+        below(word, 0x20) | below(word ^ (ONES * 0x22), 1) | below(word ^ (ONES * 0x5C), 1) | below(!word, 0x10)
+    };
+    bytes.as_chunks().0.iter().fold(special(last), |found, chunk| found | special(chunk)) & (ONES << 7) == 0
 }
 
 /// Appends `text` as a JSON string.

@@ -36,6 +36,11 @@ impl Inference {
         self.build(false)
     }
 
+    /// The same, remembering the formats that the data was in.
+    pub fn schema_in(&self, formats: &Formats) -> Arc<Schema> {
+        self.schema().with_identity(Identity { formats: formats.clone(), ..Identity::default() })
+    }
+
     fn build(&self, nested: bool) -> Arc<Schema> {
         let fields = self.fields.iter().map(|(name, shape)| {
             // NiFi types each nested record alone before it merges them, so there a null counts as a string.
@@ -117,12 +122,17 @@ impl Shape {
     /// A number in JSON's syntax.
     #[inline]
     pub fn number(&mut self, text: &str) {
-        match text.split_once('.') {
-            Some((whole, fraction)) if text.len() <= f64::DIGITS as usize && !fraction.contains(['e', 'E']) => {
+        let is_short = text.len() <= f64::DIGITS as usize && text.bytes().all(|byte| byte <= b'9');
+        match text.bytes().position(|byte| byte == b'.') {
+            Some(point) if is_short => {
                 self.add(&DataType::Double);
-                self.widen(whole.len() as u32, fraction.len() as u32);
+                self.widen(point as u32, (text.len() - point - 1) as u32);
             }
-            _ => self.value(&decimal::narrowest(text).unwrap_or_default()),
+            None if is_short => _ = self.plain_number(text),
+            point => {
+                self.value(&decimal::narrowest(text).unwrap_or_default());
+                self.widen(point.unwrap_or(0) as u32, point.map_or(0, |point| text.len() - point - 1) as u32);
+            }
         }
     }
 

@@ -35,6 +35,8 @@ mod row;
 mod schema;
 mod stream;
 mod temporal;
+#[cfg(test)]
+mod tests;
 mod text;
 mod types;
 mod value;

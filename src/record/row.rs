@@ -242,9 +242,8 @@ impl Record {
         (!self.json.is_empty()).then_some(&self.json)
     }
 
-    /// For a JSON reader, once it has set the values.
+    /// For a JSON reader, once it has set the values. It may give the text in pieces.
     pub fn remember_json(&mut self, text: &str) {
-        self.json.clear();
         self.json.push_str(text);
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use super::{DataType, Error, Result, Value};
+use super::{DataType, Error, Formats, Result, Value};
 use crate::flowfile::Text;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -57,6 +57,8 @@ pub struct Identity {
     pub branch: Option<Text>,
     /// The Avro text that it was read from.
     pub text: Option<Text>,
+    /// The formats in which its dates were recognized, if it was inferred.
+    pub formats: Formats,
 }
 
 /// An ordered list of fields, shared by the records that follow it. It never changes.

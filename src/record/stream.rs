@@ -33,13 +33,14 @@ pub struct Input {
 pub struct ReadOptions {
     /// Convert each value to its field's type, and fail if that cannot be done. Validation turns this off.
     pub coerce: bool,
-    /// Leave out what the schema does not name, instead of keeping it in [`Record::extras`].
+    /// Leave out what the schema does not name, instead of keeping it in [`Record::extras`]. Validation
+    /// turns this off too.
     pub drop_unknown: bool,
 }
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        Self { coerce: true, drop_unknown: false }
+        Self { coerce: true, drop_unknown: true }
     }
 }
 

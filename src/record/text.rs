@@ -7,7 +7,7 @@ use crate::flowfile::{Content, ContentReader, ContentWriter};
 use crate::java::charset::{Charset, Decoder, Encoder};
 
 /// Small enough to stay in the processor's cache, and large enough that few records are cut.
-const WINDOW: usize = 64 * 1024;
+pub(super) const WINDOW: usize = 64 * 1024;
 /// A record is held whole, so an unclosed quote must not draw in a file of any size.
 const LONGEST_RECORD: usize = 1 << 30;
 
@@ -23,11 +23,22 @@ pub struct TextInput {
     lines: u64,
     complete: bool,
     undecodable: Warning,
+    /// The content, until it has been checked, if bytes that are not UTF-8 are an error.
+    unchecked: Option<Content>,
 }
 
 impl TextInput {
     /// Bytes that do not belong to the character set become U+FFFD, with a warning.
     pub fn new(content: &Content, charset: Charset, warning: Warning) -> Result<Self> {
+        Self::open(content, charset, warning, None)
+    }
+
+    /// Bytes that are not UTF-8, where that is the character set, are an error.
+    pub fn strict(content: &Content, charset: Charset) -> Result<Self> {
+        Self::open(content, charset, Warning::default(), charset.is_utf8().then(|| content.clone()))
+    }
+
+    fn open(content: &Content, charset: Charset, warning: Warning, unchecked: Option<Content>) -> Result<Self> {
         let mut source = content.reader()?;
         // Spreadsheets put UTF-8's mark on a file, and NiFi drops it whatever the character set.
         let mark = if source.fill_buf()?.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 };
@@ -45,6 +56,7 @@ impl TextInput {
             lines: 0,
             complete: false,
             undecodable: warning,
+            unchecked,
         };
         input.read_more()?;
         input.at = if input.window.starts_with('\u{FEFF}') { '\u{FEFF}'.len_utf8() } else { 0 };
@@ -90,15 +102,31 @@ impl TextInput {
             self.decoder.push(&bytes[..length], self.complete, &mut self.window);
             self.source.consume(length);
         }
-        if self.undecodable.is_due()
+        if (self.undecodable.is_due() || self.unchecked.is_some())
             && let Some(at) = memchr::memmem::find(self.window.as_bytes(), "\u{FFFD}".as_bytes())
         {
+            self.unchecked.take().as_ref().map_or(Ok(()), check_utf8)?;
             let (line, name) = (self.line(at), self.charset.name());
             self.undecodable
                 .once(|| format!("line {line}: bytes that are not {name} are read as U+FFFD; {SET_CHARSET}"));
         }
         Ok(true)
     }
+}
+
+/// Tells a U+FFFD that the text really has from one that stands for bad bytes.
+fn check_utf8(content: &Content) -> Result<()> {
+    let mut line = 1;
+    // A quote is never part of another character, and comes often even where line breaks do not.
+    for piece in content.reader()?.split(b'"') {
+        let piece = piece?;
+        let valid = std::str::from_utf8(&piece).map_or_else(|error| error.valid_up_to(), str::len);
+        line += memchr::memchr_iter(b'\n', &piece[..valid]).count() as u64;
+        if valid < piece.len() {
+            return Err(Error::data("the text is not UTF-8").advise(SET_CHARSET).at_line(line));
+        }
+    }
+    Ok(())
 }
 
 const SET_CHARSET: &str = "set Character Set or, where the reader has none, use ConvertCharacterSet first";

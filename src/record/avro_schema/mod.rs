@@ -109,6 +109,11 @@ fn tidy(json: &Json, outer: Option<&str>) -> Json {
         members.get_mut("fields").and_then(Json::as_array_mut).into_iter().flatten().filter(|field| field.is_object())
     {
         field["type"] = tidy(&field["type"], inner);
+        if let Some(field) = field.as_object_mut() {
+            field.retain(|key, setting| {
+                !(key == "order" && setting == "ascending" || key == "aliases" && *setting == Json::Array(Vec::new()))
+            });
+        }
         *field = ordered(std::mem::take(field), &["name", "type", "doc", "default", "order", "aliases"]);
     }
     ordered(

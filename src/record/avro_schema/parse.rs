@@ -107,6 +107,7 @@ impl Parser {
         let (namespace, name) =
             full.rsplit_once('.').map_or((None, full.as_str()), |(space, name)| (Some(space), name));
         let name = self.checked(name)?;
+        namespace.into_iter().flat_map(|space| space.split('.')).try_for_each(|part| self.checked(part).map(drop))?;
         let list =
             |key: &str| json[key].as_array().ok_or_else(|| invalid(format_args!("{name:?} has no list of {key}")));
         let data_type = match kind {

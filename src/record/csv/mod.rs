@@ -28,6 +28,8 @@ pub struct Dialect {
     pub separator: char,
     pub quote: Option<char>,
     pub escape: Option<char>,
+    /// Whether an escape before an ordinary character stays in the value.
+    pub idle_escapes: bool,
     /// Starts a line that is skipped.
     pub comment: Option<char>,
     /// The text that stands for null.
@@ -57,6 +59,7 @@ impl Dialect {
             separator: ',',
             quote: Some('"'),
             escape: None,
+            idle_escapes: true,
             comment: None,
             null: None,
             trim: false,

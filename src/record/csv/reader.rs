@@ -53,7 +53,7 @@ pub fn infer(input: &Input, dialect: &Dialect) -> Result<Arc<Schema>> {
     for (name, shape) in names.into_iter().zip(shapes).filter_map(|(name, shape)| Some((name?, shape))) {
         *inference.field(&name) = shape;
     }
-    Ok(inference.schema())
+    Ok(inference.schema_in(formats))
 }
 
 /// The name of each column, or `None` where it repeats an earlier one.

@@ -220,7 +220,7 @@ impl Lexer {
 
     /// Copies the character here, or what it escapes, and returns where the next one is.
     fn character(&mut self, text: &str, at: usize, first: char, complete: bool) -> Step<usize> {
-        let Dialect { separator, quote, escape, comment, .. } = self.dialect;
+        let Dialect { separator, quote, escape, idle_escapes, comment, .. } = self.dialect;
         let after = at + first.len_utf8();
         if Some(first) != escape {
             self.unescaped.push(first);
@@ -241,7 +241,7 @@ impl Lexer {
             'b' => self.unescaped.push('\u{8}'),
             'f' => self.unescaped.push('\u{c}'),
             '\r' | '\n' | '\t' | '\u{8}' | '\u{c}' => self.unescaped.push(next),
-            _ if [quote, escape, comment].contains(&Some(next)) => self.unescaped.push(next),
+            _ if !idle_escapes || [quote, escape, comment].contains(&Some(next)) => self.unescaped.push(next),
             _ => self.unescaped.extend([first, next]),
         }
         Ok(after + next.len_utf8())

@@ -1,86 +1,126 @@
 //! Turns JSON text into the values of a schema, straight from the buffer.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::source::{Step, open, token};
+use super::source::{Step, open, skip, token};
 use crate::json::{self, Fault, Reader};
 use crate::record::convert::mismatch;
-use crate::record::{DataType, Error, Formats, Map, ReadOptions, Record, Result, Schema, Value, decimal};
+use crate::record::{
+    DataType, Error, Formats, Map, ReadOptions, Record, Result, Schema, Value, Warning, decimal, excerpt,
+};
+
+const RAW: ReadOptions = ReadOptions { coerce: false, drop_unknown: false };
 
 /// Fits JSON, or any tree like it, to a schema.
 pub struct Decoder {
     formats: Formats,
     options: ReadOptions,
+    misfit: Warning,
     /// Counts nulls and other things that stop NiFi from writing a record's text back as it came.
     blemishes: usize,
+    /// Where the members that were left out lie in the text of the present record.
+    dropped: Vec<Range<usize>>,
 }
 
 impl Decoder {
     pub fn new(formats: Formats, options: ReadOptions) -> Self {
-        Self { formats, options, blemishes: 0 }
+        Self { formats, options, misfit: Warning::default(), blemishes: 0, dropped: Vec::new() }
     }
 
-    /// Reads the object that starts here.
-    pub(super) fn record(&mut self, reader: &mut Reader, schema: &Arc<Schema>, record: &mut Record) -> Step {
-        let (start, blemishes, fields) = (reader.position(), self.blemishes, schema.fields());
+    pub(super) fn with_warning(self, misfit: Warning) -> Self {
+        Self { misfit, ..self }
+    }
+
+    /// Reads the record that starts here.
+    #[inline]
+    pub(super) fn read(&mut self, reader: &mut Reader, schema: &Arc<Schema>, record: &mut Record) -> Step {
+        self.dropped.clear();
+        self.record(reader, schema, record)
+    }
+
+    fn record(&mut self, reader: &mut Reader, schema: &Arc<Schema>, record: &mut Record) -> Step {
+        let (start, blemishes, dropped, fields) =
+            (reader.position(), self.blemishes, self.dropped.len(), schema.fields());
         record.reset(schema);
-        let (mut next, mut more) = (0, open(reader, b'}')?);
+        let (mut next, mut any_kept, mut more) = (0, false, open(reader, b'}')?);
         while more {
-            let name = reader.name()?;
+            let (member, name) = (reader.position(), reader.name()?);
             let expected = fields.get(next).is_some_and(|field| field.name.as_str() == name);
             match if expected { Some(next) } else { schema.position(&name) } {
                 Some(position) => {
-                    let value = self.value(reader, &fields[position].data_type).map_err(|stop| stop.in_field(&name))?;
+                    let value =
+                        self.value(reader, &fields[position].data_type, &name).map_err(|stop| stop.in_field(&name))?;
                     self.blemishes += usize::from(value.is_null() || record.is_present(position));
                     *record.at_mut(position) = value;
                     next = position + 1;
                 }
-                None => match self.untyped(reader)? {
-                    _ if self.options.drop_unknown => self.blemishes += 1,
-                    value => record.push_extra(&*name, value),
-                },
+                None if self.options.drop_unknown => {
+                    skip(reader)?;
+                    let end = reader.position();
+                    more = reader.more(b'}')?;
+                    // A comma goes with the member: the one before it or, if nothing before it stays, the one after.
+                    self.dropped.push(if any_kept {
+                        member - 1..end
+                    } else {
+                        member..if more { reader.position() } else { end }
+                    });
+                    continue;
+                }
+                None => record.push_extra(&*name, self.untyped(reader)?),
             }
-            more = reader.more(b'}')?;
+            (any_kept, more) = (true, reader.more(b'}')?);
         }
         if self.blemishes == blemishes {
-            record.remember_json(reader.since(start));
+            let mut kept = start;
+            for range in &self.dropped[dropped..] {
+                record.remember_json(&reader.since(kept)[..range.start - kept]);
+                kept = range.end;
+            }
+            record.remember_json(reader.since(kept));
         }
         Ok(())
     }
 
     #[inline]
-    fn value(&mut self, reader: &mut Reader, data_type: &DataType) -> Step<Value> {
+    fn value(&mut self, reader: &mut Reader, data_type: &DataType, name: &str) -> Step<Value> {
         match (reader.peek(), data_type) {
             (b'"', DataType::String) => Ok((&*reader.string_value()?).into()),
-            (b'-' | b'0'..=b'9', _) if self.options.coerce => {
-                let digits = token(reader)?;
-                Ok(match data_type {
-                    DataType::Double => Value::Double(digits.parse().map_err(|_| Fault::Number)?),
-                    DataType::Decimal { .. } => Value::parse(digits, data_type, &self.formats)?,
-                    _ => match number(digits)? {
-                        number if number.is_a(data_type) => number,
-                        number => number.convert(data_type, &self.formats)?,
-                    },
-                })
+            (b'-' | b'0'..=b'9', DataType::Double) if self.options.coerce => {
+                Ok(Value::Double(token(reader)?.parse().map_err(|_| Fault::Number)?))
             }
-            _ => self.other(reader, data_type),
+            (b'-' | b'0'..=b'9', DataType::Int | DataType::Long) if self.options.coerce => {
+                match number(token(reader)?)? {
+                    number if number.is_a(data_type) => Ok(number),
+                    number => Ok(number.convert(data_type, &self.formats)?),
+                }
+            }
+            _ => self.other(reader, data_type, name),
         }
     }
 
-    fn other(&mut self, reader: &mut Reader, data_type: &DataType) -> Step<Value> {
-        match (reader.peek(), data_type) {
+    fn other(&mut self, reader: &mut Reader, data_type: &DataType, name: &str) -> Step<Value> {
+        let value = match (reader.peek(), data_type) {
             (b'{', DataType::Record(schema)) => {
                 let mut record = Box::<Record>::default();
                 self.record(reader, schema, &mut record)?;
-                Ok(Value::Record(record))
+                return Ok(Value::Record(record));
             }
             (b'[', DataType::Array(element)) => {
-                self.array(reader, |decoder, reader| decoder.value(reader, &element.data_type))
+                return self.array(reader, |decoder, reader| decoder.value(reader, &element.data_type, name));
             }
-            _ => {
-                let value = self.untyped(reader)?;
-                Ok(self.adopt(value, data_type)?)
+            _ => self.untyped(reader)?,
+        };
+        match (&value, data_type) {
+            (Value::Null, _) => Ok(value),
+            (Value::String(_), DataType::Array(_)) if self.options.coerce => Err(mismatch(&value, data_type).into()),
+            (_, DataType::Record(_) | DataType::Map(_)) if self.options.coerce && value.as_record().is_none() => {
+                let lost = excerpt(&value.to_string());
+                self.misfit
+                    .once(|| format!("field {name:?}: {lost:?} is left out, because the schema wants an object there"));
+                Ok(if data_type.schema().is_some() { Value::Null } else { Map::default().into() })
             }
+            _ => Ok(self.adopt(value, data_type)?),
         }
     }
 
@@ -162,6 +202,8 @@ impl Decoder {
                 let same_kind = || options.iter().filter(|option| value.is_a(option));
                 let chosen = value.choose(data_type).filter(|option| value.is_a(option));
                 match chosen.or_else(|| same_kind().next()).or_else(|| value.choose(data_type)) {
+                    // NiFi leaves what is inside a choice as it came, for the writer to convert.
+                    Some(option) if value.is_a(option) => Self::new(self.formats.clone(), RAW).adopt(value, option),
                     Some(option) => self.adopt(value, option),
                     None if self.options.coerce => Err(mismatch(&value, data_type)),
                     None => Ok(value),

@@ -19,9 +19,9 @@ pub struct JsonReader {
 impl JsonReader {
     pub fn new(input: Input, reading: &Reading, schema: Arc<Schema>) -> Result<Self> {
         Ok(Self {
-            objects: Objects::new(&input.content, reading, input.warning)?,
+            objects: Objects::new(&input.content, reading, input.warning.clone())?,
             schema,
-            decoder: Decoder::new(input.formats, input.options),
+            decoder: Decoder::new(input.formats, input.options).with_warning(input.warning),
         })
     }
 }
@@ -32,7 +32,7 @@ impl RecordReader for JsonReader {
     }
 
     fn read(&mut self, record: &mut Record) -> Result<bool> {
-        Ok(self.objects.next(|reader| self.decoder.record(reader, &self.schema, record))?.is_some())
+        Ok(self.objects.next(|reader| self.decoder.read(reader, &self.schema, record))?.is_some())
     }
 }
 
@@ -46,7 +46,7 @@ pub fn infer(input: &Input, reading: &Reading) -> Result<Arc<Schema>> {
             doubt_date(&text, &mut dates, || objects.line());
         }
     }
-    Ok(inference.schema())
+    Ok(inference.schema_in(&input.formats))
 }
 
 struct Observer<'a> {

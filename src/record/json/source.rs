@@ -1,5 +1,7 @@
 //! Finds the objects that are records in a stream of JSON, holding only one of them in memory.
 
+use std::io::BufRead;
+
 use super::{MAX_DEPTH, lenient};
 use crate::flowfile::{Content, Text};
 use crate::java::charset::Charset;
@@ -70,18 +72,20 @@ pub fn token<'a>(reader: &mut Reader<'a>) -> Step<&'a str> {
     if reader.peek() == 0 { Err(Fault::End.into()) } else { Ok(token) }
 }
 
-fn check_depth(reader: &mut Reader) -> Step {
+/// Checks the next value, within the limit on nesting, and builds nothing.
+pub fn skip(reader: &mut Reader) -> Step {
     let close = match reader.peek() {
         b'{' => b'}',
         b'[' => b']',
-        _ => return Ok(reader.skip()?),
+        b'"' => return Ok(reader.skip()?),
+        _ => return token(reader).map(drop),
     };
     let mut more = open(reader, close)?;
     while more {
         if close == b'}' {
             reader.name()?;
         }
-        check_depth(reader)?;
+        skip(reader)?;
         more = reader.more(close)?;
     }
     Ok(())
@@ -109,9 +113,15 @@ enum Found<T> {
 
 impl Objects {
     pub fn new(content: &Content, reading: &Reading, warning: Warning) -> Result<Self> {
-        let strict = reading.lenient.then(|| lenient::to_strict(content.reader()?)).transpose()?;
+        // Like Jackson, it takes UTF-16 that has a byte order mark, which is how Windows PowerShell saves.
+        let is_utf16 = matches!(content.reader()?.fill_buf()?, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
+        let charset = if is_utf16 { Charset::for_name("UTF-16").map_err(Error::data)? } else { Charset::UTF_8 };
+        let input = match reading.lenient {
+            true => TextInput::strict(&lenient::to_strict(charset.reader(content.reader()?))?, Charset::UTF_8),
+            false => TextInput::strict(content, charset),
+        };
         Ok(Self {
-            input: TextInput::new(strict.as_ref().unwrap_or(content), Charset::UTF_8, warning.clone())?,
+            input: input?,
             syntax: Syntax { max_string_length: reading.max_string_length, ..Syntax::default() },
             start: reading.start.clone(),
             open: Vec::new(),
@@ -130,7 +140,7 @@ impl Objects {
     /// The next record as a tree.
     pub fn next_tree(&mut self) -> Result<Option<crate::json::Value>> {
         self.next(|reader| {
-            check_depth(&mut reader.clone())?;
+            skip(&mut reader.clone())?;
             Ok(reader.value()?)
         })
     }

@@ -8,7 +8,7 @@ use crate::java::charset::Charset;
 use crate::json::{self, Reader, Style, Syntax};
 use crate::record::convert::mismatch;
 use crate::record::{
-    DataType, Field, Formats, Record, RecordWriter, Result, Schema, TextOutput, Value, Written, decimal,
+    DataType, Error, Field, Formats, Record, RecordWriter, Result, Schema, TextOutput, Value, Written, decimal,
 };
 
 /// Which nulls are written.
@@ -158,6 +158,9 @@ impl Writing {
         match (value, data_type) {
             (Value::String(text), DataType::String) => self.style().string(text, out),
             (Value::Int(number), DataType::Int | DataType::Long) => out.push_str(itoa::Buffer::new().format(*number)),
+            (Value::Float(_), DataType::Float) | (Value::Double(_), DataType::Double) => {
+                return self.fraction(value, out);
+            }
             (Value::Null, _) => out.push_str("null"),
             _ => return self.converted(value, data_type, level, out),
         }
@@ -200,25 +203,29 @@ impl Writing {
                 Some(_) => self.style().string(&value.to_text(&self.formats), out),
                 None => out.push_str(itoa::Buffer::new().format(value.epoch_millis().unwrap_or_default())),
             },
-            Value::Float(_) | Value::Double(_) | Value::Decimal(_) => self.fraction(value, out),
+            Value::Float(_) | Value::Double(_) | Value::Decimal(_) => return self.fraction(value, out),
             _ => value.push_to(out),
         }
         Ok(())
     }
 
     #[inline]
-    fn fraction(&self, number: &Value, out: &mut String) {
+    fn fraction(&self, number: &Value, out: &mut String) -> Result<()> {
         let start = out.len();
         number.push_to(out);
-        if out[start..].bytes().all(|byte| byte <= b'9') {
-            return;
+        if out[start..].bytes().all(|byte| byte <= b'9') && &out[start..] != "-0.0" {
+            return Ok(());
         }
-        match number.as_decimal() {
-            Some(_) if self.scientific => {}
-            Some(number) => out.replace_range(start.., &decimal::to_plain_string(&number)),
-            // JSON has no number for NaN or infinity, so Jackson quotes them.
-            None => out.replace_range(start.., &format!("\"{number}\"")),
+        match (number.as_decimal(), self.scientific) {
+            (Some(_), true) => {}
+            (Some(number), false) => out.replace_range(start.., &decimal::to_plain_string(&number)),
+            (None, true) => out.replace_range(start.., &format!("\"{number}\"")),
+            (None, false) => {
+                return Err(Error::data(format_args!("JSON has no {number}"))
+                    .advise("Allow Scientific Notation writes it as a string"));
+            }
         }
+        Ok(())
     }
 
     fn object<'a>(

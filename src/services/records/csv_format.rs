@@ -6,7 +6,7 @@ use crate::prelude::*;
 use crate::record::csv::Dialect;
 
 pub const PACKAGE: &str = "org.apache.nifi.csv";
-pub const CSV_FORMAT: &str = "CSV Format";
+const CSV_FORMAT: &str = "CSV Format";
 
 choices!(pub Format {
     /// As the other properties say.
@@ -65,6 +65,17 @@ impl CsvFormat {
             Format::InformixCsv => Dialect::informix_csv(),
         };
         Ok(Dialect { charset: self.charset, ..dialect })
+    }
+
+    /// Refuses characters that clash, where no expression puts that off until a FlowFile comes.
+    pub fn check(&self, adjust: impl FnOnce(Dialect) -> Dialect) -> Result<(), Cause> {
+        let mut marks = [&self.separator, &self.quote, &self.escape].into_iter().chain(&self.comment);
+        match self.dialect(&Attributes::default()) {
+            Ok(dialect) if marks.all(|mark| mark.constant().is_some()) => {
+                adjust(dialect).check().map_err(|clash| Cause::invalid(clash, "change one of them"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// As in NiFi, an expression that gives no single character leaves the default.

@@ -1,4 +1,4 @@
-use super::csv_format::{CSV_FORMAT, CsvFormat, Format, PACKAGE, custom};
+use super::csv_format::{CsvFormat, PACKAGE, custom};
 use crate::component::records::{
     DateFormats, INFER, Inputs, RecordReaderFactory, SERIALIZATION_BUNDLE, SchemaAccess, inference, strategy,
 };
@@ -17,7 +17,7 @@ service! {
     ///
     /// Unlike NiFi, it infers a double or a decimal where a float would lose digits, and skips blank lines in every
     /// format unless the file has one column. Of two columns of one name it reads the first and keeps the others in
-    /// their places. All three parsers read as Commons CSV does.
+    /// their places. Those rules, and what counts as a broken quote, are the same for all three parsers.
     CSVReader = spec(PACKAGE).bundle(SERIALIZATION_BUNDLE);
     provides [dyn RecordReaderFactory];
     properties {
@@ -25,8 +25,8 @@ service! {
             inference(),
             strategy(FROM_HEADER, "Use String Fields From Header", "Make a string field of each name in the first line."),
         ]),
-        /// The Java library that NiFi would use.
-        _parser: Parser = key("CSV Parser").formerly("csv-reader-csv-parser").default("commons-csv"),
+        /// The Java library whose reading of escapes, comments and spaces is followed.
+        parser: Parser = key("CSV Parser").formerly("csv-reader-csv-parser").default("commons-csv"),
         dates: DateFormats = group(),
         format: CsvFormat = group(),
         /// Whether the first line names the columns. It always does when the schema comes from the file.
@@ -36,7 +36,7 @@ service! {
         /// Whether a header may use a name twice.
         repeated_names: Option<bool> = custom("Allow Duplicate Header Names").formerly("csvutils-allow-duplicate-header-names").default("true"),
         /// Whether a string that is still in double quotes after it is read loses them too.
-        strip_quotes: bool = key("Trim Double Quote").formerly("Trim double quote").default("true").depends_on(CSV_FORMAT, [Format::Rfc4180]),
+        strip_quotes: bool = key("Trim Double Quote").formerly("Trim double quote").default("true"),
         inputs: Inputs = group(),
     }
 }
@@ -47,13 +47,22 @@ choices!(Parser {
     Fast = "fast-csv" shown "FastCSV",
 });
 
-impl ControllerService for CSVReader {}
+impl ControllerService for CSVReader {
+    fn prepare(&mut self, _: &mut Config) -> Result<(), Cause> {
+        self.format.check(|dialect| dialect)
+    }
+}
 
 impl RecordReaderFactory for CSVReader {
     fn open_with(&self, file: &FlowFile, options: ReadOptions) -> Result<Box<dyn RecordReader>> {
         let repeated_names = self.repeated_names != Some(false);
         let dialect =
             Dialect { repeated_names, strip_quotes: self.strip_quotes, ..self.format.dialect(file.attributes())? };
+        let dialect = match self.parser {
+            Parser::Commons => dialect,
+            Parser::Jackson => Dialect { idle_escapes: false, ignore_spaces: dialect.trim, ..dialect },
+            Parser::Fast => Dialect { escape: None, comment: dialect.comment.or(Some('#')), ..dialect },
+        };
         let input = self.inputs.of(file, self.dates.formats(), options);
         let (schema, has_header) = match self.schema.given(file.attributes())? {
             Some(schema) => (schema, self.has_header),

@@ -44,7 +44,23 @@ choices!(QuoteMode {
     None = "NONE" shown "Do Not Quote Values",
 });
 
-impl ControllerService for CSVRecordSetWriter {}
+impl CSVRecordSetWriter {
+    fn adjust(&self, dialect: Dialect) -> Dialect {
+        let quoting = match self.quote_mode {
+            QuoteMode::All => Quoting::All,
+            QuoteMode::Minimal => Quoting::Minimal,
+            QuoteMode::NonNumeric => Quoting::NonNumeric,
+            QuoteMode::None => Quoting::None,
+        };
+        Dialect { quoting, trailing_separator: self.trailing_separator, ..dialect }
+    }
+}
+
+impl ControllerService for CSVRecordSetWriter {
+    fn prepare(&mut self, _: &mut Config) -> Result<(), Cause> {
+        self.format.check(|dialect| self.adjust(dialect))
+    }
+}
 
 impl RecordSetWriterFactory for CSVRecordSetWriter {
     fn schema(&self, attributes: &Attributes, read: &Arc<Schema>) -> Result<Arc<Schema>> {
@@ -52,14 +68,7 @@ impl RecordSetWriterFactory for CSVRecordSetWriter {
     }
 
     fn create(&self, attributes: &Attributes, schema: Arc<Schema>) -> Result<RecordSet> {
-        let quoting = match self.quote_mode {
-            QuoteMode::All => Quoting::All,
-            QuoteMode::Minimal => Quoting::Minimal,
-            QuoteMode::NonNumeric => Quoting::NonNumeric,
-            QuoteMode::None => Quoting::None,
-        };
-        let dialect =
-            Dialect { quoting, trailing_separator: self.trailing_separator, ..self.format.dialect(attributes)? };
+        let dialect = self.adjust(self.format.dialect(attributes)?);
         self.schemas.begin(&schema, CsvWriter::new(schema.clone(), dialect, self.header, self.dates.formats())?)
     }
 }

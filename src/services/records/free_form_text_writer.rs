@@ -40,13 +40,11 @@ struct Writer {
 
 impl RecordWriter for Writer {
     fn write(&mut self, record: &Record) -> record::Result<()> {
+        let inferred_in = &record.schema().identity().formats;
+        let formats = if inferred_in.is_empty() { Formats::standard() } else { inferred_in };
         let mut fields = Attributes::default();
         for (field, value) in record.iter().filter(|(_, value)| !value.is_null()) {
-            let text = Text::from(
-                Formats::standard()
-                    .format_as(value, &field.data_type)
-                    .map_or_else(|| value.to_text(Formats::none()), Into::into),
-            );
+            let text = Text::from(formats.format_as(value, &field.data_type).unwrap_or_else(|| value.to_string()));
             fields.extend(field.names().map(|name| (name.clone(), text.clone())));
         }
         let context = expression::Context { variables: Some(&fields), ..(&self.attributes).into() };

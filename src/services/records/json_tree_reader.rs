@@ -15,8 +15,8 @@ service! {
     /// Reads JSON objects as records, from an array or one after another. It holds one record at a time.
     ///
     /// Unlike NiFi, it infers a decimal where a double would lose digits, and refuses a record of more than 128 levels.
-    /// A value among the records that is no object is skipped with a warning, and takes no record with it. A value
-    /// that cannot be of its field's type fails, where NiFi would sometimes make it null.
+    /// A value among the records that is no object is skipped with a warning, and takes no record with it. A number
+    /// that is too large for its field's type fails, where NiFi lets it wrap around.
     JsonTreeReader = spec(PACKAGE).bundle(SERIALIZATION_BUNDLE);
     provides [dyn RecordReaderFactory];
     properties {

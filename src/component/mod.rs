@@ -35,6 +35,7 @@ mod spec;
 mod state;
 mod units;
 mod value;
+mod watched;
 
 pub use catalog::{Catalog, Extensions, Factory, ProcessorType, Recipe};
 pub use config::{Config, Configuration};
@@ -53,3 +54,4 @@ pub use spec::*;
 pub use state::{StateMap, StateScope, StateStore};
 pub use units::DataSize;
 pub use value::{Secret, Value};
+pub use watched::Watched;

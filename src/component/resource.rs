@@ -24,6 +24,15 @@ impl Resource {
             }
         })
     }
+
+    /// [`Resource::read`], for a component that needs the document to be valid.
+    pub fn load(&self) -> Result<Cow<'_, str>, Cause> {
+        self.read().map_err(Self::unreadable)
+    }
+
+    pub fn unreadable(error: Error) -> Cause {
+        Cause::environment(error, "put a readable file there, or correct the path")
+    }
 }
 
 impl Value for Resource {

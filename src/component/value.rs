@@ -9,6 +9,7 @@ use crate::java::charset::{self, Charset};
 use crate::java::datetime::DatePattern;
 use crate::java::regex::{self, Regex};
 use crate::json::JsonPath;
+use crate::record::grok;
 
 /// A property's type, which is its parser and its validator.
 pub trait Value: Sized + Send + Sync + 'static {
@@ -98,6 +99,15 @@ impl From<regex::Error> for Cause {
         match error.is_unsupported() {
             true => Self::unsupported(error, "write the pattern another way"),
             false => Self::invalid(error, "correct the pattern, which has Java's syntax"),
+        }
+    }
+}
+
+impl From<grok::Error> for Cause {
+    fn from(error: grok::Error) -> Self {
+        match error {
+            grok::Error::Regex(error) => error.into(),
+            error => Self::invalid(error, "correct the expression, or define its patterns in Grok Patterns"),
         }
     }
 }

@@ -23,7 +23,7 @@ pub struct Context<'a> {
     /// What `getStateValue` reads.
     pub state: Option<Lookup<'a>>,
     /// Rewrites the result of each `${}`, but not the text around them.
-    pub decorator: Option<&'a dyn Fn(&str) -> String>,
+    pub decorator: Option<&'a dyn Fn(Text) -> Text>,
 }
 
 impl<'a> From<&'a Attributes> for Context<'a> {

@@ -60,11 +60,11 @@ impl Node {
 }
 
 /// The parts as one text, which is null only if a lone expression is.
-pub fn concatenate(parts: &[Part], scope: &Scope, decorator: Option<&dyn Fn(&str) -> String>) -> Result<Option<Text>> {
+pub fn concatenate(parts: &[Part], scope: &Scope, decorator: Option<&dyn Fn(Text) -> Text>) -> Result<Option<Text>> {
     let evaluate = |node: &Node| {
         let text = node.evaluate(scope)?.text();
         Ok(match (text, decorator) {
-            (Some(text), Some(decorate)) => Some(decorate(&text).into()),
+            (Some(text), Some(decorate)) => Some(decorate(text)),
             (text, _) => text,
         })
     };

@@ -104,7 +104,7 @@ fn looks_names_up_from_the_nearest_scope_outwards() {
     let context = Context {
         variables: Some(&extra),
         state: Some(&|key| Some(key.into())),
-        decorator: Some(&|text| format!("<{text}>")),
+        decorator: Some(&|text| format!("<{text}>").into()),
         ..(&file).into()
     };
     assert_eq!(expression.evaluate(context).unwrap(), "<extra> <file> <group> <group> <true> <3> <n>");

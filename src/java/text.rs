@@ -92,10 +92,15 @@ pub fn hash_order<T>(items: &mut [T], key: impl Fn(&T) -> &str) {
 
 /// As [`hash_order`], for a table made with an initial capacity.
 pub fn hash_order_with_capacity<T>(items: &mut [T], capacity: usize, key: impl Fn(&T) -> &str) {
+    hash_order_by(items, capacity, |item| hash_code(key(item)));
+}
+
+/// As [`hash_order_with_capacity`], for keys that are not strings.
+pub fn hash_order_by<T>(items: &mut [T], capacity: usize, hash: impl Fn(&T) -> i32) {
     // A table doubles when it is more than three quarters full.
     let buckets = capacity.max((items.len() * 4).div_ceil(3)).next_power_of_two();
     items.sort_by_cached_key(|item| {
-        let hash = hash_code(key(item)).cast_unsigned();
+        let hash = hash(item).cast_unsigned();
         (hash ^ (hash >> 16)) as usize & (buckets - 1)
     });
 }

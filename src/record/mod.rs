@@ -29,11 +29,14 @@ mod convert;
 pub mod csv;
 pub mod decimal;
 mod error;
+pub mod grok;
 mod infer;
 pub mod json;
+mod lines;
 mod row;
 mod schema;
 mod stream;
+pub mod syslog;
 mod temporal;
 #[cfg(test)]
 mod tests;

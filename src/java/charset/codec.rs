@@ -3,7 +3,7 @@
 use std::char::REPLACEMENT_CHARACTER;
 use std::collections::HashMap;
 
-use encoding_rs::{EncoderResult, Encoding};
+use encoding_rs::{DecoderResult, EncoderResult, Encoding};
 
 const MARK: char = '\u{FEFF}';
 
@@ -54,7 +54,10 @@ impl ByteTable {
 }
 
 /// Decodes bytes that may be cut anywhere.
-pub struct Decoder(Decoding);
+pub struct Decoder {
+    state: Decoding,
+    replacement: char,
+}
 
 enum Decoding {
     Whatwg(encoding_rs::Decoder),
@@ -80,24 +83,41 @@ impl Decoding {
 
 impl Decoder {
     pub(super) fn new(codec: Codec) -> Self {
-        Self(match codec {
+        let state = match codec {
             Codec::Utf8 => Decoding::Whatwg(encoding_rs::UTF_8.new_decoder_without_bom_handling()),
             Codec::Utf16 { order, marked: false } => Decoding::utf16(order),
             Codec::Utf16 { order, marked: true } => Decoding::Utf16 { default: order, pending: Vec::new() },
             Codec::Utf32 { order, .. } => Decoding::Utf32 { order, started: false, pending: Vec::new() },
             Codec::Bytes(table) => Decoding::Bytes(table),
             Codec::Whatwg(encoding) => Decoding::Whatwg(encoding.new_decoder_without_bom_handling()),
-        })
+        };
+        Self { state, replacement: REPLACEMENT_CHARACTER }
+    }
+
+    /// Sets what malformed bytes become.
+    pub fn replacing_with(self, replacement: char) -> Self {
+        Self { replacement, ..self }
     }
 
     /// Appends the text of `bytes` to `output`. Nothing may follow the `last` piece.
-    pub fn push(&mut self, bytes: &[u8], last: bool, output: &mut String) {
-        match &mut self.0 {
-            Decoding::Whatwg(decoder) => {
-                output.reserve(decoder.max_utf8_buffer_length(bytes.len()).expect("a piece fits in memory"));
-                let _ = decoder.decode_to_string(bytes, output, last);
+    pub fn push(&mut self, mut bytes: &[u8], last: bool, output: &mut String) {
+        let replacement = self.replacement;
+        match &mut self.state {
+            Decoding::Whatwg(decoder) => loop {
+                let mut buffer = [0; 4096];
+                let (result, read, written) = decoder.decode_to_utf8_without_replacement(bytes, &mut buffer, last);
+                output.push_str(str::from_utf8(&buffer[..written]).expect("the decoder writes whole characters"));
+                bytes = &bytes[read..];
+                match result {
+                    DecoderResult::InputEmpty => return,
+                    DecoderResult::OutputFull => {}
+                    DecoderResult::Malformed(..) => output.push(replacement),
+                }
+            },
+            Decoding::Bytes(table) => {
+                let chars = bytes.iter().map(|&byte| table.chars[usize::from(byte)]);
+                output.extend(chars.map(|c| if c == REPLACEMENT_CHARACTER { replacement } else { c }));
             }
-            Decoding::Bytes(table) => output.extend(bytes.iter().map(|&byte| table.chars[usize::from(byte)])),
             Decoding::Utf16 { default, pending } => {
                 pending.extend_from_slice(bytes);
                 let (order, skip) = match pending[..] {
@@ -107,7 +127,7 @@ impl Decoder {
                     _ => (*default, 0),
                 };
                 let pending = std::mem::take(pending);
-                self.0 = Decoding::utf16(order);
+                self.state = Decoding::utf16(order);
                 self.push(&pending[skip..], last, output);
             }
             Decoding::Utf32 { order, started, pending } => {
@@ -119,12 +139,12 @@ impl Decoder {
                         Order::Little => u32::from_le_bytes(unit),
                     };
                     if std::mem::replace(started, true) || code != MARK as u32 {
-                        output.push(char::from_u32(code).unwrap_or(REPLACEMENT_CHARACTER));
+                        output.push(char::from_u32(code).unwrap_or(replacement));
                     }
                 }
                 pending.drain(..pending.len() / 4 * 4);
                 if last && !pending.is_empty() {
-                    output.push(REPLACEMENT_CHARACTER);
+                    output.push(replacement);
                 }
             }
         }

@@ -1,6 +1,7 @@
 use std::ops::Range;
 
-use crate::component::{FRAGMENT_COUNT, FRAGMENT_ID, FRAGMENT_INDEX, SEGMENT_ORIGINAL_FILENAME};
+use super::writes_fragments;
+use crate::component::FRAGMENT_COUNT;
 use crate::flowfile::ContentReader;
 use crate::java::charset::{Charset, Lines};
 use crate::prelude::*;
@@ -14,15 +15,11 @@ processor! {
     /// A split without a header is a slice of its parent, so nothing is copied.
     ///
     /// Unlike NiFi, it loses no text where line terminators are mixed, or where no line has the header marker.
-    SplitText = spec(STANDARD)
+    SplitText = writes_fragments(spec(STANDARD))
         .needs_input()
         .pure()
         .writes(LINE_COUNT, "The number of lines in the split, not counting empty ones or the header.")
-        .writes(FRAGMENT_SIZE, "The split's size in bytes.")
-        .writes(FRAGMENT_ID, "The same for all splits of one FlowFile.")
-        .writes(FRAGMENT_INDEX, "The split's place, from 1.")
-        .writes(FRAGMENT_COUNT, "The number of splits.")
-        .writes(SEGMENT_ORIGINAL_FILENAME, "The parent's filename.");
+        .writes(FRAGMENT_SIZE, "The split's size in bytes.");
     properties {
         /// The number of lines in a split, or 0 to go by size alone.
         lines: u32 = key("Line Split Count"),

@@ -5,11 +5,13 @@ mod csv_format;
 mod csv_reader;
 mod csv_writer;
 mod free_form_text_writer;
+mod grok_reader;
 mod json_path_reader;
 mod json_syntax;
 mod json_tree_reader;
 mod json_writer;
 mod lookups;
+mod syslog_readers;
 mod volatile_schema_cache;
 
 #[rustfmt::skip]
@@ -18,10 +20,13 @@ pub const TYPES: &[crate::component::ServiceType] = &[
     csv_reader::CSVReader::TYPE,
     csv_writer::CSVRecordSetWriter::TYPE,
     free_form_text_writer::FreeFormTextRecordSetWriter::TYPE,
+    grok_reader::GrokReader::TYPE,
     json_path_reader::JsonPathReader::TYPE,
     json_tree_reader::JsonTreeReader::TYPE,
     json_writer::JsonRecordSetWriter::TYPE,
     lookups::ReaderLookup::TYPE,
     lookups::RecordSetWriterLookup::TYPE,
+    syslog_readers::Syslog5424Reader::TYPE,
+    syslog_readers::SyslogReader::TYPE,
     volatile_schema_cache::VolatileSchemaCache::TYPE,
 ];

@@ -32,7 +32,8 @@ impl Replacement<'_> {
         if self.reads_groups {
             variables.extend((0..=groups).filter_map(|group| Some((format!("${group}"), captures.get(group)?))));
         }
-        let quote_groups = |value: &str| quote_where(value, |_, _| true).into_owned();
+        let quote_groups =
+            |value: Text| if mentions_groups(&value) { quote_where(&value, |_, _| true).into() } else { value };
         let context = expression::Context { variables: Some(&variables), ..self.file.into() };
         Ok(self.value.expression().evaluate(expression::Context { decorator: Some(&quote_groups), ..context })?)
     }

@@ -85,6 +85,20 @@ def test_output_and_input_of_a_worker_disturb_nothing(workers, capfd):
     assert (captured.out, captured.err) == ("", "a\n" + "b\0" * 100_000 + "c\n")
 
 
+def test_a_process_that_a_processor_forks_cannot_speak_for_it(workers, capfd):
+    runner = workers.runner("""
+        def transform(self, context, file):
+            if os.fork() == 0:
+                self.logger.error("from the child")
+                return Result("success", contents="child")
+            os.wait()
+            return Result("success", contents="worker")
+    """)
+    feed(runner, "a", "b")
+    assert [file.text for file in runner["success"]] == ["worker", "worker"]
+    assert "from the child" in capfd.readouterr().err
+
+
 CRASHING = """
     def onScheduled(self, context):
         note("scheduled")
@@ -227,6 +241,11 @@ def test_in_process_an_interrupt_is_no_failure():
         with pytest.raises(KeyboardInterrupt):
             feed(runner, "a")
         assert (runner["failure"], len(runner.queued)) == ([], 1)
+
+
+def test_in_process_dropping_a_runner_does_not_swallow_an_exception_in_flight():
+    with pytest.raises(ZeroDivisionError):
+        print(Runner(Lookup), 1 / 0)
 
 
 def test_in_process_a_redefined_class_takes_effect_at_once():

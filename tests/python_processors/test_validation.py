@@ -102,6 +102,12 @@ def test_a_property_that_depends_on_itself_is_refused(both):
     assert "depends on itself" in problems(both, declared, {"p": "x"})[0].cause
 
 
+def test_a_fault_in_listing_properties_matters_only_if_one_is_set(both, caplog):
+    assert problems(both, "self.never_set", {}) == []
+    assert caplog.text.count("taken to have no properties") == 1
+    assert "has no attribute 'never_set'" in problems(both, "self.never_set", {"p": "x"})[0].cause
+
+
 def test_an_invalid_processor_is_never_scheduled(both):
     runner = both.runner("def onScheduled(self, context):\n    note('scheduled')" + TRANSFORM, {"unknown": "x"})
     with pytest.raises(hr.InvalidFlow):

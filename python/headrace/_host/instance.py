@@ -1,7 +1,7 @@
 """One processor of a flow, through its life: instantiated, scheduled, triggered, stopped and removed."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from headrace._core import Batch, Link
@@ -11,7 +11,7 @@ from headrace._host.description import ask
 from headrace._host.drivers import Driver, SourceDriver, TransformDriver
 from headrace._host.logger import Logger
 from headrace._host.problems import USER_ERRORS, Problem, explain
-from nifiapi.properties import ProcessContext
+from nifiapi.properties import ProcessContext, PropertyDescriptor
 
 Request = Mapping[str, Any]
 
@@ -27,11 +27,12 @@ class Instance:
         self._definition: Any = None
         self._driver: Driver
         self._context: ProcessContext | None = None
+        self._has_warned = False
 
     def describe(self, request: Request) -> dict[str, Any]:
         self._refresh()
         driver = self._driver
-        descriptors = description.descriptors(driver.processor, request["keys"])
+        descriptors = self._descriptors(request["keys"])
         return {
             "properties": [description.property_spec(descriptor) for descriptor in descriptors.values()],
             "relationships": description.relationship_specs(driver.processor, driver.is_source),
@@ -74,7 +75,20 @@ class Instance:
         return self._driver.processor
 
     def _configure(self, settings: Request) -> JavaContext:
-        return JavaContext(settings, description.descriptors(self._processor(), settings["values"]), self._link)
+        return JavaContext(settings, self._descriptors(settings["values"]), self._link)
+
+    def _descriptors(self, keys: Collection[str]) -> dict[str, PropertyDescriptor]:
+        processor = self._processor()
+        try:
+            return description.descriptors(processor, keys)
+        except Exception as error:
+            # NiFi goes on without properties, and a processor that needs none works there in spite of its fault.
+            if keys:
+                raise
+            if not self._has_warned:
+                self.logger.warn(f"it is taken to have no properties, since listing them raised {explain(error)}")
+            self._has_warned = True
+            return {}
 
     def _refresh(self) -> None:
         """Makes the processor, and makes it anew if its source has changed while it was stopped."""

@@ -118,8 +118,6 @@ class Map(Mapping[Any, Any]):
     def toString(self) -> str:
         return "{" + ", ".join(f"{key}={value}" for key, value in self._entries.items()) + "}"
 
-    __str__ = toString
-
 
 class HashMap(Map, MutableMapping[Any, Any]):
     def __setitem__(self, key: Any, value: Any) -> None:

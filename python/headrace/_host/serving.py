@@ -62,6 +62,6 @@ def _prepare_interpreter(orders: dict[str, Any]) -> None:
     faulthandler.enable()
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     site.setquit()
-    sys.path += [folder for folder in orders["path"] if folder not in sys.path]
+    sys.path[:] = dict.fromkeys([*orders["path"], *sys.path])
     nifiapi.__path__ = pkgutil.extend_path(list(dict.fromkeys([*nifiapi.__path__, *orders["api_path"]])), "nifiapi")
     java.provide_py4j()

@@ -3,6 +3,7 @@
 //! Numbers are 64-bit little-endian, and text and content follow their length. Nothing is buffered whole, so
 //! content of any size can cross.
 
+use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::io::{self, BufRead, BufWriter, Read, Write};
 use std::ops::Range;
@@ -143,10 +144,10 @@ impl<R: BufRead> Decoder<R> {
     fn input(&mut self) -> io::Result<Input> {
         let attributes = self.pairs()?.into_iter().collect();
         let body = match self.number()? {
-            INLINE => Body::Here(self.with_bytes(|bytes| Ok(bytes.to_vec()))?.into()),
+            INLINE => Body::Here(self.with_bytes(|bytes| Ok(bytes.into_owned()))?.into()),
             IN_FILE => {
                 let range = self.number()?..self.number()?;
-                Body::InFile(self.with_bytes(|path| Ok(OsStr::from_bytes(path).into()))?, range)
+                Body::InFile(self.with_bytes(|path| Ok(OsStr::from_bytes(&path).into()))?, range)
             }
             _ => return Err(garbled()),
         };
@@ -192,7 +193,7 @@ impl<R: BufRead> Decoder<R> {
     }
 
     fn text(&mut self) -> io::Result<Text> {
-        self.with_bytes(|bytes| str::from_utf8(bytes).map(Text::new).map_err(|_| garbled()))
+        self.with_bytes(|bytes| str::from_utf8(&bytes).map(Text::new).map_err(|_| garbled()))
     }
 
     fn string(&mut self) -> io::Result<String> {
@@ -200,21 +201,22 @@ impl<R: BufRead> Decoder<R> {
     }
 
     /// Reads a length and that many bytes, which are used where they lie if the buffer holds them all.
-    fn with_bytes<T>(&mut self, convert: impl FnOnce(&[u8]) -> io::Result<T>) -> io::Result<T> {
+    fn with_bytes<T>(&mut self, convert: impl FnOnce(Cow<[u8]>) -> io::Result<T>) -> io::Result<T> {
         let length = self.number()?;
         if length == 0 {
-            return convert(&[]);
+            return convert(Cow::default());
         }
         if let Some(bytes) = self.0.fill_buf()?.get(..length as usize) {
-            let converted = convert(bytes);
+            let converted = convert(bytes.into());
             self.0.consume(length as usize);
             return converted;
         }
         let mut bytes = Vec::new();
+        bytes.try_reserve_exact(length as usize).map_err(|_| garbled())?;
         if self.0.by_ref().take(length).read_to_end(&mut bytes)? as u64 != length {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
-        convert(&bytes)
+        convert(bytes.into())
     }
 
     fn number(&mut self) -> io::Result<u64> {

@@ -1,7 +1,6 @@
 //! The FlowFiles of one request, and the outcomes that a driver gives for them.
 
 use std::io::Write;
-use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -10,11 +9,12 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyDict, PyString};
 
+use super::channel::Channel;
 use super::flowfile::InputFlowFile;
 use crate::flowfile::{Attributes, Content, ContentWriter, Text};
 use crate::python::flowfile::PyFlowFile;
 use crate::python::processor::protocol::{Outcome, Output};
-use crate::python::processor::wire::{BUFFER_SIZE, Encoder, Input};
+use crate::python::processor::wire::{BUFFER_SIZE, Input};
 
 #[pyclass(module = "headrace._core")]
 pub struct Batch {
@@ -22,12 +22,12 @@ pub struct Batch {
     current: Option<Py<InputFlowFile>>,
     outcomes: Vec<Outcome>,
     /// In a worker, outcomes leave as they mount up, so that the engine reads them while the rest are being made.
-    engine: Option<Arc<UnixStream>>,
+    engine: Option<Arc<Channel>>,
     unsent_bytes: u64,
 }
 
 impl Batch {
-    pub fn new(inputs: Vec<Input>, engine: Option<Arc<UnixStream>>) -> Self {
+    pub fn new(inputs: Vec<Input>, engine: Option<Arc<Channel>>) -> Self {
         let outcomes = Vec::with_capacity(inputs.len());
         Self { inputs: inputs.into_iter(), current: None, outcomes, engine, unsent_bytes: 0 }
     }
@@ -47,7 +47,7 @@ impl Batch {
             && self.unsent_bytes >= BUFFER_SIZE as u64 * 3 / 4
         {
             let outcomes = &self.outcomes;
-            py.detach(|| Encoder::send(engine, |encoder| outcomes.iter().try_for_each(|each| encoder.outcome(each))))?;
+            py.detach(|| engine.send(|encoder| outcomes.iter().try_for_each(|each| encoder.outcome(each))))?;
             self.outcomes.clear();
             self.unsent_bytes = 0;
         }

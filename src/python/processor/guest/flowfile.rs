@@ -8,6 +8,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{IntoPyDict, PyBytes, PyType};
 
 use crate::flowfile::{Attributes, Content, FILENAME, UUID};
+use crate::java::text::hash_order;
 use crate::python::flowfile::PyFlowFile;
 use crate::python::processor::wire::{Body, Input};
 
@@ -84,8 +85,9 @@ impl InputFlowFile {
     #[pyo3(name = "getAttributes")]
     fn all_attributes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         static MAP: PyOnceLock<Py<PyType>> = PyOnceLock::new();
-        let entries = self.attributes.iter().map(|(name, value)| (name.as_str(), value.as_str())).into_py_dict(py)?;
-        MAP.import(py, "headrace._host.java", "Map")?.call1((entries,))
+        let mut entries: Vec<_> = self.attributes.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+        hash_order(&mut entries, |(name, _)| name);
+        MAP.import(py, "headrace._host.java", "Map")?.call1((entries.into_py_dict(py)?,))
     }
 
     #[pyo3(name = "toString")]

@@ -1,20 +1,20 @@
 //! An instance's way back to the engine, for its log and its state.
 
 use std::cell::RefCell;
-use std::io::{self, BufReader};
-use std::os::unix::net::UnixStream;
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use pyo3::prelude::*;
 
+use super::channel::Channel;
 use crate::component::StateMap;
 use crate::python::processor::protocol::{Site, Upcall, Versioned};
-use crate::python::processor::wire::{Decoder, Encoder, Message};
+use crate::python::processor::wire::Message;
 
 thread_local! {
     /// The connection that this thread serves. Upcalls go over it, and so arrive before the reply that they led to.
-    pub static SERVING: RefCell<Option<Arc<UnixStream>>> = const { RefCell::new(None) };
+    pub static SERVING: RefCell<Option<Arc<Channel>>> = const { RefCell::new(None) };
 }
 
 #[pyclass(frozen, module = "headrace._core")]
@@ -22,7 +22,7 @@ pub struct Link(Route);
 
 enum Route {
     Here(Arc<Site>),
-    Remote { instance: u64, uplink: Arc<Mutex<UnixStream>> },
+    Remote { instance: u64, uplink: Arc<Uplink> },
 }
 
 impl Link {
@@ -30,27 +30,50 @@ impl Link {
         Self(Route::Here(site))
     }
 
-    pub fn remote(instance: u64, uplink: Arc<Mutex<UnixStream>>) -> Self {
+    pub fn remote(instance: u64, uplink: Arc<Uplink>) -> Self {
         Self(Route::Remote { instance, uplink })
     }
 
     fn send(&self, py: Python<'_>, upcall: Upcall) -> PyResult<Versioned> {
         Ok(py.detach(|| match &self.0 {
             Route::Here(site) => Ok(site.answer(upcall)),
-            Route::Remote { instance, uplink } => match SERVING.with_borrow(Clone::clone) {
-                Some(connection) => exchange(&connection, *instance, &upcall),
-                None => exchange(&uplink.lock(), *instance, &upcall),
-            },
+            Route::Remote { instance, uplink } => uplink.send(*instance, &upcall).inspect_err(|_| {
+                if let Upcall::Log { message, .. } = upcall {
+                    let _ = writeln!(io::stderr(), "{message}");
+                }
+            }),
         })?)
     }
 }
 
-fn exchange(engine: &UnixStream, instance: u64, upcall: &Upcall) -> io::Result<Versioned> {
-    Encoder::send(engine, |encoder| encoder.upcall(instance, upcall))?;
+/// The channel for the upcalls of threads that serve no connection.
+pub struct Uplink {
+    channel: Channel,
+    turn: Mutex<()>,
+}
+
+impl Uplink {
+    pub fn new(channel: Channel) -> Self {
+        Self { channel, turn: Mutex::default() }
+    }
+
+    fn send(&self, instance: u64, upcall: &Upcall) -> io::Result<Versioned> {
+        if let Some(connection) = SERVING.with_borrow(Clone::clone) {
+            return exchange(&connection, instance, upcall);
+        }
+        // A fork may have copied the lock while it was held.
+        self.channel.check_owner()?;
+        let _turn = self.turn.lock();
+        exchange(&self.channel, instance, upcall)
+    }
+}
+
+fn exchange(engine: &Channel, instance: u64, upcall: &Upcall) -> io::Result<Versioned> {
+    engine.send(|encoder| encoder.upcall(instance, upcall))?;
     if !upcall.is_answered() {
         return Ok(Versioned::default());
     }
-    let answer = match Decoder(BufReader::new(engine)).message()? {
+    let answer = match engine.decoder().message()? {
         Message::Answer(answer) => serde_json::from_str(&answer)?,
         _ => None,
     };

@@ -1,6 +1,7 @@
 //! The side of the protocol that runs beside the processor, and the classes that a processor sees.
 
 mod batch;
+mod channel;
 mod flowfile;
 mod link;
 mod server;
@@ -31,7 +32,11 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
 pub fn call_here(host: &Bound<PyAny>, request: &str, site: &Arc<Site>, files: &[FlowFile]) -> PyResult<Reply> {
     let input =
         |file: &FlowFile| Input { attributes: file.attributes().clone(), body: Body::Here(file.content().clone()) };
-    call(host, request, Link::here(site.clone()), Batch::new(files.iter().map(input).collect(), None))
+    // A processor can be dropped, and so stopped, while an exception is on its way up the caller's stack.
+    let in_flight = PyErr::take(host.py());
+    let reply = call(host, request, Link::here(site.clone()), Batch::new(files.iter().map(input).collect(), None));
+    in_flight.into_iter().for_each(|error| error.restore(host.py()));
+    reply
 }
 
 /// The reply holds the outcomes that the batch has not sent already.

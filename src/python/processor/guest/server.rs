@@ -1,30 +1,28 @@
 //! A worker process's end of its sockets.
 
-use std::io::{self, BufReader, IoSliceMut};
+use std::io::{self, IoSliceMut};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::net::UnixStream;
 use std::os::unix::process::parent_id;
 use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use parking_lot::Mutex;
 use pyo3::prelude::*;
 use rustix::io::{FdFlags, fcntl_setfd, retry_on_intr};
 use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, recvmsg};
 use rustix::process::{Signal, kill_current_process_group};
 
 use super::batch::Batch;
-use super::link::{Link, SERVING};
-use crate::python::processor::wire::{BUFFER_SIZE, Decoder, Encoder};
+use super::channel::Channel;
+use super::link::{Link, SERVING, Uplink};
 
 const PARENT_POLL: Duration = Duration::from_millis(100);
 
 #[pyclass(frozen, module = "headrace._core")]
 pub struct Server {
     control: OwnedFd,
-    uplink: Arc<Mutex<UnixStream>>,
+    uplink: Arc<Uplink>,
 }
 
 #[pymethods]
@@ -41,13 +39,13 @@ impl Server {
         })?;
         let control = io::stdin().as_fd().try_clone_to_owned()?;
         let uplink = receive(&control)?.ok_or(io::Error::from(io::ErrorKind::UnexpectedEof))?;
-        Ok(Self { control, uplink: Arc::new(Mutex::new(uplink)) })
+        Ok(Self { control, uplink: Arc::new(Uplink::new(uplink)) })
     }
 
     /// The next connection, or `None` once the engine has let go of this worker.
     fn accept(&self, py: Python<'_>) -> PyResult<Option<Connection>> {
-        let stream = py.detach(|| receive(&self.control))?;
-        Ok(stream.map(|stream| Connection { stream: Arc::new(stream), uplink: self.uplink.clone() }))
+        let channel = py.detach(|| receive(&self.control))?;
+        Ok(channel.map(|channel| Connection { channel: Arc::new(channel), uplink: self.uplink.clone() }))
     }
 
     /// Ends the worker and all that it has started, without waiting for any thread.
@@ -56,7 +54,7 @@ impl Server {
     }
 }
 
-fn receive(control: &OwnedFd) -> io::Result<Option<UnixStream>> {
+fn receive(control: &OwnedFd) -> io::Result<Option<Channel>> {
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
     let mut enclosure = RecvAncillaryBuffer::new(&mut space);
     retry_on_intr(|| recvmsg(control, &mut [IoSliceMut::new(&mut [0])], &mut enclosure, RecvFlags::empty()))?;
@@ -64,27 +62,29 @@ fn receive(control: &OwnedFd) -> io::Result<Option<UnixStream>> {
         RecvAncillaryMessage::ScmRights(mut descriptors) => descriptors.next(),
         _ => None,
     });
-    descriptor.map(|descriptor| Ok(fcntl_setfd(&descriptor, FdFlags::CLOEXEC).map(|()| descriptor.into())?)).transpose()
+    descriptor
+        .map(|descriptor| Ok(fcntl_setfd(&descriptor, FdFlags::CLOEXEC).map(|()| Channel::new(descriptor.into()))?))
+        .transpose()
 }
 
 #[pyclass(frozen, module = "headrace._core")]
 pub struct Connection {
-    stream: Arc<UnixStream>,
-    uplink: Arc<Mutex<UnixStream>>,
+    channel: Arc<Channel>,
+    uplink: Arc<Uplink>,
 }
 
 #[pymethods]
 impl Connection {
     /// Passes requests to the host, one after another, until the engine hangs up.
     fn serve(&self, host: &Bound<PyAny>) -> PyResult<()> {
-        let (py, stream) = (host.py(), &*self.stream);
-        SERVING.set(Some(self.stream.clone()));
-        let mut decoder = Decoder(BufReader::with_capacity(BUFFER_SIZE, stream));
+        let (py, channel) = (host.py(), &*self.channel);
+        SERVING.set(Some(self.channel.clone()));
+        let mut decoder = channel.decoder();
         while let Ok((instance, request, inputs)) = py.detach(|| decoder.request()) {
-            let batch = Batch::new(inputs, Some(self.stream.clone()));
+            let batch = Batch::new(inputs, Some(self.channel.clone()));
             let reply = super::call(host, &request, Link::remote(instance, self.uplink.clone()), batch)?;
             py.detach(|| {
-                Encoder::send(stream, |encoder| {
+                channel.send(|encoder| {
                     reply.outcomes.iter().try_for_each(|outcome| encoder.outcome(outcome))?;
                     encoder.answer(&reply.answer)
                 })

@@ -76,6 +76,8 @@ impl Value {
                 self.as_decimal().map(|number| number.with_scale(0).into_bigint_and_scale().0.into())
             }
             (_, DataType::Float) => self.as_double().map(|double| Self::Float(double as f32)),
+            // By its digits, so that 19.99 does not become 19.989999771118164.
+            (Self::Float(_), DataType::Double) => parse_double(&self.to_string()).map(Self::Double),
             (_, DataType::Double) => self.as_double().map(Self::Double),
             (_, DataType::Decimal { .. }) => self.as_decimal().map(Self::from),
             (_, DataType::Timestamp | DataType::Date | DataType::Time) => self.to_temporal(target),
@@ -250,6 +252,7 @@ pub(super) fn mismatch(value: &Value, target: &DataType) -> Error {
 #[case(Value::Double(-1.9), DataType::Int, Some(Value::Int(-1)))]
 #[case(Value::Long(1 << 40), DataType::Int, None)]
 #[case(Value::Double(1e7), DataType::String, Some("1.0E7".into()))]
+#[case(Value::Float(19.99), DataType::Double, Some(Value::Double(19.99)))]
 #[case(Value::Int(1), DataType::Boolean, None)]
 #[case("12".into(), DataType::String.merge(&DataType::Int), Some(Value::Int(12)))]
 #[case("1.5".into(), DataType::String.merge(&DataType::Int), Some("1.5".into()))]

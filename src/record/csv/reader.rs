@@ -97,6 +97,7 @@ pub struct CsvReader {
     options: ReadOptions,
     ragged: Warning,
     zeros: Warning,
+    escapes: Warning,
 }
 
 impl CsvReader {
@@ -123,7 +124,18 @@ impl CsvReader {
             columns.iter().filter_map(|column| if let Column::Field(at) = column { Some(*at) } else { None }).collect();
         let covered = named.len() == fields.len();
         let required = (0..fields.len()).filter(|at| options.coerce && !fields[*at].nullable).collect();
-        Ok(Self { rows, schema, columns, covered, required, formats, options, ragged: warning.clone(), zeros: warning })
+        Ok(Self {
+            rows,
+            schema,
+            columns,
+            covered,
+            required,
+            formats,
+            options,
+            ragged: warning.clone(),
+            zeros: warning.clone(),
+            escapes: warning,
+        })
     }
 
     #[inline]
@@ -163,6 +175,11 @@ impl CsvReader {
                 }
                 Some(Column::Repeated) | None => {}
             }
+        }
+        if rows.has_escaped_letter() {
+            let remedy = "if it is meant as it stands, as in a Windows path, set Escape Character to the empty string";
+            self.escapes
+                .once(|| format!("line {}: an escaped letter is read as a control character; {remedy}", rows.line()));
         }
         let columns = self.columns.len();
         if rows.len() < columns || rows.len() > columns && rows.cells().skip(columns).any(|cell| !cell.is_empty()) {

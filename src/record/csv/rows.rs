@@ -22,6 +22,8 @@ struct Lexer {
     quoted_stops: [u8; 2],
     cells: Vec<Cell>,
     unescaped: String,
+    /// Whether a letter was taken for a control character, as in `C:\new`, in a dialect that has quotes for that.
+    escaped_letter: bool,
 }
 
 struct Cell {
@@ -48,6 +50,7 @@ impl Rows {
             quoted_stops: [lead(dialect.quote), lead(dialect.escape.or(dialect.quote))],
             cells: Vec::new(),
             unescaped: String::new(),
+            escaped_letter: false,
         };
         Ok(Self { input: TextInput::new(content, dialect.charset, warning)?, lexer, row: 0..0 })
     }
@@ -89,6 +92,11 @@ impl Rows {
     /// The line on which the row starts.
     pub fn line(&self) -> u64 {
         self.input.line(self.row.start)
+    }
+
+    /// Whether a row so far had an escape such as `\n`, which may as well be part of a Windows path.
+    pub fn has_escaped_letter(&self) -> bool {
+        self.lexer.escaped_letter
     }
 
     pub fn len(&self) -> usize {
@@ -233,6 +241,7 @@ impl Lexer {
                 Stop::Starved
             });
         };
+        self.escaped_letter |= quote.is_some() && "rntbf".contains(next);
         match next {
             _ if next == separator => self.unescaped.push(next),
             'r' => self.unescaped.push('\r'),

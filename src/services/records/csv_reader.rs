@@ -12,8 +12,8 @@ service! {
     /// Reads delimited text, a record to a row. An empty value is null.
     ///
     /// It warns, with the line and the property to set, when the settings do not seem to fit a file: another
-    /// separator or encoding, a title above the header, rows of another length, dates in another spelling, or an
-    /// inferred number that loses its leading zeros.
+    /// separator or encoding, a title above the header, rows of another length, dates in another spelling, a
+    /// backslash that is taken for an escape, or an inferred number that loses its leading zeros.
     ///
     /// Unlike NiFi, it infers a double or a decimal where a float would lose digits, and skips blank lines in every
     /// format unless the file has one column. Of two columns of one name it reads the first and keeps the others in

@@ -30,7 +30,8 @@ def test_expression(case):
         return hr.evaluate(case["expression"], case.get("attributes", {}), parameters=case.get("parameters", {}))
 
     if case["expect"].get("error"):
-        pytest.raises(hr.ExpressionError, evaluate)
+        with pytest.raises(hr.ExpressionError):
+            evaluate()
     else:
         assert evaluate() == (case["expect"]["value"] or "")
 
@@ -41,7 +42,8 @@ def test_record_path(case):
         return hr.record_path(case["path"], case["record"], schema=case.get("schema"))
 
     if case["expect"].get("error"):
-        pytest.raises(hr.ExpressionError, select)
+        with pytest.raises(hr.ExpressionError):
+            select()
     else:
         assert as_recorded(select()) == case["expect"]["values"]
 
@@ -56,7 +58,8 @@ def test_processor(case):
         assert kinds
         assert "unsupported" not in kinds
     elif expect.get("error"):
-        pytest.raises(hr.HeadraceError, run, case, inputs)
+        with pytest.raises(hr.HeadraceError):
+            run(case, inputs)
     else:
         outputs = {name: files for name, files in run(case, inputs).items() if files}
         wanted = {name: files for name, files in expect["relationships"].items() if files}

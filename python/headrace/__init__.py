@@ -11,18 +11,22 @@ from headrace._errors import ExpressionError, FlowFailed, HeadraceError, Invalid
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from headrace._flow import Flow
     from headrace._function import Output, processor
     from headrace._language import evaluate
+    from headrace._result import Result
     from headrace._service import Service
 
 __all__ = [
     "ExpressionError",
+    "Flow",
     "FlowFailed",
     "FlowFile",
     "HeadraceError",
     "InvalidFlow",
     "Output",
     "Problem",
+    "Result",
     "Service",
     "__version__",
     "evaluate",
@@ -31,7 +35,9 @@ __all__ = [
 
 # The command line and the workers import this package too, and should not pay for what they never use.
 _LAZY = {
+    "Flow": "_flow",
     "Output": "_function",
+    "Result": "_result",
     "Service": "_service",
     "evaluate": "_language",
     "processor": "_function",

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::fmt::Display;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -19,11 +20,13 @@ const SHORTEST_MASKED: usize = 4;
 pub struct Host {
     pub clock: Clock,
     pub logs: Arc<dyn LogSink>,
+    /// Set while the present run is being given up.
+    pub cancelled: Arc<AtomicBool>,
 }
 
 impl Default for Host {
     fn default() -> Self {
-        Self { clock: Clock::default(), logs: Arc::new(Tracing) }
+        Self { clock: Clock::default(), logs: Arc::new(Tracing), cancelled: Arc::default() }
     }
 }
 
@@ -49,6 +52,16 @@ impl Context {
 
     pub fn now(&self) -> Timestamp {
         self.host.clock.now()
+    }
+
+    /// Whether the run has been given up. Whatever can take long looks now and then.
+    pub fn is_cancelled(&self) -> bool {
+        self.host.cancelled.load(Ordering::Relaxed)
+    }
+
+    /// The flag behind [`Context::is_cancelled`], for threads of the component's own.
+    pub fn cancellation(&self) -> &AtomicBool {
+        &self.host.cancelled
     }
 
     pub fn logs(&self, level: Level) -> bool {

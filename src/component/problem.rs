@@ -11,12 +11,12 @@ use crate::flowfile::Text;
 pub struct Problem {
     pub component: ComponentRef,
     pub property: Option<Text>,
-    pub cause: Cause,
+    pub cause: Box<Cause>,
 }
 
 impl Problem {
     pub fn new(component: &ComponentRef, cause: Cause) -> Self {
-        Self { component: component.clone(), property: None, cause }
+        Self { component: component.clone(), property: None, cause: Box::new(cause) }
     }
 
     pub fn kind(&self) -> ProblemKind {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fmt::Display;
 use std::ops::Deref;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -15,7 +15,7 @@ use crate::flowfile::{Custody, FILENAME, FlowFile, Origin, Text};
 const FAILURE: Relationship = Relationship::fixed("failure");
 
 /// Whether more input will follow what a session can take now.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Supply {
     /// More may be right behind. A processor that holds FlowFiles is triggered again when that stops.
     Flowing,
@@ -31,7 +31,6 @@ pub struct Shift<'a> {
     pub relationships: &'a [Relationship],
     pub input: &'a mut VecDeque<FlowFile>,
     pub supply: Supply,
-    pub cancelled: &'a AtomicBool,
     /// The runner's mark for what is held in this session. It gets the mark back when that is resumed.
     pub ticket: u64,
     /// How many FlowFiles a processor that can work on many at once should take.
@@ -269,12 +268,12 @@ impl<'a> Session<'a> {
 
     /// Whether the run has been given up. A trigger that can take long looks now and then.
     pub fn is_cancelled(&self) -> bool {
-        self.shift.cancelled.load(Ordering::Relaxed)
+        self.context().is_cancelled()
     }
 
     /// The flag behind [`Session::is_cancelled`], for other threads that work on this trigger.
     pub fn cancellation(&self) -> &'a AtomicBool {
-        self.shift.cancelled
+        self.context().cancellation()
     }
 
     pub fn now(&self) -> Timestamp {

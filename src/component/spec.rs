@@ -133,6 +133,12 @@ impl Spec {
         self.relationships.push(RelationshipSpec { name, description: doc_text(description), auto_terminated });
     }
 
+    /// The description's first sentence.
+    pub fn summary(&self) -> String {
+        let paragraph = self.description.split("\n\n").next().unwrap_or_default().replace('\n', " ");
+        paragraph.split_inclusive(". ").next().unwrap_or_default().trim().to_owned()
+    }
+
     /// The type as a flow definition names it.
     pub fn class(&self) -> String {
         if self.package.is_empty() { self.name.to_string() } else { format!("{}.{}", self.package, self.name) }

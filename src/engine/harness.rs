@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
 
@@ -94,7 +93,7 @@ impl Harness {
     }
 
     /// Triggers once and commits. After an error the queue is as it was. Call [`Harness::validate`] first.
-    pub fn trigger(&mut self, supply: Supply, cancelled: &AtomicBool) -> Result<Work> {
+    pub fn trigger(&mut self, supply: Supply) -> Result<Work> {
         let Self { ready, context, queue, .. } = self;
         let ready = ready.as_mut().expect("the processor has been validated");
         if !ready.started {
@@ -109,7 +108,6 @@ impl Harness {
             relationships,
             input: queue,
             supply,
-            cancelled,
             ticket: 0,
             batch: 1,
             originals: Some(&mut originals),

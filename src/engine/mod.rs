@@ -1,6 +1,7 @@
 //! The runners.
 
 mod harness;
+pub mod stateless;
 mod step;
 
 pub use harness::{Harness, ServiceSetup};

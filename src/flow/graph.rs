@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::component::{ComponentRef, Host, Processor, Recipe, Relationship, ServiceHandle};
+use crate::component::{Cause, ComponentRef, Host, Input, Problem, Processor, Recipe, Relationship, ServiceHandle};
 use crate::flowfile::Text;
 
 /// An index into [`Graph::nodes`].
@@ -17,6 +17,37 @@ pub struct Graph {
     /// The services in use, each after those that it uses.
     pub services: Vec<ServiceHandle>,
     pub host: Host,
+}
+
+impl Graph {
+    /// The top group's input port with this name or, if no name is given, the only one.
+    pub fn input_port(&self, name: Option<&str>) -> Result<NodeId, Problem> {
+        let ports = self.nodes.iter().enumerate().filter(|(_, node)| matches!(node.role, Role::Input));
+        let (ids, names): (Vec<_>, Vec<_>) = ports.map(|(id, node)| (id, node.component.name.as_str())).unzip();
+        let choose = format!("name one of {names:?}");
+        let cause = match (name, &ids[..]) {
+            (_, []) => {
+                Cause::invalid("it has no input port to take inputs", "add one to its top group, or give no inputs")
+            }
+            (None, [only]) => return Ok(*only),
+            (None, _) => Cause::invalid("it has several input ports", choose),
+            (Some(name), _) => match names.iter().position(|known| *known == name) {
+                Some(index) => return Ok(ids[index]),
+                None => Cause::invalid(format!("it has no input port {name:?}"), choose),
+            },
+        };
+        Err(Problem::new(
+            &ComponentRef { type_name: "flow".into(), name: self.name.clone(), id: Text::default() },
+            cause,
+        ))
+    }
+
+    pub fn stations(&self) -> impl Iterator<Item = (NodeId, &Station)> {
+        self.nodes.iter().enumerate().filter_map(|(id, node)| match &node.role {
+            Role::Processor(station) => Some((id, &**station)),
+            _ => None,
+        })
+    }
 }
 
 pub struct Node {
@@ -56,6 +87,11 @@ impl Station {
         let declared = recipe.spec.relationships.iter().map(|declared| declared.name.clone()).collect();
         let (relationships, pure) = (processor.relationships(declared), processor.is_pure(recipe.spec.pure));
         Self { recipe, idle: Mutex::new(Some(processor)), relationships, pure, settings }
+    }
+
+    /// Whether it is triggered with no input.
+    pub fn is_source(&self) -> bool {
+        self.recipe.spec.input != Input::Required && !self.recipe.configuration.has_input
     }
 }
 

@@ -19,8 +19,6 @@ pub struct Parameters {
 /// Why supplied parameters cannot be read. No message quotes a value, since any of them may be a secret.
 #[derive(Debug, thiserror::Error)]
 pub enum ParametersError {
-    #[error("a parameter must be given as NAME=VALUE")]
-    Argument,
     #[error("cannot read parameters from {}: {cause}", .path.display())]
     File { path: PathBuf, cause: io::Error },
 }
@@ -36,13 +34,6 @@ impl Parameters {
 
     pub fn set(&mut self, name: impl Into<String>, value: impl Into<String>) {
         self.arguments.insert(name.into(), value.into());
-    }
-
-    /// Takes `NAME=VALUE`, as a command line has it.
-    pub fn set_argument(&mut self, argument: &str) -> Result<(), ParametersError> {
-        let (name, value) = argument.split_once('=').ok_or(ParametersError::Argument)?;
-        self.set(name, value);
-        Ok(())
     }
 
     /// Adds a JSON object, or lines of `name=value`. A later file wins over an earlier one.
@@ -141,7 +132,7 @@ mod tests {
     fn arguments_win_over_files_and_files_over_the_environment() {
         let mut parameters = from_file(b"a=file\nb=file").unwrap();
         parameters.environment = ["A", "B", "C"].map(|name| (name.into(), "environment".into())).into();
-        parameters.set_argument("a=argument").unwrap();
+        parameters.set("a", "argument");
         assert_eq!(["a", "b", "c"].map(|name| parameters.get(name).unwrap()), ["argument", "file", "environment"]);
     }
 }

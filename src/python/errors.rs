@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 
+use super::flowfile::PyFlowFile;
 use crate::component::{Context, Error, Problem};
+use crate::engine::stateless::{Failure, Fault};
 
 pyo3::import_exception!(headrace._errors, HeadraceError);
 pyo3::import_exception!(headrace._errors, InvalidFlow);
@@ -91,6 +93,24 @@ pub fn caused_by(py: Python, failure: PyErr, error: &Error) -> PyErr {
             failure.set_cause(py, cause);
             failure
         }
+    }
+}
+
+pub fn failed(py: Python, failure: Failure) -> PyErr {
+    let (message, Failure { fault, acknowledged, unacknowledged }) = (failure.to_string(), failure);
+    let component = fault.component().map(|component| component.label().to_owned());
+    let (cause, port, file) = match &fault {
+        Fault::FailurePort { file, .. } => {
+            (fault.to_string(), component.clone(), Some(PyFlowFile::from(file.snapshot())))
+        }
+        Fault::Component { cause, .. } => (cause.clone(), None, None),
+        _ => (fault.to_string(), None, None),
+    };
+    let inputs: Vec<_> = unacknowledged.into_iter().map(PyFlowFile::from).collect();
+    let exception = FlowFailed::new_err((message, cause, component, port, file, acknowledged, inputs));
+    match &fault {
+        Fault::Component { error, .. } => caused_by(py, exception, error),
+        _ => exception,
     }
 }
 

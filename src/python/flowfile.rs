@@ -11,6 +11,7 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyByteArray, PyBytes, PyDict, PyMapping, PyMemoryView, PyString};
 
 use super::errors::HeadraceError;
+use crate::engine::stateless::Input;
 use crate::flowfile::{Attributes, Content, ContentReader, FILENAME, FlowFile};
 
 /// From this size on, `bytes` are shared with the interpreter instead of copied.
@@ -32,6 +33,18 @@ pub struct PyFlowFile {
 impl From<FlowFile> for PyFlowFile {
     fn from(file: FlowFile) -> Self {
         let (attributes, content) = file.into_parts();
+        Self { attributes, content }
+    }
+}
+
+impl From<Input> for PyFlowFile {
+    fn from(Input { attributes, content }: Input) -> Self {
+        Self { attributes, content }
+    }
+}
+
+impl From<PyFlowFile> for Input {
+    fn from(PyFlowFile { attributes, content }: PyFlowFile) -> Self {
         Self { attributes, content }
     }
 }

@@ -3,11 +3,16 @@
 //! A binding converts, releases the interpreter and calls the engine. Defaults, docstrings and display belong to the
 //! Python facade.
 
+mod command;
+mod definition;
 mod errors;
+mod flow;
 mod flowfile;
 mod journal;
 mod language;
 mod processor;
+mod report;
+mod run;
 mod runner;
 mod setup;
 
@@ -20,12 +25,18 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[pymodule]
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<definition::PyDefinition>()?;
     module.add_class::<errors::PyProblem>()?;
+    module.add_class::<flow::PyFlow>()?;
+    module.add_class::<report::PyReport>()?;
+    module.add_class::<run::PyFeed>()?;
+    module.add_class::<run::PyRun>()?;
     module.add_class::<flowfile::PyFlowFile>()?;
     module.add_class::<flowfile::PyContentReader>()?;
     module.add_class::<runner::PyRunner>()?;
     module.add_class::<setup::PySetup>()?;
     module.add_function(wrap_pyfunction!(language::evaluate, module)?)?;
+    module.add_function(wrap_pyfunction!(command::main, module)?)?;
     module.add_function(wrap_pyfunction!(after_fork, module)?)?;
     processor::register(module)
 }

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
 use pyo3::exceptions::PyValueError;
@@ -85,7 +84,7 @@ impl PyRunner {
     fn trigger(&self, py: Python, input_ended: bool) -> PyResult<(Vec<(String, PyFlowFile)>, usize)> {
         let supply = if input_ended { Supply::Ended } else { Supply::Paused };
         let outcome = self.with(py, |harness| {
-            let routed = harness.trigger(supply, &AtomicBool::new(false))?.routed.into_iter();
+            let routed = harness.trigger(supply)?.routed.into_iter();
             let routed =
                 routed.map(|routed| (harness.relationships()[routed.relationship].to_string(), routed.file.into()));
             Ok((routed.collect(), harness.queue.len()))

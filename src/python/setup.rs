@@ -36,7 +36,7 @@ impl PySetup {
         let catalog = crate::processors::catalog().with_extensions(extensions.clone());
         let journal = Arc::new(Journal::new(on_log));
         let clock = if manual_clock { Clock::manual(jiff::Timestamp::now()) } else { Clock::default() };
-        Ok(Self { catalog, host: Host { clock, logs: journal.clone() }, journal, extensions })
+        Ok(Self { catalog, host: Host { clock, logs: journal.clone(), ..Host::default() }, journal, extensions })
     }
 
     fn add_class(&self, class: &Bound<PyAny>) -> PyResult<String> {

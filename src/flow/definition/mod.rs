@@ -11,6 +11,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::component::Problem;
+
 use self::model::Flow;
 pub use self::unreadable::Unreadable;
 
@@ -27,6 +29,20 @@ pub struct Definition {
 }
 
 impl Definition {
+    /// Reads a path, or downloads a URL.
+    pub fn load(source: &Path) -> Result<Self, Problem> {
+        let text = source.to_string_lossy();
+        match ["http://", "https://"].iter().any(|scheme| text.starts_with(scheme)) {
+            // A URL may carry a password or a token, so it is not repeated.
+            true => Ok(Self::fetch(&text)?),
+            false => Self::read(source).map_err(|unreadable| {
+                let mut problem = Problem::from(unreadable);
+                problem.component.name = text.as_ref().into();
+                problem
+            }),
+        }
+    }
+
     /// Reads a file in any of the formats that [`Self::from_bytes`] takes.
     pub fn read(path: &Path) -> Result<Self, Unreadable> {
         Self::from_bytes(&source::read(path)?)

@@ -170,7 +170,8 @@ impl Writing {
     fn converted(&self, value: &Value, data_type: &DataType, level: usize, out: &mut String) -> Result<()> {
         let chosen = value.choose(data_type).ok_or_else(|| mismatch(value, data_type))?;
         // The reader has had its chance to take this text for a date, in the formats that the user gave.
-        let stays_text = chosen.is_temporal() && value.as_str().is_some() && data_type.options().contains(&DataType::String);
+        let stays_text =
+            chosen.is_temporal() && value.as_str().is_some() && data_type.options().contains(&DataType::String);
         let data_type = if stays_text { &DataType::String } else { chosen };
         match (&*value.coerce(data_type, &self.formats)?, data_type) {
             (Value::Record(record), DataType::Record(schema)) => self.record(record, schema, &[], level, out),

@@ -1,0 +1,170 @@
+"""A flow definition, ready to run."""
+
+import json
+import os
+from collections.abc import Generator, Iterable, Mapping
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from headrace import _core, _logs
+from headrace._core import FlowFile, Problem
+from headrace._feeding import Inputs, Pumps, by_port, may_block
+from headrace._report import Report
+from headrace._result import Result
+from headrace._values import Setting, StrPath, folders, set_texts
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_BATCH_SIZE = 256
+
+
+class Flow:
+    """A NiFi flow definition.
+
+    Between runs it keeps its processors' state and its Python workers. Closing it, or leaving its `with` block, removes
+    them.
+    """
+
+    _definition: _core.Definition
+    _setup: _core.Setup
+    _core: _core.Flow
+
+    @classmethod
+    def load(
+        cls,
+        source: StrPath | Mapping[str, Any],
+        *,
+        parameters: Mapping[str, Setting] | None = None,
+        parameter_file: StrPath | None = None,
+        extensions: StrPath | Iterable[StrPath] = (),
+        failure_ports: Iterable[str] = (),
+        host_environment: bool = False,
+        processes: Mapping[str, int] | None = None,
+    ) -> "Self":
+        """Read a flow from a path, a URL or a parsed JSON document.
+
+        Args:
+            parameters: Values that go before those of `parameter_file`, the environment and the flow.
+            parameter_file: A JSON object, or `name=value` lines.
+            extensions: Folders of Python processors and NARs.
+            failure_ports: Output ports that fail the run when a FlowFile reaches one.
+            host_environment: Let Python processors import this interpreter's packages, and install nothing.
+            processes: How many worker processes a CPU-bound Python type gets, by the type's name.
+
+        Raises:
+            InvalidFlow: It is not a flow. Every other problem is left for `validate` and `run` to say.
+        """
+        flow = cls.__new__(cls)
+        flow._definition = (
+            _core.Definition.parse(json.dumps(source))
+            if isinstance(source, Mapping)
+            else _core.Definition.load(os.fspath(source))
+        )
+        flow._setup = _core.Setup(
+            folders(extensions),
+            _logs.emit,
+            host_environment=host_environment,
+            processes=dict(processes or {}),
+            manual_clock=False,
+        )
+        ports = [failure_ports] if isinstance(failure_ports, str) else list(failure_ports)
+        flow._core = _core.Flow(flow._definition, flow._setup, dict(set_texts(parameters)), parameter_file, ports)
+        return flow
+
+    @property
+    def name(self) -> str:
+        return self._definition.name
+
+    def save(self, path: StrPath) -> None:
+        """Write the definition as JSON that NiFi imports. It has all that was loaded, except sensitive values."""
+        text = json.dumps(self._definition.document(), indent=2, ensure_ascii=False)
+        Path(path).write_text(text + "\n", encoding="utf-8")
+
+    def validate(self) -> list[Problem]:
+        """Every reason that the flow cannot run. It contacts and installs nothing."""
+        return self._core.validate()
+
+    def run(self, inputs: Inputs = (), *, timeout: float | None = None, trace: bool = False) -> Result:
+        """Run the flow once, as one transaction: on these inputs, and on what is waiting at its sources.
+
+        Args:
+            inputs: Text, bytes, paths or FlowFiles; or, if there are several input ports, those by port.
+            timeout: Seconds after which the run is rolled back.
+            trace: Keep every FlowFile as it was at every step.
+
+        Raises:
+            InvalidFlow: It cannot start.
+            FlowFailed: It was rolled back, and no source was acknowledged.
+        """
+        feeds = by_port(inputs)
+        run = self._start(timeout, one_transaction=True, trace=trace)
+        try:
+            run.draw_from([(run.input_port(port), iter(items)) for port, items in feeds])
+            outputs: dict[str, list[FlowFile]] = {port: [] for port in run.output_ports()}
+            while (pairs := run.poll()) is not None:
+                for port, flowfile in pairs:
+                    outputs[port].append(flowfile)
+        finally:
+            report = Report(run.finish())
+        return Result(outputs, report)
+
+    def stream(
+        self, inputs: Inputs = (), *, timeout: float | None = None, batch_size: int = _BATCH_SIZE
+    ) -> Generator[tuple[str, FlowFile], None, None]:
+        """Run the flow in bounded memory, and yield each output with its port, in the order of the inputs.
+
+        Batches of at most `batch_size` inputs commit one after another, each once its outputs have been consumed. A
+        `FlowFailed` keeps the earlier commits, and carries the inputs that were not acknowledged.
+
+        Anything but a list or a tuple is iterated on another thread. What it raises is raised here, after the outputs
+        of the inputs before it.
+        """
+        if batch_size < 1:
+            raise ValueError("batch_size is at least 1")
+        feeds, pumps = by_port(inputs), None
+        run = self._start(timeout, one_transaction=False, live_feed=may_block(feeds), batch_size=batch_size)
+        try:
+            sources = [(run.input_port(port), iter(items)) for port, items in feeds]
+            if may_block(feeds):
+                pumps = Pumps(run.feed(), sources)
+            else:
+                run.draw_from(sources)
+            while (pairs := run.poll()) is not None:
+                yield from pairs
+        finally:
+            run.finish()
+        if pumps and pumps.error:
+            raise pumps.error
+
+    def close(self) -> None:
+        """Remove the flow's processors, with their state, workers and environments. A later run makes new ones."""
+        self._core.close()
+
+    def _start(
+        self,
+        timeout: float | None,
+        *,
+        one_transaction: bool,
+        live_feed: bool = False,
+        batch_size: int = _BATCH_SIZE,
+        trace: bool = False,
+    ) -> _core.Run:
+        self._setup.set_log_level(_logs.logger.getEffectiveLevel())
+        return self._core.start(
+            one_transaction=one_transaction,
+            live_feed=live_feed,
+            batch_size=batch_size,
+            timeout=None if timeout is None else timedelta(seconds=timeout),
+            trace=trace,
+        )
+
+    def __enter__(self) -> "Self":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Flow {self.name!r}>"

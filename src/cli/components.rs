@@ -1,0 +1,53 @@
+use std::io::{self, Write};
+
+use clap::Args;
+
+use super::{Interpreter, PythonOptions, Stop, manual};
+use crate::component::{Kind, Spec, closest};
+
+/// List the processor and service types, or show one's manual page
+#[derive(Args)]
+pub struct ComponentsCommand {
+    /// The type whose page to show
+    name: Option<String>,
+    /// Print the specs as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    python: PythonOptions,
+}
+
+impl ComponentsCommand {
+    pub(super) fn execute(&self, interpreter: &dyn Interpreter) -> Result<(), Stop> {
+        let mut specs = interpreter.catalog(&self.python).map_err(Stop::Failed)?.specs();
+        if let Some(name) = &self.name {
+            specs = named(specs, name)?;
+        }
+        let mut out = io::stdout().lock();
+        if self.json {
+            writeln!(out, "{}", serde_json::to_string(&specs).map_err(io::Error::from)?)?;
+        } else if self.name.is_some() {
+            specs.iter().try_for_each(|spec| write!(out, "{}", manual::Page(spec)))?;
+        } else {
+            let width = specs.iter().map(|spec| spec.name.len()).max().unwrap_or(0);
+            for spec in &specs {
+                let kind = if spec.kind == Kind::Service { "service  " } else { "processor" };
+                writeln!(out, "{:width$}  {kind}  {}", spec.name.as_str(), spec.summary())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn named(specs: Vec<Spec>, name: &str) -> Result<Vec<Spec>, Stop> {
+    let (found, others): (Vec<_>, Vec<_>) =
+        specs.into_iter().partition(|spec| spec.name == name || spec.class() == name);
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    let advice = match closest(name, others.iter().map(|spec| &spec.name)) {
+        Some(suggestion) => format!("did you mean {suggestion:?}?"),
+        None => "`headrace components` lists them".to_owned(),
+    };
+    Err(Stop::Failed(format!("there is no type {name:?}; {advice}")))
+}

@@ -1,0 +1,100 @@
+//! The stateless runner: nothing is stored on the way, and a source is acknowledged once its outputs are.
+//!
+//! Inputs enter in *batches*. A *task* is some FlowFiles of one batch at one node, and running it gives further tasks.
+//! Tasks are ordered as one thread would run them, depth first. Any number of threads work through that order: pure
+//! nodes as soon as a thread is free, the others only when no earlier task can still reach them. So memory stays
+//! small, and the result does not depend on the number of threads.
+//!
+//! | File | Knows |
+//! |---|---|
+//! | `plan` | what follows what |
+//! | `agenda` | which task may run |
+//! | `crew` | how to start, trigger and stop the processors |
+//! | `dispatch`, `retry` | where a task's FlowFiles go |
+//! | `intake`, `waiting` | what is not in a batch yet, or no longer |
+//! | `scheduler` | when inputs enter, timers fire and input has ended |
+//! | `ledger` | what may be delivered and acknowledged |
+//! | `run` | threads, and the caller's side |
+
+mod agenda;
+mod crew;
+mod dispatch;
+mod failure;
+mod intake;
+mod ledger;
+mod plan;
+mod report;
+mod retry;
+mod run;
+mod scheduler;
+mod waiting;
+
+use std::time::Duration;
+
+pub use failure::{Failure, Fault};
+pub use report::{Report, Sent, Tally, TraceStep};
+pub use run::{Event, Feed, Run};
+
+use crate::component::{Cause, Problem};
+use crate::flow::{Graph, NodeId, Schedule};
+use crate::flowfile::{Attributes, Content, FlowFile};
+
+/// The most FlowFiles in a batch, unless the caller says otherwise, and in a task that others may run beside.
+pub const BATCH_FILES: usize = 256;
+/// A batch or such a task is also closed when its content reaches this size.
+const BATCH_BYTES: u64 = 1 << 20;
+
+#[derive(Debug, Clone)]
+pub struct RunOptions {
+    pub commit: Commit,
+    /// Trigger sources on their schedules until the run is drained, and not just for what is waiting.
+    pub continuous: bool,
+    /// Whether the feed may pause. If it will not, a lull in it is no reason to let go of a part-filled bin.
+    pub live_feed: bool,
+    pub batch_size: usize,
+    pub timeout: Option<Duration>,
+    /// Keep every FlowFile as it was at every step.
+    pub trace: bool,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self {
+            commit: Commit::AtEnd,
+            continuous: false,
+            live_feed: false,
+            batch_size: BATCH_FILES,
+            timeout: None,
+            trace: false,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Commit {
+    /// The whole run is one transaction.
+    AtEnd,
+    /// Batches commit one after another, and a failure keeps the earlier ones.
+    EachBatch,
+}
+
+/// What keeps a valid graph from running continuously.
+pub fn refuse_continuous(graph: &Graph) -> Vec<Problem> {
+    let on_cron = graph.stations().filter(|(_, station)| matches!(station.settings.schedule, Schedule::Cron(_)));
+    let fix = "give it a timer, or let the system's cron run the flow once each time";
+    let cause = Cause::unsupported("a continuous run does not follow cron schedules", fix);
+    on_cron.map(|(node, _)| Problem::new(&graph.nodes[node].component, cause.clone())).collect()
+}
+
+/// What a caller feeds in.
+#[derive(Debug, Clone)]
+pub struct Input {
+    pub attributes: Attributes,
+    pub content: Content,
+}
+
+/// FlowFiles that left by one output port.
+pub struct Output {
+    pub port: NodeId,
+    pub files: Vec<FlowFile>,
+}

@@ -70,6 +70,7 @@ def test_json_gives_the_same_records_however_it_was_saved(saved, caplog):
         ("Sales report,,\na,b,c\n1,2,3\n", {}, 1, "title"),
         ("a\nx\nZoë\n".encode("cp1252"), {}, 3, "Character Set"),
         ("day\n07/03/2023\n2023-03-08\n", {"Date Format": "dd/MM/yyyy"}, 3, "Date Format"),
+        ("day\n8 Mar 2023\n", {"Date Format": "dd/MM/yyyy"}, 2, "Date Format"),
         ("zip\n10115\n007\n", {}, 3, "Schema Access Strategy"),
         ("path\nC:\\new\n", {}, 2, "Escape Character"),
         ("a,a\n1,2\n", {}, 1, "Ignore CSV Header Column Names"),

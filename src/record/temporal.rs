@@ -62,8 +62,10 @@ impl Formats {
     #[inline]
     pub fn misses_date(&self, text: &str) -> bool {
         static DATE: LazyLock<regex::Regex> = LazyLock::new(|| {
-            let pattern = r"(?-u)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d)($|[ T]\d\d?:)";
-            regex::Regex::new(pattern).expect("a valid pattern")
+            let month = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*";
+            let digits = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d";
+            let words = format!(r"\d\d?[- ]{month}[- ]\d{{2,4}}|{month} \d\d?, \d{{4}}");
+            regex::Regex::new(&format!(r"(?i-u)^({digits}|{words})($|[ T]\d\d?:)")).expect("a valid pattern")
         });
         (self.date.is_some() || self.timestamp.is_some()) && DATE.is_match(text) && self.recognize(text).is_none()
     }

@@ -211,7 +211,7 @@ impl Shape {
         match &digits[whole..] {
             [] => match text.parse::<i64>() {
                 Ok(long) => {
-                    self.integer(long, if i32::try_from(long).is_ok() { &DataType::Int } else { &DataType::Long })
+                    self.integer(long, if i32::try_from(long).is_ok() { &DataType::Int } else { &DataType::Long });
                 }
                 Err(_) => {
                     // It stays text, unless a fraction in the same field draws it into being a number.

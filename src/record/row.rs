@@ -268,12 +268,15 @@ enum Edit {
     Rename(usize, Text),
 }
 
+/// A schema, an edit, and the schema that they give.
+type Transition = (Arc<Schema>, Edit, Arc<Schema>);
+
 /// The schema after an edit. A processor makes the same edits to row after row, so the latest are remembered: the
 /// rows then share one schema, and none of them pays for building it.
 fn edited(schema: &Arc<Schema>, edit: Edit) -> Arc<Schema> {
     const REMEMBERED: usize = 128;
     thread_local! {
-        static LATEST: RefCell<VecDeque<(Arc<Schema>, Edit, Arc<Schema>)>> = const { RefCell::new(VecDeque::new()) };
+        static LATEST: RefCell<VecDeque<Transition>> = const { RefCell::new(VecDeque::new()) };
     }
     LATEST.with_borrow_mut(|latest| {
         if let Some((.., after)) =

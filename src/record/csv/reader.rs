@@ -171,7 +171,7 @@ impl CsvReader {
                 }
                 Some(Column::Extra(name)) => record.push_extra(name.clone(), (!cell.is_empty()).then_some(cell).into()),
                 None if !self.options.drop_unknown => {
-                    record.push_extra(format!("unknown_field_index_{at}"), cell.into())
+                    record.push_extra(format!("unknown_field_index_{at}"), cell.into());
                 }
                 Some(Column::Repeated) | None => {}
             }

@@ -50,12 +50,13 @@ enum Part<'a> {
 }
 
 impl Flattener {
-    pub fn flatten(self, document: Value) -> Result<String, Error> {
+    pub fn flatten(self, mut document: Value) -> Result<String, Error> {
         self.check()?;
         // The library escapes more in the outermost array or object than inside it.
         let outer = Style { pretty: false, escapes: Escapes::NonAsciiAndSlash };
         let print = |value: &Value| if value.is_scalar() { outer.print(value) } else { value.to_string() };
-        let text = match self.flat(document)? {
+        self.flat(&mut document)?;
+        let text = match document {
             Value::Array(items) => format!("[{}]", items.iter().map(print).collect::<Vec<_>>().join(",")),
             Value::Object(members) => {
                 let mut text = String::from("{");
@@ -71,9 +72,10 @@ impl Flattener {
         Ok(if self.pretty { indent(&text) } else { text })
     }
 
-    pub fn unflatten(self, document: Value) -> Result<String, Error> {
+    pub fn unflatten(self, mut document: Value) -> Result<String, Error> {
         self.check()?;
-        let text = self.nested(document, 0)?.to_string();
+        self.nested(&mut document, 0)?;
+        let text = document.to_string();
         Ok(if self.pretty { indent(&text) } else { text })
     }
 
@@ -91,46 +93,56 @@ impl Flattener {
         }
     }
 
-    fn flat(self, value: Value) -> Result<Value, Error> {
-        if self.dissolves(&value) {
+    // The recursive functions work in place, which keeps their frames small enough for the deepest document.
+    fn flat(self, value: &mut Value) -> Result<(), Error> {
+        if self.dissolves(value) {
             let mut members = Map::default();
-            return self.collect(value, &mut String::new(), &mut members).map(|()| Value::Object(members));
-        }
-        match value {
-            Value::Array(mut items) => {
-                for item in &mut items {
-                    *item = self.flat(std::mem::take(item))?;
-                }
-                Ok(Value::Array(items))
+            self.collect(value, &mut String::new(), &mut members)?;
+            *value = Value::Object(members);
+        } else if let Value::Array(items) = value {
+            for item in items {
+                self.flat(item)?;
             }
-            Value::Double(number) => plain_number(number),
-            other => Ok(other),
         }
+        plain_number(value)
     }
 
-    fn collect(self, value: Value, key: &mut String, flat: &mut Map) -> Result<(), Error> {
-        let (length, dissolves) = (key.len(), self.dissolves(&value));
-        match value {
-            Value::Object(members) if dissolves => {
-                for (name, member) in members {
-                    self.push_name(key, &name)?;
-                    self.collect(member, key, flat)?;
-                    key.truncate(length);
-                }
+    fn collect(self, container: &mut Value, key: &mut String, flat: &mut Map) -> Result<(), Error> {
+        let (length, mut index) = (key.len(), 0);
+        while let Some(child) = self.enter(container, index, key)? {
+            if self.dissolves(child) {
+                self.collect(child, key, flat)?;
+            } else {
+                self.flat(child)?;
+                std::mem::swap(child, flat.entry(key.as_str().into()).or_default());
             }
-            Value::Array(items) if dissolves => {
-                for (index, item) in items.into_iter().enumerate() {
-                    let _ = match self.arrays {
-                        Arrays::Dotted => write!(key, "{}{index}", self.separator),
-                        _ => write!(key, "[{index}]"),
-                    };
-                    self.collect(item, key, flat)?;
-                    key.truncate(length);
-                }
-            }
-            leaf => drop(flat.insert(key.as_str().into(), self.flat(leaf)?)),
+            key.truncate(length);
+            index += 1;
         }
         Ok(())
+    }
+
+    /// The member or item at `index`, with its part added to `key`.
+    fn enter<'a>(
+        self,
+        container: &'a mut Value,
+        index: usize,
+        key: &mut String,
+    ) -> Result<Option<&'a mut Value>, Error> {
+        match container {
+            Value::Object(members) => members
+                .get_index_mut(index)
+                .map(|(name, member)| self.push_name(key, name).map(|()| member))
+                .transpose(),
+            Value::Array(items) => {
+                let _ = match self.arrays {
+                    Arrays::Dotted => write!(key, "{}{index}", self.separator),
+                    _ => write!(key, "[{index}]"),
+                };
+                Ok(items.get_mut(index))
+            }
+            _ => Ok(None),
+        }
     }
 
     fn push_name(self, key: &mut String, name: &str) -> Result<(), Error> {
@@ -147,28 +159,33 @@ impl Flattener {
         Ok(())
     }
 
-    fn nested(self, value: Value, depth: usize) -> Result<Value, Error> {
+    fn nested(self, value: &mut Value, depth: usize) -> Result<(), Error> {
         match value {
-            _ if value.is_scalar() => Ok(value),
-            _ if depth >= MAX_DEPTH => Err(Error::TooDeep),
-            Value::Array(mut items) => {
-                for item in &mut items {
-                    *item = self.nested(std::mem::take(item), depth + 1)?;
+            Value::Array(_) | Value::Object(_) if depth >= MAX_DEPTH => return Err(Error::TooDeep),
+            Value::Array(items) => {
+                for item in items {
+                    self.nested(item, depth + 1)?;
                 }
-                Ok(Value::Array(items))
             }
-            Value::Object(members) if !members.is_empty() => {
-                let mut root = Value::Null;
-                for (key, member) in members {
-                    let parts = self.parts(&key);
-                    let depth = Some(depth + parts.len()).filter(|depth| *depth <= MAX_DEPTH).ok_or(Error::TooDeep)?;
-                    let member = if member.as_array().is_some() { self.nested(member, depth)? } else { member };
-                    *place(&mut root, &parts)?.ok_or_else(|| Error::Clash(key.to_string()))? = member;
-                }
-                Ok(root)
-            }
-            empty => Ok(empty),
+            Value::Object(members) if !members.is_empty() => *value = self.assemble(members, depth)?,
+            _ => {}
         }
+        Ok(())
+    }
+
+    fn assemble(self, members: &mut Map, depth: usize) -> Result<Value, Error> {
+        let mut root = Value::Null;
+        for (key, member) in members {
+            let parts = self.parts(key);
+            if depth + parts.len() > MAX_DEPTH {
+                return Err(Error::TooDeep);
+            }
+            if member.as_array().is_some() {
+                self.nested(member, depth + parts.len())?;
+            }
+            std::mem::swap(member, place(&mut root, &parts)?.ok_or_else(|| Error::Clash(key.to_string()))?);
+        }
+        Ok(root)
     }
 
     fn parts(self, key: &str) -> Vec<Part<'_>> {
@@ -209,12 +226,15 @@ fn place<'a>(mut place: &'a mut Value, parts: &[Part<'_>]) -> Result<Option<&'a 
 }
 
 /// A double passes through a `BigDecimal`, so `1.0E10` becomes an integer and zero loses its sign.
-fn plain_number(number: f64) -> Result<Value, Error> {
-    let decimal: BigDecimal = Value::Double(number).to_text().parse().map_err(|_| Error::Infinite)?;
-    Ok(match decimal.fractional_digit_count() {
-        ..=0 => Value::Big(decimal.to_plain_string().into()),
-        _ => Value::Double(number + 0.0),
-    })
+fn plain_number(value: &mut Value) -> Result<(), Error> {
+    if let Value::Double(number) = *value {
+        let decimal: BigDecimal = value.to_text().parse().map_err(|_| Error::Infinite)?;
+        *value = match decimal.fractional_digit_count() {
+            ..=0 => Value::Big(decimal.to_plain_string().into()),
+            _ => Value::Double(number + 0.0),
+        };
+    }
+    Ok(())
 }
 
 /// Lays compact JSON out as the library does: a comma breaks the line unless the last square bracket was a `[`.

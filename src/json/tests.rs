@@ -37,6 +37,13 @@ fn the_deepest_document_works_everywhere_and_a_deeper_one_is_refused() {
     let flat = parse(&flattener(Arrays::Kept).flatten(deepest()).unwrap()).unwrap();
     assert_eq!(parse(&flattener(Arrays::Kept).unflatten(flat).unwrap()).unwrap(), deepest());
 
+    for (open, close, times) in [("[", "]", MAX_DEPTH), (r#"{"a":["#, "]}", MAX_DEPTH / 2)] {
+        let (text, compact) =
+            (open.repeat(times) + &close.repeat(times), Flattener { pretty: false, ..flattener(Arrays::Kept) });
+        assert_eq!(compact.flatten(parse(&text).unwrap()).unwrap(), text);
+        assert_eq!(compact.unflatten(parse(&text).unwrap()).unwrap(), text);
+    }
+
     let plain = PathSet::new([JsonPath::compile("$.b").unwrap()]);
     assert!(plain.read(&nested(MAX_DEPTH), Syntax::STRICT).is_ok());
     assert!(plain.read(&nested(MAX_DEPTH + 1), Syntax::STRICT).is_err());

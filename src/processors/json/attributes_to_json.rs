@@ -10,6 +10,9 @@ const CORE: [&str; 8] =
 
 processor! {
     /// Writes a FlowFile's attributes as one JSON object.
+    ///
+    /// Unlike NiFi, whose server writes them in the order of a hash table, attributes that are not listed by name are
+    /// written in the order in which they were set.
     AttributesToJSON = spec(STANDARD)
         .needs_input()
         .pure()
@@ -79,7 +82,9 @@ impl AttributesToJSON {
             members.insert(name.clone(), value.map(|value| self.value(name, value)).transpose()?.into());
         }
         if self.pattern.is_some() || self.listed.is_none() {
-            for (name, value) in file.attributes().iter() {
+            // A FlowFile is born with these, so they come first however late they were changed.
+            let first = [FILENAME, PATH].map(|name| file.attributes().iter().find(|(known, _)| *known == name));
+            for (name, value) in first.into_iter().flatten().chain(file.attributes().iter()) {
                 let wanted = match &self.pattern {
                     Some(pattern) => pattern.matches(name).map_err(Error::data)?,
                     None => self.include_core || !CORE.contains(&name.as_str()),

@@ -8,6 +8,7 @@ use smol_str::{SmolStr, ToSmolStr};
 use super::integer;
 use crate::java::number::parse_double;
 use crate::json::Value;
+use crate::record::decimal;
 
 /// A Java `Long`. A small [`Value::Int`] stands for an `Integer`, so a small `Long` is kept as its digits.
 pub fn long(number: i64) -> Value {
@@ -151,7 +152,7 @@ pub fn multiply(args: &[Value]) -> Option<Value> {
     Some(match (Number::read(left)?, Number::read(right)?) {
         (left, right) if left.is_whole() && right.is_whole() => long(left.long().wrapping_mul(right.long())),
         (left @ Number::Big(_), right) | (left, right @ Number::Big(_)) => {
-            Value::Big((left.decimal()? * right.decimal()?).to_plain_string().into())
+            Value::Big(decimal::to_string(&(left.decimal()? * right.decimal()?)).into())
         }
         (left, right) => Value::Double(left.double() * right.double()),
     })

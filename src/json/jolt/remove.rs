@@ -33,7 +33,7 @@ impl Remove {
     pub fn apply(&self, value: &mut Value) {
         match value {
             Value::Object(members) => {
-                members.retain(|name, member| self.keeps(member, |rule| rule.pattern.matches(name)))
+                members.retain(|name, member| self.keeps(member, |rule| rule.pattern.matches(name)));
             }
             Value::Array(items) => {
                 let mut indexes = 0..;

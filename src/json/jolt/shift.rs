@@ -178,7 +178,7 @@ impl<'a> Walk<'a> {
         };
         match (name, key) {
             (Some(name), _) => {
-                self.enter(Some(Match::new(name.clone())), input, &Value::String(name), target, output)?
+                self.enter(Some(Match::new(name.clone())), input, &Value::String(name), target, output)?;
             }
             (None, Key::Lookup(lookup)) => match lookup.find(self)? {
                 Some(found) => self.enter(None, if nested { found } else { input }, found, target, output)?,

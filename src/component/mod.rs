@@ -17,12 +17,14 @@
 //! A trigger works through a [`Session`]. The engine commits on `Ok` and rolls back on `Err`, which fails a stateless
 //! run. Bad data is no `Err`: it goes to `failure` through [`Session::fail`].
 
+mod bins;
 mod catalog;
 mod config;
 mod context;
 mod error;
 mod expr;
 mod field;
+pub mod file_facts;
 mod fragments;
 mod macros;
 mod problem;
@@ -37,6 +39,7 @@ mod units;
 mod value;
 mod watched;
 
+pub use bins::{AttributeStrategy, Bin, Bins, Closed, Closing, Fill};
 pub use catalog::{Catalog, Extensions, Factory, ProcessorType, Recipe};
 pub use config::{Config, Configuration};
 pub use context::{Clock, Context, Host, Level, LogRecord, LogSink, Tracing};

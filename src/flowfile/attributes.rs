@@ -84,6 +84,27 @@ impl Attributes {
         self.iter().next().is_none()
     }
 
+    /// The entries that are the same in all of them.
+    pub fn common<'a>(all: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut all = all.into_iter();
+        let Some(mut previous) = all.next() else {
+            return Self::default();
+        };
+        let mut kept: Vec<Entry> = previous.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
+        let mut varying = Vec::new();
+        for next in all {
+            // Siblings differ only in entries of their own, and mostly in those that are known to vary.
+            let siblings = previous.shared.as_ref().map(Arc::as_ptr) == next.shared.as_ref().map(Arc::as_ptr);
+            let known = |(name, _): &Entry| varying.contains(name);
+            if !(siblings && previous.own.iter().all(known) && next.own.iter().all(known)) {
+                let differing = kept.extract_if(.., |(name, value)| next.text(name) != Some(value));
+                varying.extend(differing.map(|(name, _)| name));
+            }
+            previous = next;
+        }
+        Self { shared: None, own: kept }
+    }
+
     /// Makes clones share the present entries.
     pub fn share(&mut self) {
         if !self.own.is_empty() {

@@ -5,6 +5,7 @@ mod control;
 mod json;
 mod monitoring;
 mod records;
+mod packaging;
 mod text;
 
 use crate::component::{Catalog, ProcessorType};
@@ -14,6 +15,7 @@ const FAMILIES: &[&[ProcessorType]] = &[
     attributes::TYPES,
     control::TYPES,
     monitoring::TYPES,
+    packaging::TYPES,
     text::TYPES,
     records::TYPES,
     json::TYPES,

@@ -17,7 +17,7 @@ const RIGHTS: &str = "rwxrwxrwx";
 
 /// A time such as `2024-05-01T09:30:00+0200`, in the system's zone.
 pub fn format_time(time: Timestamp) -> String {
-    jiff::Zoned::new(time, Zone::system().rules().clone()).strftime("%Y-%m-%dT%H:%M:%S%z").to_string()
+    time.to_zoned_datetime(Zone::system().rules().clone()).strftime("%Y-%m-%dT%H:%M:%S%z").to_string()
 }
 
 /// Reads what [`format_time`] writes, and any other ISO 8601 time that has an offset.

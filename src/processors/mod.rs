@@ -2,6 +2,7 @@
 
 mod attributes;
 mod control;
+mod files;
 mod json;
 mod monitoring;
 mod records;
@@ -14,6 +15,7 @@ use crate::component::{Catalog, ProcessorType};
 const FAMILIES: &[&[ProcessorType]] = &[
     attributes::TYPES,
     control::TYPES,
+    files::TYPES,
     monitoring::TYPES,
     packaging::TYPES,
     text::TYPES,

@@ -67,7 +67,7 @@ impl Header {
             return Err(Error::data("it is not an Avro data file"));
         }
         let mut metadata = BTreeMap::new();
-        while let count @ (..0 | 1..) = read_long(reader)? {
+        while let count @ (..=-1 | 1..) = read_long(reader)? {
             if count < 0 {
                 read_length(reader)?;
             }

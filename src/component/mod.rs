@@ -19,6 +19,7 @@
 
 mod bins;
 mod catalog;
+mod condition;
 mod config;
 mod context;
 mod error;
@@ -41,6 +42,7 @@ mod watched;
 
 pub use bins::{AttributeStrategy, Bin, Bins, Closed, Closing, Fill};
 pub use catalog::{Catalog, Extensions, Factory, ProcessorType, Recipe};
+pub use condition::Condition;
 pub use config::{Config, Configuration};
 pub use context::{Clock, Context, Host, Level, LogRecord, LogSink, Tracing};
 pub use error::{Error, Result};

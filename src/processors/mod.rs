@@ -5,8 +5,8 @@ mod control;
 mod files;
 mod json;
 mod monitoring;
-mod records;
 mod packaging;
+mod records;
 mod text;
 
 use crate::component::{Catalog, ProcessorType};

@@ -102,7 +102,11 @@ def test_a_missing_directory_is_a_matter_of_the_environment(tmp_path, kind):
 
 @pytest.mark.parametrize(
     ("strategy", "expected"),
-    [("timestamps", ["twin", "fresh"]), ("entities", ["late", "twin", "fresh"]), ("none", ["late", "first", "twin", "fresh"])],
+    [
+        ("timestamps", ["twin", "fresh"]),
+        ("entities", ["late", "twin", "fresh"]),
+        ("none", ["late", "first", "twin", "fresh"]),
+    ],
 )
 def test_list_file_lists_what_is_new(tmp_path, strategy, expected):
     moment = int(time.time()) - 60
@@ -115,7 +119,10 @@ def test_list_file_lists_what_is_new(tmp_path, strategy, expected):
         runner.stop()
         runner.run()
     assert names(runner["success"]) == ["first", *expected]
-    assert {key: runner["success"][-1].attributes[key] for key in ("path", "file.size")} == {"path": "./", "file.size": "8"}
+    assert {key: runner["success"][-1].attributes[key] for key in ("path", "file.size")} == {
+        "path": "./",
+        "file.size": "8",
+    }
 
 
 def test_list_file_writes_records(inbox):
@@ -139,7 +146,11 @@ def test_list_file_writes_records(inbox):
 def test_fetch_file_moves(inbox, tmp_path, conflict, relationship, contents):
     done = tmp_path / "done"
     write(done / "a.txt", "old", MAY_2020)
-    properties = {"Completion Strategy": "Move File", "Move Destination Directory": str(done), "Move Conflict Strategy": conflict}
+    properties = {
+        "Completion Strategy": "Move File",
+        "Move Destination Directory": str(done),
+        "Move Conflict Strategy": conflict,
+    }
     outputs = run("FetchFile", properties, {"absolute.path": str(inbox), "filename": "a.txt"})
     assert [file.text for file in outputs[relationship]] == ["new" if conflict == "Fail" else "a.txt"]
     assert sorted(path.read_text() for path in done.iterdir()) == contents
@@ -150,12 +161,17 @@ def test_fetch_file_moves(inbox, tmp_path, conflict, relationship, contents):
 def test_fetch_file_routes_by_what_it_finds(inbox):
     inputs = [{"absolute.path": str(inbox), "filename": name} for name in ("a.txt", "absent", "sub")]
     outputs = run("FetchFile", {"Completion Strategy": "Delete File"}, *inputs)
-    assert {name: names(files) for name, files in outputs.items()} == {"success": ["a.txt"], "not.found": ["absent"], "failure": ["sub"]}
+    assert {name: names(files) for name, files in outputs.items()} == {
+        "success": ["a.txt"],
+        "not.found": ["absent"],
+        "failure": ["sub"],
+    }
     assert "a.txt" not in remaining(inbox)
 
 
 @pytest.mark.parametrize(
-    ("conflict", "relationship", "content"), [("replace", "success", "new"), ("ignore", "success", "old"), ("fail", "failure", "old")]
+    ("conflict", "relationship", "content"),
+    [("replace", "success", "new"), ("ignore", "success", "old"), ("fail", "failure", "old")],
 )
 def test_put_file_resolves_a_conflict(tmp_path, conflict, relationship, content):
     write(tmp_path / "f", "old", MAY_2020)
@@ -164,7 +180,11 @@ def test_put_file_resolves_a_conflict(tmp_path, conflict, relationship, content)
 
 
 def test_put_file_creates_folders_and_dresses_the_file(tmp_path):
-    properties = {"Directory": f"{tmp_path}/${{day}}/x", "Permissions": "rw-r-----", "Last Modified Time": "2020-05-20T20:40:00+0200"}
+    properties = {
+        "Directory": f"{tmp_path}/${{day}}/x",
+        "Permissions": "rw-r-----",
+        "Last Modified Time": "2020-05-20T20:40:00+0200",
+    }
     run("PutFile", {**properties, "Owner": getpass.getuser()}, {"filename": "f", "day": "mon"})
     written = (tmp_path / "mon/x/f").stat()
     assert (written.st_mode & 0o777, written.st_mtime) == (0o640, MAY_2020)
@@ -172,9 +192,13 @@ def test_put_file_creates_folders_and_dresses_the_file(tmp_path):
 
 
 def test_put_file_keeps_to_its_limits(tmp_path):
-    outputs = run("PutFile", {"Directory": str(tmp_path), "Maximum File Count": "1"}, {"filename": "a"}, {"filename": "b"})
+    outputs = run(
+        "PutFile", {"Directory": str(tmp_path), "Maximum File Count": "1"}, {"filename": "a"}, {"filename": "b"}
+    )
     assert (names(outputs["success"]), names(outputs["failure"])) == (["a"], ["b"])
-    assert list(run("PutFile", {"Directory": f"{tmp_path}/x", "Create Missing Directories": "false"}, {})) == ["failure"]
+    assert list(run("PutFile", {"Directory": f"{tmp_path}/x", "Create Missing Directories": "false"}, {})) == [
+        "failure"
+    ]
 
 
 @pytest.mark.parametrize("attributes", [{"filename": "../f"}, {"filename": ".."}, {"filename": ""}, {"sub": "x/../.."}])
@@ -189,6 +213,14 @@ def test_put_file_follows_the_dots_that_the_flow_itself_has(tmp_path):
 
 
 def test_delete_file_deletes_only_in_its_directory(inbox):
-    outputs = run("DeleteFile", {"Directory Path": str(inbox / "sub")}, *({"filename": name} for name in ("b.txt", "b.txt", "../a.txt", "deep")))
-    assert {name: names(files) for name, files in outputs.items()} == {"success": ["b.txt"], "not found": ["b.txt"], "failure": ["../a.txt", "deep"]}
+    outputs = run(
+        "DeleteFile",
+        {"Directory Path": str(inbox / "sub")},
+        *({"filename": name} for name in ("b.txt", "b.txt", "../a.txt", "deep")),
+    )
+    assert {name: names(files) for name, files in outputs.items()} == {
+        "success": ["b.txt"],
+        "not found": ["b.txt"],
+        "failure": ["../a.txt", "deep"],
+    }
     assert remaining(inbox) == [".hidden", "a.txt", "c.csv"]

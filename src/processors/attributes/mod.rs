@@ -2,7 +2,6 @@
 
 mod attribute_rolling_window;
 mod attributes_to_csv;
-mod condition;
 mod filter_attribute;
 mod route_on_attribute;
 mod update_attribute;

@@ -1,6 +1,6 @@
 use smallvec::SmallVec;
 
-use super::condition::Condition;
+use crate::component::Condition;
 use crate::prelude::*;
 
 const ROUTE: &str = "RouteOnAttribute.Route";

@@ -21,11 +21,14 @@ impl Accounts {
     pub fn describe(&mut self, metadata: &Metadata, file: &mut FlowFile) {
         let (user, group) = (metadata.uid(), metadata.gid());
         let user_name = || User::from_uid(user.into()).ok().flatten().map_or(user.into_text(), |user| user.name.into());
-        let group_name = || Group::from_gid(group.into()).ok().flatten().map_or(group.into_text(), |group| group.name.into());
+        let group_name =
+            || Group::from_gid(group.into()).ok().flatten().map_or(group.into_text(), |group| group.name.into());
         file.set(OWNER, &*self.users.entry(user).or_insert_with(user_name));
         file.set(GROUP, &*self.groups.entry(group).or_insert_with(group_name));
         file.set(PERMISSIONS, file_facts::format_mode(metadata.mode()));
-        for (name, time) in [(CREATED, metadata.created().or_else(|_| metadata.modified())), (ACCESSED, metadata.accessed())] {
+        for (name, time) in
+            [(CREATED, metadata.created().or_else(|_| metadata.modified())), (ACCESSED, metadata.accessed())]
+        {
             if let Some(time) = time.ok().and_then(|time| time.try_into().ok()) {
                 file.set(name, file_facts::format_time(time));
             }

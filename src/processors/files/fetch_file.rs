@@ -122,7 +122,9 @@ impl Processor for FetchFile {
         if let Some(context) = self.context.clone().filter(|_| self.completion != Completion::None) {
             let conflict = self.conflict;
             session.on_commit(move || {
-                source.dispose(&context, |path| target.map_or_else(|| fs::remove_file(path), |target| relocate(path, &target, conflict)));
+                source.dispose(&context, |path| {
+                    target.map_or_else(|| fs::remove_file(path), |target| relocate(path, &target, conflict))
+                });
                 Ok(())
             });
         }
@@ -137,7 +139,9 @@ impl FetchFile {
             return Ok(None);
         };
         let folder = folder.eval(file)?;
-        fs::create_dir_all(&folder).and_then(|()| Ok(access(&folder, AccessFlags::W_OK)?)).map_err(Error::at(&folder))?;
+        fs::create_dir_all(&folder)
+            .and_then(|()| Ok(access(&folder, AccessFlags::W_OK)?))
+            .map_err(Error::at(&folder))?;
         let target = folder.join(path.file_name().unwrap_or_default());
         if self.conflict == Conflict::Fail && target.exists() {
             return Err(Error::Data(format!("{} exists, and the Move Conflict Strategy is Fail", target.display())));

@@ -88,7 +88,10 @@ impl GetFile {
         let disposable = self.keep || access(file.parent(), AccessFlags::W_OK).is_ok();
         if !disposable {
             let path = file.path.display();
-            session.log(Level::Warn, format_args!("{path} is passed over, as it could not be deleted; set Keep Source File"));
+            session.log(
+                Level::Warn,
+                format_args!("{path} is passed over, as it could not be deleted; set Keep Source File"),
+            );
         }
         disposable
     }

@@ -73,7 +73,9 @@ impl Selection {
 
     /// The readable, regular files that pass the filters, oldest first. Links are followed, but not in circles.
     pub fn list(&self, session: &Session) -> Result<Vec<Found>> {
-        let top = std::env::current_dir().map(|here| here.join(&*self.directory)).unwrap_or_else(|_| self.directory.to_path_buf());
+        let top = std::env::current_dir()
+            .map(|here| here.join(&*self.directory))
+            .unwrap_or_else(|_| self.directory.to_path_buf());
         let identity = |metadata: &Metadata| (metadata.dev(), metadata.ino());
         let mut folders = vec![(top.clone(), vec![identity(&fs::metadata(&top).map_err(Error::at(&top))?)])];
         let mut found = Vec::new();

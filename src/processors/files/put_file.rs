@@ -56,7 +56,8 @@ choices!(Conflict {
 
 impl Processor for PutFile {
     fn prepare(&mut self, config: &mut Config) -> Result<(), Cause> {
-        if let Some(text) = self.permissions.as_ref().and_then(Expr::constant).filter(|text| parse_mode(text).is_none()) {
+        if let Some(text) = self.permissions.as_ref().and_then(Expr::constant).filter(|text| parse_mode(text).is_none())
+        {
             config.report(Some("Permissions"), Cause::malformed(text, "permissions such as rw-r----- or 640"));
         }
         Ok(())
@@ -77,7 +78,9 @@ impl Processor for PutFile {
         let mut synced = BTreeMap::new();
         for (file, changed) in written {
             let failure = changed.into_iter().find_map(|folder| {
-                let sync = |folder: &PathBuf| File::open(folder).and_then(|folder| folder.sync_all()).map_err(Error::at(folder));
+                let sync = |folder: &PathBuf| {
+                    File::open(folder).and_then(|folder| folder.sync_all()).map_err(Error::at(folder))
+                };
                 synced.entry(folder).or_insert_with_key(sync).as_ref().err().map(Error::to_string)
             });
             match failure {
@@ -96,12 +99,16 @@ impl PutFile {
         let (path, dress) = (folder.join(name), self.dress(file, session)?);
         if !folder.exists() {
             if !self.create {
-                return Err(Error::Data(format!("{} does not exist, and Create Missing Directories is off", folder.display())));
+                return Err(Error::Data(format!(
+                    "{} does not exist, and Create Missing Directories is off",
+                    folder.display()
+                )));
             }
             dress.create_folder(&folder, changed, session).map_err(Error::at(&folder))?;
         }
         if let Some(most) = self.most_files {
-            let others = fs::read_dir(&folder).map_err(Error::at(&folder))?.flatten().filter(|entry| entry.file_name() != name);
+            let others =
+                fs::read_dir(&folder).map_err(Error::at(&folder))?.flatten().filter(|entry| entry.file_name() != name);
             if others.count() as i64 >= most.into() {
                 return Err(Error::Data(format!("{} has reached the Maximum File Count of {most}", folder.display())));
             }
@@ -117,14 +124,21 @@ impl PutFile {
 
     fn write(&self, file: &FlowFile, folder: &Path, path: &Path, dress: &Dress, session: &Session) -> io::Result<()> {
         if self.conflict != Conflict::Replace && path.exists() {
-            return Err(io::Error::new(io::ErrorKind::AlreadyExists, "the file exists; see the Conflict Resolution Strategy"));
+            return Err(io::Error::new(
+                io::ErrorKind::AlreadyExists,
+                "the file exists; see the Conflict Resolution Strategy",
+            ));
         }
         // The name starts with a dot, so that those who watch the folder pass it over.
-        let mut hidden = tempfile::Builder::new().permissions(Permissions::from_mode(dress.mode.unwrap_or(0o666))).tempfile_in(folder)?;
+        let mut hidden = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(dress.mode.unwrap_or(0o666)))
+            .tempfile_in(folder)?;
         file.content().copy_to(hidden.as_file_mut())?;
         let handle = hidden.as_file();
         dress.modified.inspect(|&time| warn(session, "set the time", handle.set_modified(time)));
-        dress.mode.inspect(|&mode| warn(session, "set the permissions", handle.set_permissions(Permissions::from_mode(mode))));
+        dress.mode.inspect(|&mode| {
+            warn(session, "set the permissions", handle.set_permissions(Permissions::from_mode(mode)))
+        });
         dress.give_away(hidden.path(), session);
         handle.sync_all()?;
         if self.conflict == Conflict::Replace { hidden.persist(path) } else { hidden.persist_noclobber(path) }?;
@@ -181,7 +195,13 @@ impl Dress {
     }
 }
 
-fn setting<T>(property: &Option<Expr<Text>>, what: &str, parse: fn(&str) -> Option<T>, file: &FlowFile, session: &Session) -> Result<Option<T>> {
+fn setting<T>(
+    property: &Option<Expr<Text>>,
+    what: &str,
+    parse: fn(&str) -> Option<T>,
+    file: &FlowFile,
+    session: &Session,
+) -> Result<Option<T>> {
     let text = property.as_ref().map(|property| property.eval(file)).transpose()?;
     Ok(text.filter(|text| !text.trim().is_empty()).and_then(|text| {
         parse(&text).or_else(|| {

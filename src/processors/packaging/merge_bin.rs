@@ -18,7 +18,8 @@ pub struct Limits {
 
 impl Limits {
     /// Those of a set of fragments whose count is not known yet.
-    pub const UNKNOWN: Self = Self { min_entries: usize::MAX, max_entries: usize::MAX, min_size: 0, max_size: u64::MAX };
+    pub const UNKNOWN: Self =
+        Self { min_entries: usize::MAX, max_entries: usize::MAX, min_size: 0, max_size: u64::MAX };
 }
 
 #[derive(Default)]

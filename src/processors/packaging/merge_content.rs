@@ -6,7 +6,9 @@ use super::entry::name_of;
 use super::flowfile_package::Version;
 use super::merge_bin::{Limits, MergeBin};
 use super::{Effort, OCTET_STREAM, tar, zip};
-use crate::component::{AttributeStrategy, Bins, Closed, FRAGMENT_ID, FRAGMENT_INDEX, SEGMENT_ORIGINAL_FILENAME, file_facts};
+use crate::component::{
+    AttributeStrategy, Bins, Closed, Condition, FRAGMENT_ID, FRAGMENT_INDEX, SEGMENT_ORIGINAL_FILENAME, file_facts,
+};
 use crate::prelude::*;
 
 const STRATEGY: &str = "Merge Strategy";
@@ -84,7 +86,7 @@ properties!(Packing {
     /// The most content in a bundle. A larger FlowFile is merged alone.
     max_size: Option<DataSize> = key("Maximum Group Size"),
     /// A condition. A FlowFile that meets it ends its bin.
-    termination: Option<Expr<bool>> = key(TERMINATION),
+    termination: Option<Condition> = key(TERMINATION),
     /// Where a FlowFile that ends a bin goes.
     insertion: Insertion = key("FlowFile Insertion Strategy").default("Last in Bin").depends_on_any(TERMINATION),
 });
@@ -221,7 +223,7 @@ impl MergeContent {
     fn classify(&self, file: &FlowFile) -> Result<(Option<Text>, bool)> {
         let Packing { correlation, termination, .. } = &self.packing;
         let name = correlation.as_ref().map(|name| name.eval_with(file)).transpose()?;
-        let terminates = termination.as_ref().map_or(Ok(false), |check| check.eval(file))?;
+        let terminates = termination.as_ref().map_or(Ok(false), |check| check.holds(file))?;
         Ok((name.and_then(|name| file.attributes().text(&name).cloned()), terminates))
     }
 
@@ -267,9 +269,14 @@ impl MergeContent {
             Format::StreamV3 => (named(".pkg"), Version::V3.mime_type()),
             Format::StreamV2 => (named(".pkg"), Version::V2.mime_type()),
             Format::TarV1 => (named(".pkg"), Version::V1.mime_type()),
-            Format::Avro => (attributes.get(FILENAME).map_or_else(|| fresh_name().into(), String::from), "application/avro-binary"),
+            Format::Avro => {
+                (attributes.get(FILENAME).map_or_else(|| fresh_name().into(), String::from), "application/avro-binary")
+            }
             Format::Concatenation => {
-                let shared = |_: &&str| self.attributes == AttributeStrategy::Common || files.iter().all(|file| file.get(MIME_TYPE).is_some());
+                let shared = |_: &&str| {
+                    self.attributes == AttributeStrategy::Common
+                        || files.iter().all(|file| file.get(MIME_TYPE).is_some())
+                };
                 (named(""), attributes.get(MIME_TYPE).filter(shared).unwrap_or(OCTET_STREAM))
             }
         };
@@ -293,10 +300,13 @@ impl MergeContent {
     }
 
     fn concatenate(&self, files: &[FlowFile], output: &mut ContentWriter) -> Result<()> {
-        let bytes = |delimiter: &Option<Expr<Text>>| match delimiter.as_ref().map(|text| text.eval(&files[0])).transpose()? {
-            Some(path) if self.delimiter_source == DelimiterSource::File => std::fs::read(&path).map_err(Error::at(path.as_ref())),
-            text => Ok(text.unwrap_or_default().as_bytes().to_vec()),
-        };
+        let bytes =
+            |delimiter: &Option<Expr<Text>>| match delimiter.as_ref().map(|text| text.eval(&files[0])).transpose()? {
+                Some(path) if self.delimiter_source == DelimiterSource::File => {
+                    std::fs::read(&path).map_err(Error::at(path.as_ref()))
+                }
+                text => Ok(text.unwrap_or_default().as_bytes().to_vec()),
+            };
         let demarcator = bytes(&self.delimiters.demarcator)?;
         output.write_all(&bytes(&self.delimiters.header)?)?;
         files[0].content().copy_to(output)?;

@@ -12,7 +12,13 @@ use crate::prelude::*;
 
 pub const DEFAULT_MODE: u32 = 0o644;
 
-pub fn append(tar: &mut Builder<impl Write>, name: &str, mode: u32, modified: Timestamp, content: &Content) -> Result<()> {
+pub fn append(
+    tar: &mut Builder<impl Write>,
+    name: &str,
+    mode: u32,
+    modified: Timestamp,
+    content: &Content,
+) -> Result<()> {
     let mut header = Header::new_gnu();
     header.set_entry_type(EntryType::Regular);
     header.set_size(content.len());
@@ -68,7 +74,11 @@ fn describe(entry: &mut tar::Entry<impl std::io::Read>, name: Name) -> Result<At
         (MODIFIED, "mtime", Some(header.mtime().unwrap_or(0) as i64)),
         (CREATED, "LIBARCHIVE.creationtime", None),
         (ACCESSED, "atime", gnu.and_then(|gnu| gnu.atime().ok()).filter(|&at| at > 0).map(|at| at as i64)),
-        ("file.lastMetadataChange", "ctime", gnu.and_then(|gnu| gnu.ctime().ok()).filter(|&at| at > 0).map(|at| at as i64)),
+        (
+            "file.lastMetadataChange",
+            "ctime",
+            gnu.and_then(|gnu| gnu.ctime().ok()).filter(|&at| at > 0).map(|at| at as i64),
+        ),
     ];
     for extension in entry.pax_extensions()?.into_iter().flatten().flatten() {
         let (Ok(key), Ok(value)) = (extension.key(), extension.value()) else { continue };

@@ -22,9 +22,16 @@ const LARGE: u64 = 3 << 30;
 const UTF8_FLAG: u16 = 1 << 11;
 
 /// Writes an archive, and lists the FlowFiles that were left out because their name was taken.
-pub fn pack(files: &[FlowFile], keep_path: bool, level: u32, now: Timestamp, output: &mut ContentWriter) -> Result<Vec<usize>> {
+pub fn pack(
+    files: &[FlowFile],
+    keep_path: bool,
+    level: u32,
+    now: Timestamp,
+    output: &mut ContentWriter,
+) -> Result<Vec<usize>> {
     let now = Zone::system().rules().to_datetime(now);
-    let [month, day, hour, minute, second] = [now.month(), now.day(), now.hour(), now.minute(), now.second()].map(|part| part as u8);
+    let [month, day, hour, minute, second] =
+        [now.month(), now.day(), now.hour(), now.minute(), now.second()].map(|part| part as u8);
     let modified = DateTime::from_date_and_time(now.year() as u16, month, day, hour, minute, second);
     let options = SimpleFileOptions::default()
         .compression_method(CompressionMethod::Deflated)
@@ -110,7 +117,8 @@ fn describe(entry: &ZipFile<ContentReader>, name: Name, has_password: bool) -> A
 }
 
 fn local_time(time: DateTime) -> Option<Timestamp> {
-    let [month, day, hour, minute, second] = [time.month(), time.day(), time.hour(), time.minute(), time.second()].map(|part| part as i8);
+    let [month, day, hour, minute, second] =
+        [time.month(), time.day(), time.hour(), time.minute(), time.second()].map(|part| part as i8);
     let time = civil::DateTime::new(time.year() as i16, month, day, hour, minute, second, 0).ok()?;
     Zone::system().rules().to_timestamp(time).ok()
 }

@@ -6,12 +6,12 @@ use quick_xml::escape::unescape;
 use quick_xml::events::Event;
 
 use super::{DELETE, Update};
+use crate::component::Condition;
 use crate::component::Setting;
 use crate::expression;
 use crate::java::regex::Regex;
 use crate::java::text;
 use crate::prelude::*;
-use crate::processors::attributes::condition::Condition;
 
 /// Rules lie three levels below the root. This leaves room for elements that are ignored.
 const MAX_DEPTH: usize = 32;

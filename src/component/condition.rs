@@ -1,6 +1,6 @@
-use crate::component::{PropertySpec, Setting};
+use super::{Cause, Config, Expr, PropertySpec, Result, Setting};
 use crate::expression::{self, Expression, ResultType};
-use crate::prelude::*;
+use crate::flowfile::Text;
 
 /// One expression, with no text around it, that gives true or false.
 pub struct Condition(Expression);

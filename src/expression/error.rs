@@ -86,6 +86,11 @@ impl fmt::Display for Fault {
 }
 
 impl EvalError {
+    /// The function that failed, if one did.
+    pub fn function(&self) -> Option<&'static str> {
+        self.0.place.map(|(function, _)| function)
+    }
+
     #[cold]
     pub(super) fn new(cause: impl fmt::Display) -> Self {
         Self(Box::new(Fault { cause: cause.to_string(), place: None }))

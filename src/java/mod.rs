@@ -3,5 +3,7 @@
 pub mod charset;
 pub mod datetime;
 pub mod number;
+#[cfg(test)]
+mod recorded;
 pub mod regex;
 pub mod text;

@@ -132,7 +132,11 @@ impl Dialect {
         let element = |(id, parameters): (Text, Vec<(Text, Text)>)| {
             (id, hashed(parameters.into_iter().map(|(name, text)| (name, Value::String(text))).collect()))
         };
-        values.push(hashed(elements.into_iter().map(element).collect()));
+        values.push(if elements.is_empty() {
+            Value::Null
+        } else {
+            hashed(elements.into_iter().map(element).collect())
+        });
         Ok(values)
     }
 }

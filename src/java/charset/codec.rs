@@ -48,7 +48,8 @@ impl ByteTable {
     fn byte(&self, c: char) -> u8 {
         match c.is_ascii() && self.extends_ascii {
             true => c as u8,
-            false => self.bytes.get(&c).or_else(|| self.bytes.get(&'?')).copied().unwrap_or(b'?'),
+            // In EBCDIC this byte is the substitute character, which is what Java writes there.
+            false => self.bytes.get(&c).copied().unwrap_or(b'?'),
         }
     }
 }

@@ -43,8 +43,9 @@ pub(super) enum Style {
 }
 
 /// The minutes of the day that each period covers: midnight, noon, morning, afternoon, evening, night.
-pub(super) const DAY_PERIODS: [(i64, i64); 6] =
-    [(0, 1), (720, 721), (360, 720), (720, 1080), (1080, 1260), (1260, 1800)];
+pub(super) const DAY_PERIODS: [(i64, i64); 6] = [(0, 1), (720, 721), (0, 720), (720, 1080), (1080, 1260), (1260, 1440)];
+/// The calendar repeats after 400 years, which are this many seconds.
+pub(super) const CYCLE_SECONDS: i64 = 146_097 * 86_400;
 pub(super) const JULIAN_EPOCH: Date = Date::constant(1858, 11, 17);
 
 impl Field {
@@ -166,5 +167,5 @@ impl Field {
 
 pub(super) fn in_day_period(period: i64, minute_of_day: i64) -> bool {
     let (from, to) = DAY_PERIODS[period as usize];
-    (from..to).contains(&minute_of_day) || (from..to).contains(&(minute_of_day + 1440))
+    (from..to).contains(&minute_of_day)
 }

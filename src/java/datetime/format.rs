@@ -3,12 +3,9 @@
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 
-use super::field::Field;
+use super::field::{CYCLE_SECONDS, Field};
 use super::pattern::{Digits, Item, Number, OffsetForm};
 use super::{Error, Result, Zone};
-
-/// The calendar repeats after 400 years.
-const CYCLE_SECONDS: i64 = 146_097 * 86_400;
 
 /// What a pattern can format: an instant in a zone, or a date, a time or both with no zone.
 #[derive(Debug, Clone, Copy, Default)]

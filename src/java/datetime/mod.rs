@@ -1,6 +1,6 @@
 //! `java.time.format.DateTimeFormatter` in US English, and Java's zone ids.
 //!
-//! Any instant can be formatted. Parsed years lie between -9999 and 9999.
+//! A count since 1970 may lie in any year, but a parsed `Date` or `Timestamp` only between -9999 and 9999.
 
 mod field;
 mod format;

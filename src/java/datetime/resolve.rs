@@ -6,7 +6,7 @@ use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::{AmbiguousOffset, Offset};
 use jiff::{SignedDuration, Timestamp};
 
-use super::field::{DAY_PERIODS, Field, JULIAN_EPOCH, in_day_period};
+use super::field::{CYCLE_SECONDS, DAY_PERIODS, Field, JULIAN_EPOCH, in_day_period};
 use super::{Error, Result, Zone};
 
 const YEARS: RangeInclusive<i64> = -9999..=9999;
@@ -17,6 +17,8 @@ const OUT_OF_RANGE: Error = Error::Impossible("year");
 #[derive(Debug, Clone, Default)]
 pub(super) struct Fields {
     values: [Option<i64>; Field::COUNT],
+    /// How many times 400 years were taken off the years, to bring them within the range of a `Date`.
+    cycles: i64,
     offset: Option<i64>,
     pub zone: Option<Zone>,
 }
@@ -85,8 +87,14 @@ impl Fields {
                 Some(era) => within(era, 0..=1, "era")? == 0,
                 None => self.get(Year).is_some_and(|year| year <= 0),
             };
-            within(year, 1..=10_000, "year")?;
+            within(year, 1..=i64::MAX, "year")?;
             self.derive(Year, if before_christ { 1 - year } else { year })?;
+        }
+        if let Some(year) = self.get(Year).or(self.get(WeekYear)).filter(|year| !YEARS.contains(year)) {
+            self.cycles = within(year, -999_999_999..=999_999_999, "year")? / 400 - 10 * year.signum();
+            for field in [Year, WeekYear] {
+                self.values[field as usize] = self.get(field).map(|year| year.saturating_sub(400 * self.cycles));
+            }
         }
         if let Some(day) = self.take(LocalDayOfWeek) {
             self.derive(DayOfWeek, (within(day, 1..=7, "day of the week")? + 5) % 7 + 1)?;
@@ -164,7 +172,7 @@ impl Fields {
         }
         let (hour, minute, second, nano) = match [Hour, Minute, Second, Nano].map(|field| self.get(field)) {
             [None, None, None, None] => {
-                let middle = |period| DAY_PERIODS[period as usize].0.midpoint(DAY_PERIODS[period as usize].1) % 1440;
+                let middle = |period| DAY_PERIODS[period as usize].0.midpoint(DAY_PERIODS[period as usize].1);
                 match period.map(middle).or(self.get(AmPm).map(|half| half.saturating_mul(720).saturating_add(360))) {
                     Some(minutes) => (minutes / 60, minutes % 60, 0, 0),
                     None => return Ok(None),
@@ -215,7 +223,8 @@ pub struct Parsed {
 impl Parsed {
     /// `LocalDate.from`.
     pub fn date(&self) -> Result<Date> {
-        self.date.ok_or(Error::Incomplete("a year, a month and a day"))
+        let date = self.date.ok_or(Error::Incomplete("a year, a month and a day"))?;
+        if self.fields.cycles == 0 { Ok(date) } else { Err(OUT_OF_RANGE) }
     }
 
     /// `LocalTime.from`.
@@ -242,6 +251,7 @@ impl Parsed {
     /// Seconds and nanoseconds since 1970, as Expression Language works them out: what the text left out is taken
     /// from the start of 1970, in `zone`.
     pub fn epoch_with_defaults(&self, zone: &Zone) -> Result<(i64, u32)> {
+        let cycles = if self.date.is_some() || self.fields.get(Field::Year).is_some() { self.fields.cycles } else { 0 };
         let field = |field, default| self.fields.get(field).unwrap_or(default);
         let date = match self.date {
             Some(date) => date,
@@ -261,13 +271,14 @@ impl Parsed {
         };
         let local = date.to_datetime(time);
         let days = date.duration_since(Date::constant(1970, 1, 1)).as_secs();
-        let seconds = days + time.duration_since(Time::midnight()).as_secs();
+        let seconds = cycles * CYCLE_SECONDS + days + time.duration_since(Time::midnight()).as_secs();
         Ok((seconds - i64::from(self.offset_at(local, zone).seconds()), time.subsec_nanosecond() as u32))
     }
 
     /// Like [`Self::epoch_with_defaults`], in milliseconds.
     pub fn millis_with_defaults(&self, zone: &Zone) -> Result<i64> {
-        self.epoch_with_defaults(zone).map(|(seconds, nanos)| seconds * 1000 + i64::from(nanos / 1_000_000))
+        let (seconds, nanos) = self.epoch_with_defaults(zone)?;
+        i64::try_from(i128::from(seconds) * 1000 + i128::from(nanos / 1_000_000)).map_err(|_| OUT_OF_RANGE)
     }
 
     /// Around a change of clocks, Java takes the offset from before it.

@@ -163,7 +163,8 @@ impl Parser {
         Atom::ZeroWidth
     }
 
-    fn alternatives(&mut self) -> Result<()> {
+    fn alternatives(&mut self) -> Result<Atom> {
+        let mut all = Atom::ZeroWidth;
         while self.peek().is_some_and(|c| c != ')') {
             if self.eat('|') {
                 self.emit("|");
@@ -174,8 +175,11 @@ impl Parser {
             if atom != Atom::FlagsOnly {
                 self.quantifier(start, &atom)?;
             }
+            if atom == Atom::Consuming {
+                all = atom;
+            }
         }
-        Ok(())
+        Ok(all)
     }
 
     fn atom(&mut self) -> Result<Atom> {
@@ -276,14 +280,14 @@ impl Parser {
 
     fn group(&mut self) -> Result<Atom> {
         let outer_flags = self.flags;
-        let mut atom = Atom::Consuming;
+        let mut looks_around = false;
         let opening = if !self.eat('?') {
             self.output.groups += 1;
             Piece::Text("(".into())
         } else if self.eat('>') {
             Piece::Backtracking("(?>")
         } else if let Some(opening) = self.look_around() {
-            atom = Atom::ZeroWidth;
+            looks_around = true;
             Piece::Backtracking(opening)
         } else if self.eat('<') {
             let name = self.group_name()?;
@@ -302,13 +306,13 @@ impl Parser {
             }
         };
         self.output.pieces.push(opening);
-        self.alternatives()?;
+        let inside = self.alternatives()?;
         if !self.eat(')') {
             return self.fail("a group that is not closed");
         }
         self.emit(")");
         self.flags = outer_flags;
-        Ok(atom)
+        Ok(if looks_around { Atom::ZeroWidth } else { inside })
     }
 
     fn look_around(&mut self) -> Option<&'static str> {

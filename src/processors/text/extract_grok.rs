@@ -12,6 +12,8 @@ const PATTERNS: &str = "Grok Patterns";
 processor! {
     /// Takes named values out of text with a Grok expression, such as `%{IP:client} %{NUMBER:bytes:int}`.
     ///
+    /// A value that is not of its type stays text, and `<name>_grokfailure` is added.
+    ///
     /// Unlike NiFi, it can write a date to JSON, and names a typed capture that took no part without its type.
     ExtractGrok = spec(STANDARD).needs_input().pure().writes("grok.<name>", "Each value, if the destination is attributes.");
     properties {

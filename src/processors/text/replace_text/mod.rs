@@ -52,7 +52,7 @@ processor! {
     relationships {
         /// The FlowFile, whether or not anything in it changed.
         SUCCESS = "success",
-        /// The text or a line is too large, or an expression failed. The content is unchanged.
+        /// The text or a line is too large, or an expression could not read its input. The content is unchanged.
         FAILURE = "failure",
     }
     state {
@@ -139,12 +139,21 @@ impl Processor for ReplaceText {
                 file.set_content(content);
                 session.route(file, SUCCESS);
             }
-            Err(cause @ (Error::Data(_) | Error::Expression(_))) => session.fail(file, cause),
+            Err(cause @ Error::Data(_)) => session.fail(file, cause),
+            Err(Error::Expression(cause)) if cause.function().is_some_and(checks_its_input) => {
+                session.fail(file, cause)
+            }
             Err(Error::Io(cause)) if cause.kind() == ErrorKind::InvalidData => session.fail(file, cause),
             Err(error) => return Err(error),
         }
         Ok(())
     }
+}
+
+/// Whether NiFi blames the FlowFile when this function fails. Any other failure of an expression rolls back.
+fn checks_its_input(function: &str) -> bool {
+    function.starts_with("jsonPath")
+        || matches!(function, "toDate" | "format" | "getDelimitedField" | "getUri" | "hash" | "math" | "repeat")
 }
 
 impl ReplaceText {

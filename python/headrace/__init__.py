@@ -11,6 +11,7 @@ from headrace._errors import ExpressionError, FlowFailed, HeadraceError, Invalid
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from headrace._builder import Component
     from headrace._flow import Flow
     from headrace._function import Output, processor
     from headrace._language import evaluate
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from headrace._service import Service
 
 __all__ = [
+    "Component",
     "ExpressionError",
     "Flow",
     "FlowFailed",
@@ -35,6 +37,7 @@ __all__ = [
 
 # The command line and the workers import this package too, and should not pay for what they never use.
 _LAZY = {
+    "Component": "_builder",
     "Flow": "_flow",
     "Output": "_function",
     "Result": "_result",

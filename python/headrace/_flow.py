@@ -2,17 +2,20 @@
 
 import json
 import os
+import sys
 from collections.abc import Generator, Iterable, Mapping
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from headrace import _core, _logs
+from headrace._builder import Builder, Component, ProcessorType, Properties
 from headrace._core import FlowFile, Problem
+from headrace._errors import HeadraceError
 from headrace._feeding import Inputs, Pumps, by_port, may_block
 from headrace._report import Report
 from headrace._result import Result
-from headrace._values import Setting, StrPath, folders, set_texts
+from headrace._values import Setting, StrPath, as_list, folders, set_texts
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -27,9 +30,38 @@ class Flow:
     them.
     """
 
-    _definition: _core.Definition
-    _setup: _core.Setup
-    _core: _core.Flow
+    def __init__(
+        self,
+        name: str,
+        *,
+        parameters: Mapping[str, Setting] | None = None,
+        parameter_file: StrPath | None = None,
+        extensions: StrPath | Iterable[StrPath] = (),
+        failure_ports: Iterable[str] = (),
+        host_environment: bool = False,
+        processes: Mapping[str, int] | None = None,
+    ) -> None:
+        """Start an empty flow, to build in code. The arguments are those of `load`.
+
+        >>> flow = Flow("shout")
+        >>> upper = flow.add("ReplaceText", {"Replacement Value": "${'$1':toUpper()}"}, terminate=["failure"])
+        >>> _ = flow.input("in") >> upper >> flow.output("out")
+        >>> flow.run(["hi"])["out"][0].text
+        'HI'
+        """
+        self._parameters = dict(set_texts(parameters))
+        self._parameter_file = parameter_file and os.path.abspath(parameter_file)
+        self._failure_ports = as_list(failure_ports)
+        self._setup = _core.Setup(
+            folders(extensions),
+            _logs.emit,
+            host_environment=host_environment,
+            processes=dict(processes or {}),
+            manual_clock=False,
+        )
+        self._source: Builder | _core.Definition = Builder(name, self._setup, self._parameters)
+        self._classes: dict[str, Any] = {}
+        self._compiled: tuple[int, _core.Flow] | None = None
 
     @classmethod
     def load(
@@ -56,35 +88,76 @@ class Flow:
         Raises:
             InvalidFlow: It is not a flow. Every other problem is left for `validate` and `run` to say.
         """
-        flow = cls.__new__(cls)
-        flow._definition = (
-            _core.Definition.parse(json.dumps(source))
-            if isinstance(source, Mapping)
-            else _core.Definition.load(os.fspath(source))
-        )
-        flow._setup = _core.Setup(
-            folders(extensions),
-            _logs.emit,
+        flow = cls(
+            "",
+            parameters=parameters,
+            parameter_file=parameter_file,
+            extensions=extensions,
+            failure_ports=failure_ports,
             host_environment=host_environment,
-            processes=dict(processes or {}),
-            manual_clock=False,
+            processes=processes,
         )
-        ports = [failure_ports] if isinstance(failure_ports, str) else list(failure_ports)
-        flow._core = _core.Flow(flow._definition, flow._setup, dict(set_texts(parameters)), parameter_file, ports)
+        if isinstance(source, Mapping):
+            flow._source = _core.Definition.parse(json.dumps(source))
+        else:
+            flow._source = _core.Definition.load(os.fspath(source))
         return flow
 
     @property
     def name(self) -> str:
-        return self._definition.name
+        return self._definition().name
+
+    def add(
+        self,
+        processor: ProcessorType,
+        properties: Properties | None = None,
+        *,
+        name: str | None = None,
+        terminate: Iterable[str] = (),
+        retry: Iterable[str] = (),
+        retries: int = 10,
+        penalty: str = "30 sec",
+        every: str = "1 min",
+        concurrent_tasks: int = 1,
+    ) -> Component:
+        """Add a processor: a type's name, or a class or decorated function, which runs in this interpreter.
+
+        Args:
+            properties: A value may be a `Service`, which joins the flow with it.
+            terminate: The relationships where FlowFiles end.
+            retry: The relationships that a FlowFile takes only after `retries` further tries.
+            penalty: How long a penalized FlowFile waits, and the first pause between tries.
+            every: How often it is triggered in a continuous run, if nothing is connected to it.
+
+        Raises:
+            HeadraceError: There is no such type, property or relationship.
+        """
+        type_name = processor if isinstance(processor, str) else self._adopt(processor)
+        settings = {
+            "retriedRelationships": as_list(retry),
+            "retryCount": retries,
+            "penaltyDuration": penalty,
+            "schedulingPeriod": every,
+            "concurrentlySchedulableTaskCount": concurrent_tasks,
+        }
+        return self._builder().processor(type_name, properties or {}, name, as_list(terminate), settings)
+
+    def input(self, name: str) -> Component:
+        """The input port with this name, which is added if it is new."""
+        return self._builder().port("INPUT_PORT", name, "STANDARD")
+
+    def output(self, name: str, *, failure: bool = False) -> Component:
+        """The output port with this name, which is added if it is new. Reaching a `failure` port fails the run."""
+        return self._builder().port("OUTPUT_PORT", name, "FAILURE" if failure else "STANDARD")
 
     def save(self, path: StrPath) -> None:
         """Write the definition as JSON that NiFi imports. It has all that was loaded, except sensitive values."""
-        text = json.dumps(self._definition.document(), indent=2, ensure_ascii=False)
+        text = json.dumps(self._definition().document(), indent=2, ensure_ascii=False)
         Path(path).write_text(text + "\n", encoding="utf-8")
 
     def validate(self) -> list[Problem]:
         """Every reason that the flow cannot run. It contacts and installs nothing."""
-        return self._core.validate()
+        return self._engine().validate()
 
     def run(self, inputs: Inputs = (), *, timeout: float | None = None, trace: bool = False) -> Result:
         """Run the flow once, as one transaction: on these inputs, and on what is waiting at its sources.
@@ -140,7 +213,40 @@ class Flow:
 
     def close(self) -> None:
         """Remove the flow's processors, with their state, workers and environments. A later run makes new ones."""
-        self._core.close()
+        if self._compiled:
+            self._compiled[1].close()
+
+    def _builder(self) -> Builder:
+        if not isinstance(self._source, Builder):
+            raise HeadraceError("a loaded flow cannot be added to; start one with Flow(name)")
+        return self._source
+
+    def _definition(self) -> _core.Definition:
+        if isinstance(self._source, Builder):
+            return _core.Definition.parse(json.dumps(self._source.document()))
+        return self._source
+
+    def _adopt(self, processor: Any) -> str:
+        name = self._setup.add_class(processor)
+        if self._classes.setdefault(name, processor) is not processor:
+            self._classes[name], self._compiled = processor, None
+        return name
+
+    def _engine(self) -> _core.Flow:
+        """The engine's side of the flow as it is now."""
+        for processor in list(self._classes.values()):
+            # A notebook's cell may have been run again since.
+            if processor.__module__ == "__main__":
+                latest = getattr(sys.modules["__main__"], processor.__qualname__, processor)
+                if latest is not processor and type(latest) is type(processor):
+                    self._adopt(latest)
+        revision = self._source.revision if isinstance(self._source, Builder) else 0
+        if not self._compiled or self._compiled[0] != revision:
+            core = _core.Flow(
+                self._definition(), self._setup, self._parameters, self._parameter_file, self._failure_ports
+            )
+            self._compiled = (revision, core)
+        return self._compiled[1]
 
     def _start(
         self,
@@ -152,7 +258,7 @@ class Flow:
         trace: bool = False,
     ) -> _core.Run:
         self._setup.set_log_level(_logs.logger.getEffectiveLevel())
-        return self._core.start(
+        return self._engine().start(
             one_transaction=one_transaction,
             live_feed=live_feed,
             batch_size=batch_size,

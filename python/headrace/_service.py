@@ -6,9 +6,14 @@ from headrace._values import Setting
 
 
 class Service:
-    """A controller service's type and properties. A processor's property names it by its `id`."""
+    """A controller service's type and properties.
 
-    def __init__(self, type: str, properties: Mapping[str, Setting] | None = None, *, id: str | None = None) -> None:
+    In a flow that is built in code it is a property's value. A `Runner` also takes a list of them, named by `id`.
+    """
+
+    def __init__(
+        self, type: str, properties: "Mapping[str, Setting | Service] | None" = None, *, id: str | None = None
+    ) -> None:
         self.type = type
         self.properties = dict(properties or {})
         self.id = type if id is None else id

@@ -28,6 +28,11 @@ def set_texts(settings: Mapping[str, Setting] | None) -> list[tuple[str, str]]:
     return [(name, text) for name, text in parameter_texts(settings).items() if text is not None]
 
 
+def as_list(names: Iterable[str]) -> list[str]:
+    """A lone name is not taken for its letters."""
+    return [names] if isinstance(names, str) else list(names)
+
+
 def folders(extensions: StrPath | Iterable[StrPath]) -> list[str]:
     """One folder or several, as absolute paths, so that a later `chdir` changes nothing."""
     several = [extensions] if isinstance(extensions, str | os.PathLike) else extensions

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Cause, Config, Configuration, Context, Problem, Processor, ServiceType, Spec, closest};
+use super::{Cause, Config, Configuration, Context, Problem, Processor, Relationship, ServiceType, Spec, closest};
 
 /// Makes the processor at one place in a flow, as often as it is needed. It is dropped when the flow is closed.
 pub trait Factory: Send + Sync {
@@ -64,6 +64,10 @@ impl Recipe {
         Ok(Self { spec: factory.spec(&configuration)?, factory, configuration, context })
     }
 
+    pub fn relationships(&self, processor: &dyn Processor) -> Vec<Relationship> {
+        processor.relationships(self.spec.relationships.iter().map(|declared| declared.name.clone()).collect())
+    }
+
     /// A processor that has not run yet, or why there can be none. An empty list means that a service has the problems.
     pub fn build(&self) -> Result<Box<dyn Processor>, Vec<Problem>> {
         Config::build(&self.spec, &self.configuration, &self.context, |config| {
@@ -111,8 +115,9 @@ impl Catalog {
         find(self.processors(), class, |native| (native.name, native.spec))
     }
 
-    pub fn has_extension(&self, name: &str) -> bool {
-        self.extensions.iter().flat_map(|extensions| extensions.types()).any(|spec| spec.name == name)
+    /// What is known of a Python type without importing it.
+    pub fn extension(&self, name: &str) -> Option<Spec> {
+        self.extensions.iter().flat_map(|extensions| extensions.types()).find(|spec| spec.name == name)
     }
 
     /// The factory for one processor. `class` is a Java class, a native type's simple name, or a Python type's name.

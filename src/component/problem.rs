@@ -44,6 +44,11 @@ pub struct ComponentRef {
 }
 
 impl ComponentRef {
+    /// `class` is a type, in full or not, or a word such as `funnel`.
+    pub fn of_class(class: &str, name: &str, id: &str) -> Self {
+        Self { type_name: class.rsplit('.').next().unwrap_or(class).into(), name: name.into(), id: id.into() }
+    }
+
     /// The name or, where there is none, the type.
     pub fn label(&self) -> &str {
         if self.name.is_empty() { &self.type_name } else { &self.name }

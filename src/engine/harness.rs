@@ -10,7 +10,6 @@ use crate::component::{
     Cause, Configuration, Context, Factory, Input, Problem, Processor, Recipe, Relationship, Result, ServiceHandle,
     ServiceType, Services, Shift, Supply, Work,
 };
-use crate::flow::{Settings, Station};
 use crate::flowfile::{FlowFile, Text};
 
 pub struct ServiceSetup {
@@ -88,8 +87,7 @@ impl Harness {
             Ok(processor) if self.service_problems.is_empty() => processor,
             built => return Err([self.service_problems.clone(), built.err().unwrap_or_default()].concat()),
         };
-        let Station { idle, relationships, .. } = Station::new(recipe, processor, Settings::default());
-        Ok(Ready { processor: idle.into_inner().expect("a new station is idle"), relationships, started: false })
+        Ok(Ready { relationships: recipe.relationships(&*processor), processor, started: false })
     }
 
     /// Triggers once and commits. After an error the queue is as it was. Call [`Harness::validate`] first.

@@ -84,8 +84,7 @@ pub struct Station {
 
 impl Station {
     pub fn new(recipe: Recipe, processor: Box<dyn Processor>, settings: Settings) -> Self {
-        let declared = recipe.spec.relationships.iter().map(|declared| declared.name.clone()).collect();
-        let (relationships, pure) = (processor.relationships(declared), processor.is_pure(recipe.spec.pure));
+        let (relationships, pure) = (recipe.relationships(&*processor), processor.is_pure(recipe.spec.pure));
         Self { recipe, idle: Mutex::new(Some(processor)), relationships, pure, settings }
     }
 

@@ -11,6 +11,11 @@ use super::setup::bindings;
 use crate::expression::Expression;
 
 #[pyfunction]
+pub fn parameter_references(text: &str) -> Vec<String> {
+    crate::expression::parameter_references(text)
+}
+
+#[pyfunction]
 pub fn evaluate(
     py: Python,
     expression: &str,

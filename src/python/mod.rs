@@ -37,6 +37,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<setup::PySetup>()?;
     module.add_function(wrap_pyfunction!(language::evaluate, module)?)?;
     module.add_function(wrap_pyfunction!(command::main, module)?)?;
+    module.add_function(wrap_pyfunction!(language::parameter_references, module)?)?;
     module.add_function(wrap_pyfunction!(after_fork, module)?)?;
     processor::register(module)
 }

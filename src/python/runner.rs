@@ -9,10 +9,10 @@ use pyo3::prelude::*;
 
 use super::errors::{HeadraceError, PyProblem, invalid, problems, rolled_back};
 use super::flowfile::PyFlowFile;
-use super::setup::{PySetup, bindings};
+use super::setup::{PySetup, bindings, texts};
 use crate::component::{ComponentRef, Configuration, Context, Problem, StateMap, StateScope, Supply};
 use crate::engine::{Harness, ServiceSetup};
-use crate::flowfile::{FlowFile, Text, new_uuid};
+use crate::flowfile::{FlowFile, new_uuid};
 
 type Properties = Vec<(String, String)>;
 
@@ -38,26 +38,25 @@ impl PyRunner {
         let PySetup { catalog, host, .. } = setup.get();
         let bindings = Arc::new(bindings(parameters));
         let configure = |properties: Properties| Configuration {
-            properties: properties.into_iter().map(|(key, value)| (key.into(), value.into())).collect(),
+            properties: texts(properties),
             bindings: bindings.clone(),
             ..Configuration::default()
         };
-        let context_of = |class: &str, name: Text, id: Text| {
-            Context::new(ComponentRef { type_name: class.rsplit('.').next().unwrap_or(class).into(), name, id }, host)
-        };
+        let context_of =
+            |class: &str, name: &str, id: &str| Context::new(ComponentRef::of_class(class, name, id), host);
         let unknown = |context: &Context, cause| invalid(vec![Problem::new(context.component(), cause)]);
 
         let set_up = |(class, id, properties): (String, String, Properties)| {
-            let context = context_of(&class, Text::new(&id), Text::new(&id));
+            let context = context_of(&class, &id, &id);
             let kind = catalog.service(&class).map_err(|cause| unknown(&context, cause))?;
             Ok(ServiceSetup { kind, configuration: configure(properties), context })
         };
         let services = services.into_iter().map(set_up).collect::<PyResult<_>>()?;
-        let context = context_of(type_name, type_name.into(), new_uuid());
+        let context = context_of(type_name, type_name, &new_uuid());
         let configuration = Configuration { annotation_data, concurrent_tasks, ..configure(properties) };
         let harness =
             setup.py().detach(|| match catalog.clone().installing().processor(type_name, None, &context) {
-                Err(cause) if !catalog.has_extension(type_name) => Err(unknown(&context, cause)),
+                Err(cause) if catalog.extension(type_name).is_none() => Err(unknown(&context, cause)),
                 factory => Ok(Harness::new(factory, configuration, context.clone(), services)),
             })?;
         Ok(Self { harness: Mutex::new(Some(harness)), context, setup: setup.unbind() })

@@ -5,12 +5,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use indexmap::IndexMap;
 use pyo3::prelude::*;
 
+use super::errors::invalid;
 use super::journal::Journal;
 use super::processor::{Options, PythonExtensions};
-use crate::component::{Catalog, Clock, Host};
+use crate::component::{Catalog, Clock, ComponentRef, Configuration, Context, Host, Problem, Recipe};
 use crate::expression::{Bindings, Parameter};
+use crate::flowfile::Text;
 
 #[pyclass(frozen, name = "Setup", module = "headrace._core")]
 pub struct PySetup {
@@ -43,6 +46,35 @@ impl PySetup {
         self.extensions.add_class(class)
     }
 
+    /// A type's spec; its relationships, if these properties settle them; and whether the type could be loaded.
+    #[pyo3(signature = (type_name, properties, *, service))]
+    fn describe<'py>(
+        &self,
+        py: Python<'py>,
+        type_name: &str,
+        properties: Vec<(String, String)>,
+        service: bool,
+    ) -> PyResult<(Bound<'py, PyAny>, Option<Vec<String>>, bool)> {
+        let context = Context::new(ComponentRef::of_class(type_name, "", ""), &self.host);
+        let configuration = Configuration { properties: texts(properties), ..Configuration::default() };
+        let described = py.detach(|| {
+            if service {
+                return Ok(((self.catalog.service(type_name)?.spec)(), None, true));
+            }
+            let factory = self.catalog.processor(type_name, None, &context);
+            match factory.and_then(|factory| Recipe::new(factory, configuration, context.clone())) {
+                Ok(recipe) => {
+                    let relationships = recipe.build().ok().map(|processor| recipe.relationships(&*processor));
+                    Ok((recipe.spec, relationships.map(|all| all.iter().map(ToString::to_string).collect()), true))
+                }
+                Err(cause) => self.catalog.extension(type_name).map(|spec| (spec, None, false)).ok_or(cause),
+            }
+        });
+        let (spec, relationships, loaded) =
+            described.map_err(|cause| invalid(vec![Problem::new(context.component(), cause)]))?;
+        Ok((pythonize::pythonize(py, &spec)?, relationships, loaded))
+    }
+
     fn set_log_level(&self, level: u32) {
         self.journal.set_threshold(level);
     }
@@ -55,6 +87,10 @@ impl PySetup {
     fn advance(&self, by: Duration) {
         self.host.clock.advance(by);
     }
+}
+
+pub fn texts(properties: Vec<(String, String)>) -> IndexMap<Text, Text> {
+    properties.into_iter().map(|(key, value)| (key.into(), value.into())).collect()
 }
 
 pub fn bindings(parameters: HashMap<String, Option<String>>) -> Bindings {

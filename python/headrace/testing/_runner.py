@@ -30,7 +30,7 @@ class Runner:
     def __init__(
         self,
         processor: str | Callable[..., object],
-        properties: Mapping[str, Setting] | None = None,
+        properties: Mapping[str, Setting | Service] | None = None,
         *,
         services: Iterable[Service] = (),
         extensions: StrPath | Iterable[StrPath] = (),
@@ -41,11 +41,26 @@ class Runner:
         self._setup = _core.Setup(
             folders(extensions), _logs.emit, host_environment=host_environment, processes={}, manual_clock=False
         )
+        listed: dict[Service, tuple[str, str, list[tuple[str, str]]]] = {}
+
+        def enlist(service: Service) -> str:
+            if service not in listed:
+                settings = texts(service.properties)
+                taken = any(identifier == service.id for _, identifier, _ in listed.values())
+                listed[service] = (service.type, f"{service.id} {len(listed)}" if taken else service.id, settings)
+            return listed[service][1]
+
+        def texts(settings: Mapping[str, Setting | Service]) -> list[tuple[str, str]]:
+            return set_texts({key: enlist(it) if isinstance(it, Service) else it for key, it in settings.items()})
+
+        for service in services:
+            enlist(service)
+        own = texts(properties or {})
         self._core = _core.Runner(
             self._setup,
             processor if isinstance(processor, str) else self._setup.add_class(processor),
-            set_texts(properties),
-            [(service.type, service.id, set_texts(service.properties)) for service in services],
+            own,
+            list(listed.values()),
             parameter_texts(parameters),
             annotation_data,
             1,

@@ -59,11 +59,6 @@ impl Context {
         self.host.cancelled.load(Ordering::Relaxed)
     }
 
-    /// The flag behind [`Context::is_cancelled`], for threads of the component's own.
-    pub fn cancellation(&self) -> &AtomicBool {
-        &self.host.cancelled
-    }
-
     pub fn logs(&self, level: Level) -> bool {
         level >= self.host.logs.threshold()
     }

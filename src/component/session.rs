@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::fmt::Display;
 use std::ops::Deref;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -269,11 +268,6 @@ impl<'a> Session<'a> {
     /// Whether the run has been given up. A trigger that can take long looks now and then.
     pub fn is_cancelled(&self) -> bool {
         self.context().is_cancelled()
-    }
-
-    /// The flag behind [`Session::is_cancelled`], for other threads that work on this trigger.
-    pub fn cancellation(&self) -> &'a AtomicBool {
-        self.context().cancellation()
     }
 
     pub fn now(&self) -> Timestamp {

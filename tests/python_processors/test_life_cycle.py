@@ -153,6 +153,11 @@ def test_ctrl_c_kills_a_hung_worker_and_keeps_the_input(workers, eventually, is_
     assert not is_running(workers.events()[0])
     assert [file.text for file in runner.queued] == ["a"]
 
+    runner.stop()
+    workers.write(DIARY)
+    runner.run()
+    assert [file.text for file in runner["success"]] == ["a"]
+
 
 def test_no_worker_outlives_a_killed_parent(workers, eventually, is_running):
     workers.write(HANGING.format(method="transform"))

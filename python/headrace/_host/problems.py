@@ -37,5 +37,5 @@ def explain(error: BaseException) -> str:
         frames = frames.tb_next
     error.__traceback__ = frames
     report = "".join(traceback.format_exception(error)).rstrip()
-    summary = traceback.format_exception_only(error)[-1].strip().partition("\n")[0]
+    summary = next(line for line in traceback.format_exception_only(error) if line[0] != " ").partition("\n")[0]
     return printable(report if report == summary else f"{summary}\n{report}")

@@ -1,6 +1,8 @@
 //! Spreads one trigger's FlowFiles over a processor's threads and processes, and sees them through crashes.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::panic::resume_unwind;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::thread;
@@ -40,13 +42,27 @@ pub struct Done {
     pub receipts: Vec<Receipt>,
 }
 
+/// One trigger's FlowFiles, which its lanes claim a chunk at a time.
+struct Job<'a> {
+    files: &'a [FlowFile],
+    lanes: usize,
+    began: Instant,
+    claimed: Mutex<usize>,
+    failed: AtomicBool,
+}
+
 /// One of the calls that can be in progress at once.
 struct Lane<'a> {
     dispatcher: &'a Dispatcher,
+    job: &'a Job<'a>,
     slot: usize,
-    cancelled: &'a AtomicBool,
     state: Option<StateMap>,
-    done: Done,
+}
+
+enum Attempt {
+    Answered(Done),
+    /// How the worker died.
+    Crashed(String),
 }
 
 impl Dispatcher {
@@ -60,56 +76,28 @@ impl Dispatcher {
     }
 
     /// Works through the FlowFiles, or through as many of the first ones as there is time for.
-    pub fn run(&self, files: &[FlowFile], state: Option<StateMap>, cancelled: &AtomicBool) -> Result<Done> {
+    pub fn run(&self, files: &[FlowFile], state: Option<StateMap>) -> Result<Done> {
+        let lanes = self.lanes().min(files.len());
+        let job = Job { files, lanes, began: Instant::now(), claimed: Mutex::new(0), failed: AtomicBool::new(false) };
         let interpreters = self.instance.python_type.transport.interpreters();
-        let lane = |number: usize, state| Lane {
-            dispatcher: self,
-            slot: number % interpreters,
-            cancelled,
-            state,
-            done: Done::default(),
-        };
+        let lane = |number, state| Lane { dispatcher: self, job: &job, slot: number % interpreters, state };
         if self.manner.source {
-            let mut lane = lane(0, state);
-            return lane.work(&[]).map(|()| lane.done);
+            return lane(0, state).work(&[]);
         }
 
-        let lanes = self.lanes().min(files.len());
-        let (start, claimed, failed) = (Instant::now(), Mutex::new(0), AtomicBool::new(false));
-        let claim = || {
-            let size = self
-                .manner
-                .batch_size
-                .unwrap_or_else(|| self.chunk_size.load(Relaxed).min(files.len().div_ceil(lanes)));
-            let mut claimed = claimed.lock();
-            let chunk = *claimed..files.len().min(*claimed + size);
-            let go_on =
-                !chunk.is_empty() && !failed.load(Relaxed) && (chunk.start == 0 || start.elapsed() < TRIGGER_TIME);
-            go_on.then(|| {
-                *claimed = chunk.end;
-                chunk
-            })
-        };
-        let drive = |mut lane: Lane| -> Result<Vec<(Range<usize>, Done)>> {
-            let mut finished = Vec::new();
-            while let Some(chunk) = claim() {
-                lane.work(&files[chunk.clone()]).inspect_err(|_| failed.store(true, Relaxed))?;
-                finished.push((chunk, std::mem::take(&mut lane.done)));
-            }
-            Ok(finished)
-        };
-
-        let mut chunks = thread::scope(|scope| {
-            let (drive, lane) = (&drive, &lane);
-            let others: Vec<_> = (1..lanes).map(|number| scope.spawn(move || drive(lane(number, None)))).collect();
-            let mut chunks = drive(lane(0, state))?;
-            for other in others {
-                chunks.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
-            }
-            Ok::<_, Error>(chunks)
-        })?;
-        chunks.sort_by_key(|(chunk, _)| chunk.start);
-        Ok(chunks.into_iter().map(|(_, done)| done).reduce(Done::followed_by).unwrap_or_default())
+        let results: Vec<_> = thread::scope(|scope| {
+            let others = (1..lanes).map(|number| lane(number, None));
+            let others: Vec<_> = others.map(|lane| scope.spawn(|| lane.drive())).collect();
+            let own = lane(0, state).drive();
+            let others = others.into_iter().map(|other| other.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            [own].into_iter().chain(others).collect()
+        });
+        // The lanes that gave up because of another's error come last.
+        let (given_up, rest): (Vec<_>, _) =
+            results.into_iter().partition(|result| matches!(result, Err(Error::Cancelled)));
+        let chunks: Vec<_> = rest.into_iter().chain(given_up).collect::<Result<_>>()?;
+        let in_order: BTreeMap<_, _> = chunks.into_iter().flatten().collect();
+        Ok(in_order.into_values().reduce(Done::followed_by).unwrap_or_default())
     }
 }
 
@@ -122,69 +110,91 @@ impl Done {
 }
 
 impl Lane<'_> {
+    /// What came of each chunk that this lane got, with the index of the chunk's first FlowFile.
+    fn drive(mut self) -> Result<Vec<(usize, Done)>> {
+        let (job, mut finished) = (self.job, Vec::new());
+        while let Some(chunk) = self.claim() {
+            let done = self.work(&job.files[chunk.clone()]).inspect_err(|_| job.failed.store(true, Relaxed))?;
+            finished.push((chunk.start, done));
+        }
+        Ok(finished)
+    }
+
+    fn claim(&self) -> Option<Range<usize>> {
+        let (Dispatcher { manner, chunk_size, .. }, Job { files, lanes, began, claimed, .. }) =
+            (self.dispatcher, self.job);
+        let size = manner.batch_size.unwrap_or_else(|| chunk_size.load(Relaxed).min(files.len().div_ceil(*lanes)));
+        let mut claimed = claimed.lock();
+        let chunk = *claimed..files.len().min(*claimed + size);
+        if chunk.is_empty() || (chunk.start > 0 && began.elapsed() > TRIGGER_TIME) {
+            return None;
+        }
+        *claimed = chunk.end;
+        Some(chunk)
+    }
+
     /// Gets an outcome for each FlowFile. After a crash they go one at a time, to find the one that causes it.
-    fn work(&mut self, files: &[FlowFile]) -> Result<()> {
+    fn work(&mut self, files: &[FlowFile]) -> Result<Done> {
         match self.attempt(files, false)? {
-            None => Ok(()),
-            Some(_) if files.is_empty() => self.isolate(files),
-            Some(_) => files.chunks(1).try_for_each(|file| self.isolate(file)),
+            Attempt::Answered(done) => Ok(done),
+            Attempt::Crashed(_) if files.is_empty() => self.isolate(files),
+            Attempt::Crashed(_) => {
+                files.chunks(1).try_fold(Done::default(), |done, file| Ok(done.followed_by(self.isolate(file)?)))
+            }
         }
     }
 
-    fn isolate(&mut self, file: &[FlowFile]) -> Result<()> {
+    fn isolate(&mut self, file: &[FlowFile]) -> Result<Done> {
         let mut last = String::new();
         for _ in 0..MOST_CRASHES {
             match self.attempt(file, true)? {
-                None => return Ok(()),
-                Some(how) => last = how,
+                Attempt::Answered(done) => return Ok(done),
+                Attempt::Crashed(how) => last = how,
             }
         }
         let name = file.first().map(|file| format!(" on FlowFile {:?}", file.get(FILENAME).unwrap_or_default()));
-        Err(Error::Outside(format!(
-            "its worker process died {MOST_CRASHES} times in a row{} ({last})",
-            name.unwrap_or_default()
-        )))
+        let name = name.unwrap_or_default();
+        Err(Error::Outside(format!("its worker process died {MOST_CRASHES} times in a row{name} ({last})")))
     }
 
-    /// Makes one request, and says how the worker died if it did.
-    fn attempt(&mut self, files: &[FlowFile], alone: bool) -> Result<Option<String>> {
+    fn attempt(&mut self, files: &[FlowFile], alone: bool) -> Result<Attempt> {
         let Dispatcher { instance, settings, chunk_size, .. } = self.dispatcher;
-        let turn = match &instance.python_type.transport {
+        let (transport, context) = (&instance.python_type.transport, &instance.site.context);
+        let turn = match transport {
             Transport::Workers(workers) => Some(&workers.slots[self.slot].turn),
             Transport::InProcess(_) => None,
         };
         let _turn = turn.map(|turn| (alone.then(|| turn.write()), (!alone).then(|| turn.read())));
-        if self.cancelled.load(Relaxed) {
+        let is_unwanted = || context.is_cancelled() || self.job.failed.load(Relaxed);
+        if is_unwanted() {
             return Err(Error::Cancelled);
         }
 
-        let start = Instant::now();
-        let (triggered, outcomes) =
-            match instance.trigger(self.slot, settings, self.state.as_ref(), files, self.cancelled) {
-                Err(Failure::Lost(Lost::Died(_))) if self.cancelled.load(Relaxed) => return Err(Error::Cancelled),
-                Err(Failure::Lost(Lost::Cancelled)) => {
-                    // Ctrl-C reaches only one lane.
-                    self.cancelled.store(true, Relaxed);
-                    return Err(Error::Cancelled);
-                }
-                Err(Failure::Lost(Lost::Died(how))) => {
-                    instance.site.context.log(Level::Warn, format_args!("its worker process died ({how})"));
-                    return Ok(Some(how));
-                }
-                other => other?,
-            };
+        let began = Instant::now();
+        let (triggered, outcomes) = match instance.trigger(self.slot, settings, self.state.as_ref(), files) {
+            Err(Failure::Lost(Lost::Died(_))) if is_unwanted() => return Err(Error::Cancelled),
+            Err(Failure::Lost(Lost::Died(how))) => {
+                context.log(Level::Warn, format_args!("its worker process died ({how})"));
+                return Ok(Attempt::Crashed(how));
+            }
+            Err(interrupt @ Failure::Interrupted(_)) => {
+                // Ctrl-C reaches only this lane, and the others may hang too.
+                self.job.failed.store(true, Relaxed);
+                transport.kill();
+                return Err(interrupt.into());
+            }
+            other => other?,
+        };
         if outcomes.len() != files.len().max(1) {
             return Err(Error::Contract(format!("it gave {} outcomes for {} FlowFiles", outcomes.len(), files.len())));
         }
-        let fitting = CHUNK_TIME.div_duration_f64(start.elapsed()) * files.len() as f64;
+        let fitting = CHUNK_TIME.div_duration_f64(began.elapsed()) * files.len() as f64;
         chunk_size.store((fitting as usize).max(1), Relaxed);
 
         if triggered.state.is_some() {
             self.state.clone_from(&triggered.state);
         }
         let receipts = triggered.receipt.into_iter().map(|number| instance.receipt(self.slot, number)).collect();
-        let done = Done { outcomes, state: triggered.state, receipts };
-        self.done = std::mem::take(&mut self.done).followed_by(done);
-        Ok(None)
+        Ok(Attempt::Answered(Done { outcomes, state: triggered.state, receipts }))
     }
 }

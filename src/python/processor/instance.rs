@@ -3,7 +3,6 @@
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use pyo3::prelude::*;
@@ -11,14 +10,12 @@ use serde::de::DeserializeOwned;
 
 use super::PythonType;
 use super::guest;
-use super::process::{Cancelled, Lost, Process};
+use super::patience::{Patience, repeat_interrupt};
+use super::process::{Lost, Process};
 use super::protocol::{Answer, Call, Exception, LEVELS, Objection, Outcome, Reply, Request, Settings, Site, Triggered};
-use super::transport::{Transport, is_interrupted, repeat_interrupt};
+use super::transport::Transport;
 use crate::component::{Cause, Context, Error, Level, StateMap};
 use crate::flowfile::FlowFile;
-
-/// How long `onStopped`, and an instance's finalizers, may take before the worker is killed.
-const PARTING_TIME: Duration = Duration::from_secs(30);
 
 pub struct Instance {
     number: u64,
@@ -34,7 +31,7 @@ pub struct Instance {
 pub enum Failure {
     Refused(Objection, Exception),
     Lost(Lost),
-    /// Something other than an `Exception` was raised in this interpreter.
+    /// A signal handler raised, or a processor in this interpreter raised something that is no `Exception`.
     Interrupted(PyErr),
 }
 
@@ -52,7 +49,7 @@ impl Instance {
 
     /// Asks the first interpreter, for all of them.
     pub fn ask<T: DeserializeOwned>(&self, call: Call) -> Result<T, Failure> {
-        Ok(self.send(self.process(0)?.as_deref(), call, &[], &is_interrupted)?.0)
+        Ok(self.send(self.process(0)?.as_deref(), call, &[])?.0)
     }
 
     pub fn start(&self, settings: &Settings) -> Result<(), Failure> {
@@ -64,8 +61,7 @@ impl Instance {
             // All are spawned before any is waited for, so that they boot side by side.
             let slots = 0..self.scheduled_in.len();
             slots.clone().try_for_each(|slot| self.process(slot).map(drop))?;
-            let scheduled =
-                slots.into_iter().try_for_each(|slot| self.scheduled(slot, settings, &is_interrupted).map(drop));
+            let scheduled = slots.into_iter().try_for_each(|slot| self.scheduled(slot, settings).map(drop));
             scheduled.inspect_err(|_| self.stop_workers())?;
         }
         *users += 1;
@@ -78,11 +74,9 @@ impl Instance {
         settings: &Settings,
         state: Option<&StateMap>,
         files: &[FlowFile],
-        cancelled: &AtomicBool,
     ) -> Result<(Triggered, Vec<Outcome>), Failure> {
-        let cancelled = &|| cancelled.load(Ordering::Relaxed) || is_interrupted();
-        let process = self.scheduled(slot, settings, cancelled)?;
-        self.send(process.as_deref(), Call::Trigger { state }, files, cancelled)
+        let process = self.scheduled(slot, settings)?;
+        self.send(process.as_deref(), Call::Trigger { state }, files)
     }
 
     /// Call it straight after the trigger that gave the number.
@@ -111,15 +105,16 @@ impl Instance {
 
     /// Makes a request whose failure can only be logged.
     fn part(&self, process: Option<&Process>, call: Call) {
-        let start = Instant::now();
-        match self.send::<()>(process, call, &[], &|| start.elapsed() > PARTING_TIME) {
+        let context = &self.site.context;
+        match self.send::<()>(process, call, &[]) {
             Ok(_) => {}
             Err(Failure::Refused(objection, exception)) => {
-                self.site.context.log_about(Level::Error, objection.problem, None, exception);
+                context.log_about(Level::Error, objection.problem, None, exception);
             }
-            Err(failure) => {
-                self.site.context.log(Level::Error, format_args!("while stopping: {}", Cause::from(failure)))
+            Err(Failure::Lost(Lost::Abandoned)) if process.is_some() => {
+                context.log(Level::Error, "it took too long to stop, and its worker process was killed");
             }
+            Err(failure) => context.log(Level::Error, format_args!("while stopping: {}", Cause::from(failure))),
         }
     }
 
@@ -132,18 +127,13 @@ impl Instance {
     }
 
     /// The slot's process, once `onScheduled` has run in it.
-    fn scheduled(
-        &self,
-        slot: usize,
-        settings: &Settings,
-        cancelled: Cancelled,
-    ) -> Result<Option<Arc<Process>>, Failure> {
+    fn scheduled(&self, slot: usize, settings: &Settings) -> Result<Option<Arc<Process>>, Failure> {
         let mut scheduled_in = self.scheduled_in[slot].lock();
         let process = self.process(slot)?;
         if let Some(process) = &process
             && scheduled_in.as_ptr() != Arc::as_ptr(process)
         {
-            self.send::<()>(Some(process), Call::Schedule { settings }, &[], cancelled)?;
+            self.send::<()>(Some(process), Call::Schedule { settings }, &[])?;
             *scheduled_in = Arc::downgrade(process);
         }
         Ok(process)
@@ -154,17 +144,20 @@ impl Instance {
         process: Option<&Process>,
         call: Call,
         files: &[FlowFile],
-        cancelled: Cancelled,
     ) -> Result<(T, Vec<Outcome>), Failure> {
         let context = &self.site.context;
         let threshold = LEVELS.partition_point(|&level| !context.logs(level));
         let request = Request { instance: self.number, identifier: &context.component().id, threshold, call };
         let request = serde_json::to_string(&request).map_err(io::Error::from)?;
         let Reply { outcomes, answer, exception } = match (process, &self.python_type.transport) {
-            (Some(process), _) => process.call(self.number, &request, files, cancelled).map_err(Failure::Lost)?,
+            (Some(process), _) => {
+                let patience = Patience::new(context, call);
+                let reply = process.call(self.number, &request, files, &patience);
+                reply.map_err(|lost| patience.into_interrupt().map_or(Failure::Lost(lost), Failure::Interrupted))?
+            }
             (None, Transport::InProcess(host)) => {
                 let reply = Python::try_attach(|py| guest::call_here(host.bind(py), &request, &self.site, files));
-                reply.ok_or(Failure::Lost(Lost::Cancelled))?.map_err(Failure::Interrupted)?
+                reply.ok_or(Failure::Lost(Lost::Abandoned))?.map_err(Failure::Interrupted)?
             }
             (None, Transport::Workers(_)) => unreachable!("a request for a worker names its process"),
         };
@@ -180,7 +173,7 @@ impl Drop for Instance {
         let Transport::Workers(workers) = &self.python_type.transport else {
             return self.part(None, Call::Remove);
         };
-        for process in (0..workers.slots.len()).filter_map(|slot| workers.running(slot)) {
+        for process in workers.all_running() {
             self.part(Some(&process), Call::Remove);
         }
         workers.sites.lock().remove(&self.number);
@@ -204,7 +197,7 @@ impl Receipt {
         // The wish of a worker that has died went with it.
         let reachable = process.is_some() || matches!(self.instance.python_type.transport, Transport::InProcess(_));
         if let Some(receipt) = self.number.take().filter(|_| reachable) {
-            self.instance.send::<()>(process.as_deref(), Call::Settle { receipt, committed }, &[], &is_interrupted)?;
+            self.instance.send::<()>(process.as_deref(), Call::Settle { receipt, committed }, &[])?;
         }
         Ok(())
     }
@@ -229,7 +222,7 @@ impl From<Failure> for Error {
             Failure::Interrupted(error) => {
                 Self::UserCode { message: error.to_string(), exception: Some(Arc::new(error)) }
             }
-            Failure::Lost(Lost::Cancelled) => Self::Cancelled,
+            Failure::Lost(Lost::Abandoned) => Self::Cancelled,
             Failure::Lost(Lost::Died(how)) => Self::Outside(format!("its worker process died ({how})")),
             Failure::Lost(Lost::Io(error)) => Self::Outside(format!("its worker process cannot be used: {error}")),
         }

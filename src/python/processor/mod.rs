@@ -9,6 +9,7 @@ mod environment;
 mod factory;
 mod guest;
 mod instance;
+mod patience;
 mod process;
 mod protocol;
 mod proxy;
@@ -73,7 +74,7 @@ struct TypeKey {
 impl PythonExtensions {
     /// Reads and imports nothing until a type is asked for.
     pub fn new(_py: Python<'_>, directories: Vec<PathBuf>, options: Options) -> PyResult<Self> {
-        transport::IS_CALLER.set(true);
+        patience::mark_caller_thread();
         Ok(Self {
             directories: directories.into_iter().map(std::path::absolute).collect::<Result<_, _>>()?,
             options,
@@ -110,7 +111,7 @@ impl PythonExtensions {
             Ok((pythonize::depythonize(&ask(library.object.bind(py))?)?, library.unpacked.clone()))
         });
         answer.map_err(|error: PyErr| {
-            transport::repeat_interrupt(&error);
+            patience::repeat_interrupt(&error);
             Cause::environment(format!("the extensions cannot be read: {error}"), "check the folders that are named")
         })
     }

@@ -16,6 +16,7 @@ use parking_lot::Mutex;
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
+use super::patience::Patience;
 use super::protocol::{Reply, Site, Upcall};
 use super::wire::{BUFFER_SIZE, Decoder, Encoder, Message};
 use crate::flowfile::FlowFile;
@@ -28,11 +29,9 @@ const GRACE: Duration = Duration::from_secs(2);
 /// The instances that a type's workers serve, by number.
 pub type Sites = Arc<Mutex<HashMap<u64, Arc<Site>>>>;
 
-pub type Cancelled<'a> = &'a (dyn Fn() -> bool + Sync);
-
 /// Why a request got no reply. The process is gone in each case.
 pub enum Lost {
-    Cancelled,
+    Abandoned,
     Died(String),
     /// This side failed, as it does when the disk is full.
     Io(io::Error),
@@ -79,8 +78,8 @@ impl Process {
                 if matches!(rustix::process::waitid(WaitId::Pid(Pid::from_child(child)), unreaped), Ok(None)))
     }
 
-    pub fn call(&self, instance: u64, request: &str, files: &[FlowFile], cancelled: Cancelled) -> Result<Reply, Lost> {
-        self.converse(instance, request, files, cancelled).map_err(|error| {
+    pub fn call(&self, instance: u64, request: &str, files: &[FlowFile], patience: &Patience) -> Result<Reply, Lost> {
+        self.converse(instance, request, files, patience).map_err(|error| {
             let hung_up = [ErrorKind::UnexpectedEof, ErrorKind::BrokenPipe, ErrorKind::ConnectionReset];
             let hung_up = hung_up.contains(&error.kind());
             if hung_up {
@@ -88,7 +87,7 @@ impl Process {
             }
             let status = self.kill().map_or_else(|| "no exit status".into(), |status| status.to_string());
             match error.kind() {
-                ErrorKind::TimedOut => Lost::Cancelled,
+                ErrorKind::TimedOut => Lost::Abandoned,
                 ErrorKind::InvalidData => Lost::Died(error.to_string()),
                 _ if hung_up => Lost::Died(status),
                 _ => Lost::Io(error),
@@ -96,12 +95,12 @@ impl Process {
         })
     }
 
-    fn converse(&self, instance: u64, request: &str, files: &[FlowFile], cancelled: Cancelled) -> io::Result<Reply> {
+    fn converse(&self, instance: u64, request: &str, files: &[FlowFile], patience: &Patience) -> io::Result<Reply> {
         let idle = self.idle.lock().pop();
         let stream = idle.map_or_else(|| self.connect(), Ok)?;
         stream.set_read_timeout(Some(POLL))?;
         stream.set_write_timeout(Some(POLL))?;
-        let watched = Watched { stream: &stream, process: self, cancelled };
+        let watched = Watched { stream: &stream, process: self, patience };
 
         Encoder::send(watched, |encoder| encoder.request(instance, request, files))?;
         let mut decoder = Decoder(BufReader::with_capacity(BUFFER_SIZE, watched));
@@ -110,7 +109,7 @@ impl Process {
             match decoder.message()? {
                 Message::Outcome(outcome) => outcomes.push(outcome),
                 // A worker that never falls silent must be stoppable too.
-                Message::Upcall(..) if cancelled() => return Err(ErrorKind::TimedOut.into()),
+                Message::Upcall(..) if patience.has_run_out() => return Err(ErrorKind::TimedOut.into()),
                 Message::Upcall(instance, upcall) => answer(&self.sites, instance, upcall, watched)?,
                 Message::Answer(answer) => {
                     self.idle.lock().push(stream);
@@ -138,7 +137,7 @@ impl Process {
         }
     }
 
-    fn kill(&self) -> Option<ExitStatus> {
+    pub fn kill(&self) -> Option<ExitStatus> {
         let mut life = self.child.lock();
         let status = match &mut *life {
             Life::Ended(status) => *status,
@@ -178,7 +177,7 @@ fn answer(sites: &Sites, instance: u64, upcall: Upcall, writer: impl Write) -> i
 struct Watched<'a> {
     stream: &'a UnixStream,
     process: &'a Process,
-    cancelled: Cancelled<'a>,
+    patience: &'a Patience<'a>,
 }
 
 impl Watched<'_> {
@@ -188,7 +187,7 @@ impl Watched<'_> {
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
                 done => return done,
             }
-            if (self.cancelled)() {
+            if self.patience.has_run_out() {
                 return Err(ErrorKind::TimedOut.into());
             }
             // A process that the worker has forked keeps the socket open after the worker's death.

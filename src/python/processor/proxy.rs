@@ -74,7 +74,7 @@ impl Processor for Proxy {
         }
 
         let state = manner.stateful.then(|| StateMap::clone(&session.state(StateScope::Local)));
-        let done = self.dispatcher.run(&files, state, session.cancellation())?;
+        let done = self.dispatcher.run(&files, state)?;
         let mut files = files.into_iter();
         for outcome in done.outcomes {
             match files.next() {

@@ -1,11 +1,9 @@
 //! The two ways to reach a processor's host.
 
-use std::cell::Cell;
 use std::io;
 use std::sync::Arc;
 
 use parking_lot::{Mutex, RwLock};
-use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 
 use super::environment::Environment;
@@ -38,6 +36,13 @@ impl Transport {
         Self::Workers(Workers { slots, sites: Sites::default(), environment })
     }
 
+    /// Kills the workers, whatever they are doing.
+    pub fn kill(&self) {
+        if let Self::Workers(workers) = self {
+            workers.all_running().for_each(|process| _ = process.kill());
+        }
+    }
+
     /// In how many interpreters an instance has a copy.
     pub fn interpreters(&self) -> usize {
         match self {
@@ -48,8 +53,8 @@ impl Transport {
 }
 
 impl Workers {
-    pub fn running(&self, slot: usize) -> Option<Arc<Process>> {
-        self.slots[slot].process.lock().clone().filter(|process| process.is_alive())
+    pub fn all_running(&self) -> impl Iterator<Item = Arc<Process>> {
+        self.slots.iter().filter_map(|slot| slot.process.lock().clone()).filter(|process| process.is_alive())
     }
 
     pub fn running_or_started(&self, slot: usize) -> io::Result<Arc<Process>> {
@@ -60,24 +65,4 @@ impl Workers {
             }
         }
     }
-}
-
-thread_local! {
-    /// Whether this thread came from Python. The engine's own threads never wait for the interpreter.
-    pub static IS_CALLER: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Whether Ctrl-C is pending. Only the main thread can tell.
-pub fn is_interrupted() -> bool {
-    IS_CALLER.get()
-        && Python::try_attach(|py| py.check_signals().inspect_err(repeat_interrupt).is_err()).unwrap_or(false)
-}
-
-/// Makes a `KeyboardInterrupt` pending again, where it has no way to travel to the caller.
-pub fn repeat_interrupt(error: &PyErr) {
-    Python::attach(|py| {
-        if error.is_instance_of::<PyKeyboardInterrupt>(py) {
-            let _ = py.import("_thread").and_then(|module| module.call_method0("interrupt_main"));
-        }
-    });
 }

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from headrace._builder import Component
     from headrace._flow import Flow
     from headrace._function import Output, processor
-    from headrace._language import evaluate
+    from headrace._language import evaluate, record_path
     from headrace._result import Result
     from headrace._service import Service
 
@@ -33,6 +33,7 @@ __all__ = [
     "__version__",
     "evaluate",
     "processor",
+    "record_path",
 ]
 
 # The command line and the workers import this package too, and should not pay for what they never use.
@@ -44,6 +45,7 @@ _LAZY = {
     "Service": "_service",
     "evaluate": "_language",
     "processor": "_function",
+    "record_path": "_language",
 }
 
 if not TYPE_CHECKING:

@@ -4,6 +4,7 @@
 //! opens a reader and as many [`RecordSet`]s as it needs. `services/records/csv_reader.rs` and `csv_writer.rs` show
 //! how a format's services use the groups of properties here.
 
+mod paths;
 mod schema_access;
 mod schema_writing;
 mod settings;

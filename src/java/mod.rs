@@ -1,7 +1,9 @@
 //! Java's behaviour, wherever a flow can observe it.
 
+pub mod base64;
 pub mod charset;
 pub mod datetime;
+pub mod digest;
 pub mod number;
 #[cfg(test)]
 mod recorded;

@@ -11,6 +11,7 @@ mod flowfile;
 mod journal;
 mod language;
 mod processor;
+mod records;
 mod report;
 mod run;
 mod runner;
@@ -38,6 +39,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(language::evaluate, module)?)?;
     module.add_function(wrap_pyfunction!(command::main, module)?)?;
     module.add_function(wrap_pyfunction!(language::parameter_references, module)?)?;
+    module.add_function(wrap_pyfunction!(language::record_path, module)?)?;
     module.add_function(wrap_pyfunction!(after_fork, module)?)?;
     processor::register(module)
 }

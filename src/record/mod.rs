@@ -9,6 +9,7 @@
 //! - A value need not have its field's type. [`Value::parse`], [`Value::convert`] and [`Value::coerce`] convert as
 //!   NiFi does, [`Value::fits`] says whether they could, and [`Value::choose`] resolves a choice. `Display` is Java's
 //!   `toString`, and [`Value::to_text`] is NiFi's `getAsString`.
+//! - A [`path::RecordPath`] selects fields at any depth, and changes them.
 //! - [`Formats`] holds the patterns for dates and times. Without one, they are epoch milliseconds.
 //! - A format implements [`RecordReader`], which fills one reused record, and [`RecordWriter`]. Its controller
 //!   service, in `services::records`, only turns properties into these. A reader is given an [`Input`], whose
@@ -33,6 +34,7 @@ pub mod grok;
 mod infer;
 pub mod json;
 mod lines;
+pub mod path;
 mod row;
 mod schema;
 mod stream;

@@ -2,11 +2,9 @@
 
 use std::fmt::Write;
 
-use base64::Engine;
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-
 use super::entities::{Entities, HTML3, HTML4, XML};
 use super::prelude::*;
+use crate::java::base64;
 
 macro_rules! coder {
     ($name:literal, $null:expr, $code:expr) => {
@@ -27,20 +25,12 @@ pub const FUNCTIONS: &[Function] = &[
     coder!("unescapeCsv", "", |text| Ok(Text::from(text::unescape_csv(text)))),
     coder!("urlEncode", Value::Null, |text| escape(text, url_encode)),
     coder!("urlDecode", Value::Null, url_decode),
-    coder!("base64Encode", Value::Null, |text| Ok(BASE64.encode(text))),
+    coder!("base64Encode", Value::Null, |text| Ok(base64::encode(text.as_bytes()))),
     coder!("base64Decode", Value::Null, base64_decode),
 ];
 
-const BASE64: GeneralPurpose = GeneralPurpose::new(
-    &base64::alphabet::STANDARD,
-    GeneralPurposeConfig::new()
-        .with_decode_allow_trailing_bits(true)
-        .with_decode_padding_mode(DecodePaddingMode::Indifferent),
-);
-
 fn base64_decode(text: &str) -> Result<Text> {
-    // Java takes all of the padding or none of it.
-    let bytes = BASE64.decode(text).ok().filter(|_| !text.ends_with('=') || text.len().is_multiple_of(4));
+    let bytes = base64::decode(text.as_bytes());
     Ok(String::from_utf8_lossy(&bytes.ok_or_else(|| EvalError::new("the subject is not Base64"))?).into())
 }
 

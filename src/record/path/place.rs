@@ -1,0 +1,191 @@
+//! Changing a record where a path led, and keeping the schemas above that place true.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::flowfile::Text;
+use crate::record::{DataType, Element, Field, Formats, Record, Result, Schema, Value};
+
+/// The way from a record's root to a selected field. It borrows nothing, and holds until a field is removed.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place(pub(super) SmallVec<[Hop; 2]>);
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Hop {
+    Field(usize),
+    Unknown(Text),
+    Index(usize),
+    Key(Text),
+}
+
+/// Which of the records that share a schema a path can select from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// All of them, so that their new schema replaces the old.
+    Every,
+    /// Those that an index or a predicate picks, so that the schema must go on holding the others.
+    Some,
+}
+
+impl Place {
+    /// Whether this is the whole record, which the methods here leave alone.
+    pub fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether the schema lacks the field.
+    pub fn is_new(&self) -> bool {
+        matches!(self.0.last(), Some(Hop::Unknown(_)))
+    }
+
+    /// Stores a value. A field's type is widened to take `data_type` in, whereas an element of an array or a map is
+    /// converted to the type of the others. Nothing is stored inside a null.
+    #[inline]
+    pub fn set(&self, record: &mut Record, value: Value, data_type: &DataType) -> Result<()> {
+        self.edit(record, Reach::Some, |record, hop, within| {
+            match hop {
+                Hop::Unknown(name) => record.set_field(&Field::new(name.clone(), data_type.clone()), value),
+                &Hop::Field(position) => {
+                    let field = &record.schema().fields()[position];
+                    if !within.is_empty() {
+                        let declared = within.iter().try_fold(&field.data_type, |whole, _| whole.element());
+                        let value = value.convert(declared.unwrap_or(data_type), Formats::standard());
+                        let value = value.map_err(|error| error.in_field(&field.name))?;
+                        set_element(record.at_mut(position), within, value);
+                    } else if field.data_type == *data_type {
+                        record.set_at(position, value);
+                    } else {
+                        record.set_field(&Field { data_type: data_type.clone(), ..field.clone() }, value);
+                    }
+                }
+                Hop::Index(_) | Hop::Key(_) => {}
+            }
+            Ok(())
+        })
+    }
+
+    /// Takes an element out of its array or map, or a field out of its record. A field that other records keep stays
+    /// in the schema.
+    pub fn remove(&self, record: &mut Record, reach: Reach) -> Result<()> {
+        self.edit(record, reach, |record, hop, within| {
+            match (hop, within.split_last(), reach) {
+                (&Hop::Field(position), Some((last, between)), _) => {
+                    match (reach_into(record.at_mut(position), between), last) {
+                        (Some(Value::Array(items)), &Hop::Index(index)) if index < items.len() => {
+                            drop(items.remove(index))
+                        }
+                        (Some(Value::Map(map)), Hop::Key(key)) => drop(map.shift_remove(key)),
+                        _ => {}
+                    }
+                }
+                (&Hop::Field(position), None, Reach::Every) => drop(record.remove(&name_at(record, position))),
+                (&Hop::Field(position), None, Reach::Some) => record.mark_absent(position),
+                _ => {}
+            }
+            Ok(())
+        })
+    }
+
+    /// Renames the field or, for an element, the field that holds it. Fails if another field has the name.
+    pub fn rename(&self, record: &mut Record, name: &str, reach: Reach) -> Result<()> {
+        self.edit(record, reach, |record, hop, _| match *hop {
+            Hop::Field(position) if name_at(record, position) != name => {
+                record.rename(&name_at(record, position), name).map(drop)
+            }
+            _ => Ok(()),
+        })
+    }
+
+    /// Gives `change` the innermost record, the hop to its field, and the hops to an element within that field.
+    #[inline]
+    fn edit(
+        &self,
+        record: &mut Record,
+        reach: Reach,
+        change: impl FnOnce(&mut Record, &Hop, &[Hop]) -> Result<()>,
+    ) -> Result<()> {
+        if self.0.is_empty() { Ok(()) } else { descend(record, &self.0, reach, change) }
+    }
+}
+
+fn descend(
+    record: &mut Record,
+    hops: &[Hop],
+    reach: Reach,
+    change: impl FnOnce(&mut Record, &Hop, &[Hop]) -> Result<()>,
+) -> Result<()> {
+    let (hop, rest) = (&hops[0], &hops[1..]);
+    let elements = rest.iter().take_while(|hop| matches!(hop, Hop::Index(_) | Hop::Key(_))).count();
+    let (within, deeper) = rest.split_at(elements);
+    // An earlier change may have put another record here.
+    if matches!(*hop, Hop::Field(position) if position >= record.values().len()) {
+        return Ok(());
+    }
+    let (&Hop::Field(position), false) = (hop, deeper.is_empty()) else {
+        return if deeper.is_empty() { change(record, hop, within) } else { Ok(()) };
+    };
+    let declared = record.schema().fields()[position].data_type.clone();
+    let mut stand_in;
+    let nested = match reach_into(record.at_mut(position), within) {
+        Some(Value::Record(nested)) => &mut **nested,
+        // Where there is no record, its schema must change all the same, because the writer's comes from one row.
+        _ => match within.iter().try_fold(&declared, |whole, _| whole.element()) {
+            Some(DataType::Record(schema)) if reach == Reach::Every => {
+                stand_in = Record::new(schema.clone(), Vec::new());
+                &mut stand_in
+            }
+            _ => return Ok(()),
+        },
+    };
+    let before = nested.schema().clone();
+    descend(nested, deeper, reach, change)?;
+    if !Arc::ptr_eq(&before, nested.schema()) {
+        let is_alone = reach == Reach::Every || within.is_empty();
+        let refitted = refit(&declared, &before, nested.schema(), is_alone, reach);
+        record.retype(position, refitted);
+    }
+    Ok(())
+}
+
+/// A type in which records of the schema `before` may now have the schema `after`, or all do if `replace` holds.
+fn refit(declared: &DataType, before: &Arc<Schema>, after: &Arc<Schema>, replace: bool, reach: Reach) -> DataType {
+    let inner = |data_type| refit(data_type, before, after, replace, reach);
+    let element = |element: &Element| {
+        Arc::new(Element { data_type: refit(&element.data_type, before, after, replace, reach), ..*element })
+    };
+    match declared {
+        DataType::Record(schema) if replace && schema == before => DataType::Record(after.clone()),
+        DataType::Record(schema) if reach == Reach::Some && schema != after => DataType::Record(schema.merge(after)),
+        DataType::Choice(options) => DataType::Choice(options.iter().map(inner).collect()),
+        DataType::Array(items) => DataType::Array(element(items)),
+        DataType::Map(values) => DataType::Map(element(values)),
+        other => other.clone(),
+    }
+}
+
+fn reach_into<'v>(value: &'v mut Value, hops: &[Hop]) -> Option<&'v mut Value> {
+    hops.iter().try_fold(value, |value, hop| match (value, hop) {
+        (Value::Array(items), Hop::Index(index)) => items.get_mut(*index),
+        (Value::Map(map), Hop::Key(key)) => map.get_mut(key),
+        _ => None,
+    })
+}
+
+fn set_element(whole: &mut Value, hops: &[Hop], value: Value) {
+    let Some((last, between)) = hops.split_last() else {
+        return;
+    };
+    match (reach_into(whole, between), last, value) {
+        (Some(Value::Array(items)), &Hop::Index(index), value) if index < items.len() => items[index] = value,
+        (Some(Value::Bytes(bytes)), &Hop::Index(index), Value::Byte(byte)) if index < bytes.len() => {
+            bytes[index] = byte as u8
+        }
+        (Some(Value::Map(map)), Hop::Key(key), value) => drop(map.insert(key.clone(), value)),
+        _ => {}
+    }
+}
+
+fn name_at(record: &Record, position: usize) -> Text {
+    record.schema().fields()[position].name.clone()
+}

@@ -1,5 +1,6 @@
 //! The attributes by which the parts of a split can be put together again.
 
+use super::Spec;
 use crate::flowfile::{Content, FILENAME, FlowFile, IntoText, Text, new_uuid};
 
 pub const FRAGMENT_ID: &str = "fragment.identifier";
@@ -15,6 +16,14 @@ pub struct Fragments {
 }
 
 impl Fragments {
+    /// Declares the attributes that each part gets.
+    pub fn described(spec: Spec) -> Spec {
+        spec.writes(FRAGMENT_ID, "The same for all parts of one FlowFile.")
+            .writes(FRAGMENT_INDEX, "The part's place among them.")
+            .writes(FRAGMENT_COUNT, "The number of parts.")
+            .writes(SEGMENT_ORIGINAL_FILENAME, "The parent's filename.")
+    }
+
     pub fn new(parent: &FlowFile, count: usize) -> Self {
         let id = new_uuid();
         let mut template = parent.child(Content::default()).with(FRAGMENT_ID, &id).with(FRAGMENT_COUNT, count);

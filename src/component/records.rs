@@ -91,6 +91,12 @@ impl RecordSet {
         self.writer.write_raw(record).map_err(|error| self.locate(error))
     }
 
+    /// See [`RecordWriter::write_alone`].
+    pub fn write_alone(&mut self, record: &Record) -> Result<()> {
+        self.count += 1;
+        self.writer.write_alone(record).map_err(|error| self.locate(error))
+    }
+
     fn locate(&self, error: record::Error) -> Error {
         match error {
             record::Error::Data(cause) => Error::Data(format!("cannot write record {}: {cause}", self.count)),
@@ -117,14 +123,53 @@ impl RecordSet {
     /// Gives a FlowFile the content, `record.count`, `mime.type` and the writer's attributes, and returns the count.
     /// On an error the FlowFile is untouched.
     pub fn finish_into(self, file: &mut FlowFile) -> Result<u64> {
-        let count = self.count;
-        let written = self.finish()?;
-        file.set_content(written.content);
-        file.set(RECORD_COUNT, count);
-        file.set(MIME_TYPE, written.mime_type);
-        written.attributes.iter().for_each(|(name, value)| file.set(name.clone(), value.clone()));
+        let finished = Finished::of(self)?;
+        let count = finished.count;
+        finished.apply(file);
         Ok(count)
     }
+}
+
+/// A set that is complete, for a processor that routes nothing until all its sets are.
+pub struct Finished {
+    pub count: u64,
+    pub written: Written,
+}
+
+impl Finished {
+    pub fn of(set: RecordSet) -> Result<Self> {
+        Ok(Self { count: set.count, written: set.finish()? })
+    }
+
+    /// The FlowFile with the content, `record.count`, `mime.type` and the writer's attributes.
+    pub fn fill(self, mut file: FlowFile) -> FlowFile {
+        self.apply(&mut file);
+        file
+    }
+
+    fn apply(self, file: &mut FlowFile) {
+        file.set_content(self.written.content);
+        file.set(RECORD_COUNT, self.count);
+        file.set(MIME_TYPE, self.written.mime_type);
+        self.written.attributes.iter().for_each(|(name, value)| file.set(name.clone(), value.clone()));
+    }
+}
+
+/// Visits each record, unless the run is cancelled first, and returns how many there were.
+pub fn each_record(
+    session: &Session,
+    reader: &mut dyn RecordReader,
+    mut visit: impl FnMut(&mut Record) -> Result<()>,
+) -> Result<u64> {
+    let (mut record, mut count) = (Record::default(), 0);
+    while reader.read(&mut record)? {
+        if session.is_cancelled() {
+            return Err(Error::Cancelled);
+        }
+        visit(&mut record)?;
+        count += 1;
+    }
+    Ok(count)
 }
 
 properties! {
@@ -195,10 +240,6 @@ impl RecordIo {
 
 /// Routes to `failure` with `record.error.message`, unless the error is that the run was cancelled.
 pub fn fail_records(session: &mut Session, mut file: FlowFile, error: Error) -> Result<()> {
-    if matches!(error, Error::Cancelled) {
-        return Err(error);
-    }
     file.set(RECORD_ERROR, session.context().redact(error.to_string()));
-    session.fail(file, error);
-    Ok(())
+    session.fail_unless_cancelled(file, error)
 }

@@ -167,6 +167,15 @@ impl<'a> Session<'a> {
         self.route(file, FAILURE);
     }
 
+    /// [`Session::fail`], but a cancellation is no fault of the FlowFile's, and rolls the trigger back.
+    pub fn fail_unless_cancelled(&mut self, file: FlowFile, error: Error) -> Result<()> {
+        if matches!(error, Error::Cancelled) {
+            return Err(error);
+        }
+        self.fail(file, error);
+        Ok(())
+    }
+
     pub fn fail_penalized(&mut self, file: FlowFile, cause: impl Display) {
         self.log_about(Level::Error, &file, cause);
         self.route_penalized(file, FAILURE);

@@ -7,5 +7,6 @@ pub mod digest;
 pub mod number;
 #[cfg(test)]
 mod recorded;
+pub mod random;
 pub mod regex;
 pub mod text;

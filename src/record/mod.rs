@@ -44,6 +44,7 @@ mod temporal;
 mod tests;
 mod text;
 mod types;
+pub mod validate;
 mod value;
 
 pub use error::{Error, Result, Warning, excerpt};

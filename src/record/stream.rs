@@ -54,6 +54,11 @@ pub trait RecordWriter: Send {
         self.write(record)
     }
 
+    /// Writes the only record that there will be, without what the format puts around a set.
+    fn write_alone(&mut self, record: &Record) -> Result<()> {
+        self.write(record)
+    }
+
     /// About how many bytes have been written.
     fn size(&self) -> u64;
 

@@ -12,6 +12,8 @@ use crate::record::Schema;
 pub const SCHEMA_ACCESS_STRATEGY: &str = "Schema Access Strategy";
 pub const INFER: &str = "infer-schema";
 const BY_NAME: &str = "schema-name";
+/// ValidateRecord had a spelling of its own in NiFi 1.
+const BY_ANY_NAME: [&str; 2] = [BY_NAME, "schema-name-property"];
 const BY_TEXT: &str = "schema-text-property";
 
 /// A way to get or to write a schema that only some services have.
@@ -33,14 +35,14 @@ properties! {
     Sources {
         /// Holds the schemas by name.
         registry: Option<Service<dyn SchemaRegistry>> =
-            key("Schema Registry").formerly("schema-registry").required().depends_on(SCHEMA_ACCESS_STRATEGY, [BY_NAME]),
+            key("Schema Registry").formerly("schema-registry").required().depends_on(SCHEMA_ACCESS_STRATEGY, BY_ANY_NAME),
         /// The name to ask the registry for.
         name: Option<Expr<Text>> =
-            key("Schema Name").formerly("schema-name").default("${schema.name}").non_empty().depends_on(SCHEMA_ACCESS_STRATEGY, [BY_NAME]),
+            key("Schema Name").formerly("schema-name").default("${schema.name}").non_empty().depends_on(SCHEMA_ACCESS_STRATEGY, BY_ANY_NAME),
         /// The version to ask for, if not the latest.
-        version: Option<Expr<Text>> = key("Schema Version").formerly("schema-version").depends_on(SCHEMA_ACCESS_STRATEGY, [BY_NAME]),
+        version: Option<Expr<Text>> = key("Schema Version").formerly("schema-version").depends_on(SCHEMA_ACCESS_STRATEGY, BY_ANY_NAME),
         /// The branch to ask for, in a registry that has branches.
-        branch: Option<Expr<Text>> = key("Schema Branch").formerly("schema-branch").depends_on(SCHEMA_ACCESS_STRATEGY, [BY_NAME]),
+        branch: Option<Expr<Text>> = key("Schema Branch").formerly("schema-branch").depends_on(SCHEMA_ACCESS_STRATEGY, BY_ANY_NAME),
         /// An Avro schema of a record.
         text: Option<Expr<Arc<Schema>>> =
             key("Schema Text").formerly("schema-text").default("${avro.schema}").depends_on(SCHEMA_ACCESS_STRATEGY, [BY_TEXT]),

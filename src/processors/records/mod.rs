@@ -1,8 +1,29 @@
 //! Processors that work on records.
 
+mod calculate_record_stats;
 mod convert_record;
+mod extract_record_schema;
+mod fork_record;
+mod partition_record;
+mod paths;
+mod remove_record_field;
+mod rename_record_field;
+mod sample_record;
+mod split_record;
+mod update_record;
+mod validate_record;
 
 #[rustfmt::skip]
 pub const TYPES: &[crate::component::ProcessorType] = &[
+    calculate_record_stats::CalculateRecordStats::TYPE,
     convert_record::ConvertRecord::TYPE,
+    extract_record_schema::ExtractRecordSchema::TYPE,
+    fork_record::ForkRecord::TYPE,
+    partition_record::PartitionRecord::TYPE,
+    remove_record_field::RemoveRecordField::TYPE,
+    rename_record_field::RenameRecordField::TYPE,
+    sample_record::SampleRecord::TYPE,
+    split_record::SplitRecord::TYPE,
+    update_record::UpdateRecord::TYPE,
+    validate_record::ValidateRecord::TYPE,
 ];

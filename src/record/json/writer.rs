@@ -78,6 +78,12 @@ impl RecordWriter for JsonWriter {
         self.output.spill()
     }
 
+    fn write_alone(&mut self, record: &Record) -> Result<()> {
+        self.output.text.clear();
+        self.writing.lines = true;
+        self.writing.record(record, &self.schema, &self.labels, 0, &mut self.output.text)
+    }
+
     fn size(&self) -> u64 {
         self.output.size()
     }

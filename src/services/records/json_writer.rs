@@ -127,6 +127,10 @@ impl RecordWriter for Compressed {
         self.writer.write_raw(record)
     }
 
+    fn write_alone(&mut self, record: &Record) -> record::Result<()> {
+        self.writer.write_alone(record)
+    }
+
     fn size(&self) -> u64 {
         self.writer.size()
     }

@@ -1,0 +1,59 @@
+use super::paths;
+use crate::component::records::{RECORD_COUNT, RECORD_ERROR, RecordIo};
+use crate::prelude::*;
+use crate::record::path::RecordPath;
+
+processor! {
+    /// Takes fields, or elements of arrays and maps, out of each record.
+    ///
+    /// A field leaves the schema too, unless an index, a key or a predicate picks where it is removed: then it is null
+    /// there.
+    ///
+    /// Unlike NiFi, it does not drop a field from the records that a predicate did not pick, and it removes all of
+    /// several elements of one array.
+    RemoveRecordField = spec(STANDARD)
+        .needs_input()
+        .pure()
+        .writes(RECORD_COUNT, "How many records were written.")
+        .writes(MIME_TYPE, "The writer's media type.")
+        .writes(RECORD_ERROR, "On failure, the cause.");
+    properties {
+        records: RecordIo = group(),
+        /// A RecordPath to what is removed. The key is only a label.
+        removals: Dynamic<Expr<RecordPath>> = dynamic().check(refuse_root),
+    }
+    relationships {
+        /// What is left of the records.
+        SUCCESS = "success",
+        /// The FlowFile as it came, when a record could not be read or written.
+        FAILURE = "failure",
+    }
+}
+
+fn refuse_root(path: &str) -> Result<(), Cause> {
+    if path == "/" {
+        Err(Cause::invalid("the whole record cannot be removed", "give a path to a field"))
+    } else {
+        Ok(())
+    }
+}
+
+impl Processor for RemoveRecordField {
+    fn prepare(&mut self, _: &mut Config) -> Result<(), Cause> {
+        paths::require_one(&self.removals)
+    }
+
+    fn trigger(&self, session: &mut Session) -> Result<()> {
+        let Some(file) = session.take() else {
+            return Ok(());
+        };
+        let mut removals = Vec::new();
+        self.records.rewrite(session, file, |record, file, number| {
+            if number == 1 {
+                removals = paths::evaluate(paths::in_nifi_order(&self.removals), file)?;
+                removals.iter().try_for_each(|path| refuse_root(path.as_str())).map_err(Error::data)?;
+            }
+            Ok(removals.iter().try_for_each(|path| path.remove(record))?)
+        })
+    }
+}

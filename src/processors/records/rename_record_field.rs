@@ -1,0 +1,54 @@
+use super::paths::Target;
+use crate::component::records::{RECORD_COUNT, RECORD_ERROR, RecordIo};
+use crate::prelude::*;
+
+processor! {
+    /// Gives fields of each record new names. It fails a FlowFile in which a new name is taken.
+    ///
+    /// Unlike NiFi, it keeps the values of a renamed nested field when the first record has none.
+    RenameRecordField = spec(STANDARD)
+        .needs_input()
+        .pure()
+        .writes(RECORD_COUNT, "How many records were written.")
+        .writes(MIME_TYPE, "The writer's media type.")
+        .writes(RECORD_ERROR, "On failure, the cause.");
+    properties {
+        records: RecordIo = group(),
+        /// The key is a RecordPath to the fields, and the value is their new name. Its expressions also see
+        /// `field.name`, `field.type`, `field.value` and `record.index`.
+        names: Dynamic<Expr<Text>> = dynamic(),
+    }
+    relationships {
+        /// The records with their new names.
+        SUCCESS = "success",
+        /// The FlowFile as it came, when a record could not be read, changed or written.
+        FAILURE = "failure",
+    }
+    state {
+        targets: Vec<Target>,
+    }
+}
+
+impl Processor for RenameRecordField {
+    fn prepare(&mut self, config: &mut Config) -> Result<(), Cause> {
+        self.targets = Target::all(&self.names, config)?;
+        Ok(())
+    }
+
+    fn trigger(&self, session: &mut Session) -> Result<()> {
+        let Some(file) = session.take() else {
+            return Ok(());
+        };
+        let (mut renames, mut variables) = (Vec::new(), Attributes::default());
+        self.records.rewrite(session, file, |record, file, number| {
+            for target in &self.targets {
+                for field in target.path.probe(record)? {
+                    renames.push((field.place(), target.text(&field, number, file, &mut variables)?));
+                }
+                let reach = target.path.reach();
+                renames.drain(..).try_for_each(|(place, name)| place.rename(record, &name, reach))?;
+            }
+            Ok(())
+        })
+    }
+}

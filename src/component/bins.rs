@@ -155,6 +155,11 @@ impl<B: Bin> Bins<B> {
         }
     }
 
+    /// Closes the oldest bins beyond the limit at once, without waiting for a review.
+    pub fn evict_excess(&mut self) {
+        self.evict(self.excess());
+    }
+
     fn excess(&self) -> usize {
         self.open().count().saturating_sub(self.most)
     }

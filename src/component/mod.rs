@@ -57,6 +57,6 @@ pub use service::{ControllerService, Service, ServiceHandle, ServiceType, Servic
 pub use session::{Acknowledgement, Held, Routed, Session, Shift, Supply, Transit, TransitKind, Work};
 pub use spec::*;
 pub use state::{StateMap, StateScope, StateStore};
-pub use units::DataSize;
+pub use units::{DataSize, Percentage};
 pub use value::{Secret, Value};
 pub use watched::Watched;

@@ -44,6 +44,17 @@ fn quantity(text: &str) -> Option<(f64, String)> {
     Some((number.parse().ok()?, unit.trim_start().to_ascii_lowercase()))
 }
 
+/// A whole number from 0 to 100.
+#[derive(Clone, Copy)]
+pub struct Percentage(pub u32);
+
+impl Value for Percentage {
+    fn parse(text: &str) -> Result<Self, Cause> {
+        let percent = text.parse().ok().filter(|percent| *percent <= 100);
+        percent.map(Self).ok_or_else(|| Cause::malformed(text, "a whole number from 0 to 100"))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

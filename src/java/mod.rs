@@ -5,8 +5,8 @@ pub mod charset;
 pub mod datetime;
 pub mod digest;
 pub mod number;
+pub mod random;
 #[cfg(test)]
 mod recorded;
-pub mod random;
 pub mod regex;
 pub mod text;

@@ -4,6 +4,8 @@ mod calculate_record_stats;
 mod convert_record;
 mod extract_record_schema;
 mod fork_record;
+mod generate_record;
+mod merge_record;
 mod partition_record;
 mod paths;
 mod remove_record_field;
@@ -19,6 +21,8 @@ pub const TYPES: &[crate::component::ProcessorType] = &[
     convert_record::ConvertRecord::TYPE,
     extract_record_schema::ExtractRecordSchema::TYPE,
     fork_record::ForkRecord::TYPE,
+    generate_record::GenerateRecord::TYPE,
+    merge_record::MergeRecord::TYPE,
     partition_record::PartitionRecord::TYPE,
     remove_record_field::RemoveRecordField::TYPE,
     rename_record_field::RenameRecordField::TYPE,

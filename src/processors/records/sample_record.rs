@@ -1,5 +1,6 @@
 use std::ops::RangeInclusive;
 
+use crate::component::Percentage;
 use crate::component::records::{Finished, RECORD_COUNT, RecordIo, each_record};
 use crate::java::random::Random;
 use crate::prelude::*;
@@ -55,17 +56,6 @@ choices!(Strategy {
     /// Pick a fixed number of records, all equally likely.
     Reservoir = "reservoir" shown "Reservoir Sampling",
 });
-
-/// A whole number from 0 to 100.
-#[derive(Clone, Copy)]
-pub struct Percentage(pub u32);
-
-impl Value for Percentage {
-    fn parse(text: &str) -> Result<Self, Cause> {
-        let percent = text.parse().ok().filter(|percent| *percent <= 100);
-        percent.map(Self).ok_or_else(|| Cause::malformed(text, "a whole number from 0 to 100"))
-    }
-}
 
 impl Processor for SampleRecord {
     fn trigger(&self, session: &mut Session) -> Result<()> {

@@ -27,7 +27,7 @@ _LISTS = {
 class Component:
     """A processor or a port of a flow that is being built.
 
-    `a >> b` connects them and gives `b`. `a["failure"] >> b` picks the relationship, which is otherwise the obvious one.
+    `a >> b` connects them and gives `b`. `a["failure"] >> b` picks the relationship, where it is not obvious.
     """
 
     def __init__(self, builder: "Builder", entry: Json, relationships: list[str] | None) -> None:

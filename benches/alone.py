@@ -1,0 +1,81 @@
+"""The checks that measure Headrace against a limit, where no peer is needed."""
+
+import filecmp
+import itertools
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from peers.run_peer import input_path
+
+import headrace as hr
+
+HEADRACE = Path(sys.executable).with_name("headrace")
+
+RUNNER_TESTS = """
+import pytest
+from LabelOrder import LabelOrder
+from headrace.testing import Runner
+
+@pytest.mark.parametrize("number", range(1000))
+def test_labels(number):
+    with Runner(LabelOrder, {"Label": "${source:toUpper()}"}) as runner:
+        runner.enqueue('{"id": %d}' % number, {"source": "bench"})
+        runner.run()
+        assert runner["success"][0].json() == {"id": number, "label": "BENCH"}
+"""
+
+
+def measure(*command: str | Path, env: dict[str, str] | None = None) -> tuple[float, float]:
+    """A command's seconds, and its peak memory in MB."""
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env={**os.environ, **(env or {})})
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{command[0]} ended with status {os.waitstatus_to_exitcode(status)}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def big_file(work: Path) -> str:
+    (work / "in").mkdir()
+    with open(work / "big", "wb") as file:
+        file.writelines(itertools.repeat(os.urandom(1 << 20), 5 << 10))
+    os.link(work / "big", work / "in/big")
+    flow = hr.Flow("big-file")
+    get = flow.add("GetFile", {"Input Directory": work / "in"})
+    rename = flow.add("UpdateAttribute", {"filename": "${filename}.moved"})
+    get >> rename >> flow.add("PutFile", {"Directory": work / "out"}, terminate=["success", "failure"])
+    flow.save(work / "flow.json")
+    seconds, peak = measure(HEADRACE, "run", work / "flow.json")
+    if (work / "in/big").exists() or not filecmp.cmp(work / "big", work / "out/big.moved", shallow=False):
+        sys.exit("big-file: the file did not arrive whole")
+    return f"5 GB moved in {seconds:.1f} s and {peak:.0f} MB"
+
+
+def record_scale(work: Path) -> str:
+    million = input_path("records")
+    with open(million, "rb") as rows, open(work / "tenth.csv", "wb") as tenth:
+        tenth.writelines(itertools.islice(rows, 100_001))
+    flow = hr.Flow("record-scale")
+    services = {"Record Reader": hr.Service("CSVReader"), "Record Writer": hr.Service("JsonRecordSetWriter")}
+    convert = flow.add("ConvertRecord", services)
+    flow.input("in") >> convert >> flow.output("out")
+    convert["failure"] >> flow.output("failure", failure=True)
+    flow.save(work / "flow.json")
+    (few, few_peak), (many, many_peak) = (
+        min(measure(HEADRACE, "run", work / "flow.json", rows) for _ in range(3))
+        for rows in (work / "tenth.csv", million)
+    )
+    return f"ten times the rows take {many / few:.1f} times as long, in {many_peak:.0f} MB against {few_peak:.0f} MB"
+
+
+def runner_tests(work: Path) -> str:
+    (work / "test_labels.py").write_text(RUNNER_TESTS)
+    processors = {"PYTHONPATH": str(Path(__file__).with_name("processors"))}
+    seconds, _ = measure(sys.executable, "-B", "-m", "pytest", "-q", work, env=processors)
+    return f"a thousand tests in {seconds:.2f} s, pytest's own time included"
+
+
+CHECKS = {"big-file": big_file, "record-scale": record_scale, "runner-tests": runner_tests}

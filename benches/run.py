@@ -1,0 +1,76 @@
+"""Runs the workloads on Headrace and on its peers, checks that the outputs agree, and prints the ratios."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from alone import CHECKS, HEADRACE
+from peers import run_peer
+
+HERE = Path(__file__).resolve().parent
+
+# For each workload, the peers that it is compared with, and how many Python worker processes Headrace gets for that.
+COMPARISONS = {
+    "attributes": [("nifi-stateless", 1), ("benthos", 1)],
+    "records": [("nifi-stateless", 1), ("benthos", 1)],
+    "query": [("nifi-stateless", 1)],
+    "split-merge": [("nifi-stateless", 1), ("benthos", 1)],
+    "python": [("plain-python", 1), ("bytewax", run_peer.CORES)],
+    "python-large": [("plain-python", 1)],
+    "cold-start": [("nifi-stateless", 1), ("benthos", 1)],
+}
+
+
+def headrace(job: argparse.Namespace) -> run_peer.Run:
+    workload = run_peer.WORKLOADS[job.workload]
+    flow = HERE / f"flows/{workload.flow}.json"
+    if job.workload == "cold-start":
+        return run_peer.whole_process([HEADRACE, "run", flow, job.input, "--attribute", "source=bench"], job)
+    arguments = [flow, job.input, workload.feed, job.output, str(job.seconds), str(job.processes)]
+    return run_peer.self_timed([sys.executable, HERE / "on_headrace.py", *arguments], job)
+
+
+def compare(workload: str, options: argparse.Namespace) -> bool:
+    """Prints a row for each peer, and says whether all agreed."""
+
+    def measure(peer: str, processes: int) -> dict:
+        job = {"peer": peer, "workload": workload, "processes": processes, "flow": None, "verbose": False}
+        return run_peer.measure(argparse.Namespace(**job, warmup=options.warmup, seconds=options.seconds, timeout=600))
+
+    ours, agreed = {}, True
+    for peer, processes in COMPARISONS[workload]:
+        if processes not in ours:
+            ours[processes] = measure("headrace", processes)
+        own, theirs = ours[processes], measure(peer, processes)
+        agrees = own["digest"] == theirs["digest"]
+        ratio = f"{own['items_per_s'] / theirs['items_per_s']:.2f}" if agrees else "the outputs differ"
+        label = f"`{workload}`" + (f", {processes} processes" if processes > 1 else "")
+        print(f"| {label} | {own['seconds']:.4f} | `{peer}` | {theirs['seconds']:.4f} | {ratio} |", flush=True)
+        agreed &= agrees
+    return agreed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join([*COMPARISONS, *CHECKS]))
+    parser.add_argument("--warmup", type=int, default=20, help="seconds of untimed passes on a JVM (default 20)")
+    parser.add_argument("--seconds", type=int, default=5, help="least seconds of timed passes (default 5)")
+    options = parser.parse_args()
+    names = options.names or [*COMPARISONS, *CHECKS]
+    if unknown := set(names) - {*COMPARISONS, *CHECKS}:
+        parser.error(f"there is no {', '.join(sorted(unknown))}")
+    run_peer.PEERS["headrace"] = (headrace, list(COMPARISONS))
+
+    print("| Workload | Headrace, s | Peer | Peer, s | Headrace's speed, times the peer's |\n|---|--:|---|--:|--:|")
+    agreed = [compare(name, options) for name in names if name in COMPARISONS]
+    print()
+    run_peer.CACHE.mkdir(parents=True, exist_ok=True)
+    for name in filter(CHECKS.__contains__, names):
+        with tempfile.TemporaryDirectory(prefix="run-", dir=run_peer.CACHE) as work:
+            print(f"- `{name}`: {CHECKS[name](Path(work))}", flush=True)
+    return 0 if all(agreed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

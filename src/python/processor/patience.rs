@@ -36,6 +36,7 @@ impl<'a> Patience<'a> {
         Self { context, call, deadline: OnceCell::new(), interrupt: OnceCell::new() }
     }
 
+    #[expect(clippy::redundant_closure_for_method_calls, reason = "the method is not general over the lifetime")]
     pub fn has_run_out(&self) -> bool {
         if IS_CALLER.get()
             && let Some(Err(interrupt)) = Python::try_attach(|py| py.check_signals())

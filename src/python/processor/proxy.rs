@@ -133,10 +133,10 @@ fn route(session: &mut Session, mut file: FlowFile, outcome: Outcome) {
 fn create(session: &mut Session, outcome: Outcome) {
     match outcome {
         Outcome::Raised { traceback, exception } => {
-            session.context().log_about(Level::Error, traceback, None, exception)
+            session.context().log_about(Level::Error, traceback, None, exception);
         }
         Outcome::Done(outputs) => {
-            outputs.into_iter().for_each(|output| emit(session, FlowFile::new(Content::default()), output))
+            outputs.into_iter().for_each(|output| emit(session, FlowFile::new(Content::default()), output));
         }
     }
 }

@@ -12,7 +12,7 @@ use super::process::{Process, Sites};
 pub enum Transport {
     /// A `headrace._host.host.Host` in this interpreter.
     InProcess(Py<PyAny>),
-    Workers(Workers),
+    Workers(Box<Workers>),
 }
 
 /// The fields drop in this order, so the processes end before their environment is deleted.
@@ -33,7 +33,7 @@ pub struct Slot {
 impl Transport {
     pub fn workers(environment: Environment, processes: usize) -> Self {
         let slots = (0..processes).map(|_| Slot::default()).collect();
-        Self::Workers(Workers { slots, sites: Sites::default(), environment })
+        Self::Workers(Box::new(Workers { slots, sites: Sites::default(), environment }))
     }
 
     /// Kills the workers, whatever they are doing.

@@ -49,7 +49,7 @@ pub fn record_path<'py>(
 }
 
 /// Selects from the record as a JSON reader would have read it.
-fn select(path: &RecordPath, record: Record, schema: Option<&str>) -> record::Result<Vec<Value>> {
+fn select(path: &RecordPath, mut record: Record, schema: Option<&str>) -> record::Result<Vec<Value>> {
     let schema = match schema {
         Some(text) => Schema::from_avro(text)?,
         None => {
@@ -58,6 +58,23 @@ fn select(path: &RecordPath, record: Record, schema: Option<&str>) -> record::Re
             inference.schema()
         }
     };
+    remember_json(&mut record);
     let record = json::Decoder::new(Formats::default(), ReadOptions::default()).adopt_record(record, &schema)?;
     Ok(path.select(&record)?.into_iter().map(Selected::into_value).collect())
+}
+
+/// Makes each record that holds no null print as JSON, as one does that was read from JSON. Says whether this one does.
+fn remember_json(record: &mut Record) -> bool {
+    fn is_whole(value: &mut Value) -> bool {
+        match value {
+            Value::Record(record) => remember_json(record),
+            Value::Array(items) => items.iter_mut().fold(true, |whole, item| whole & is_whole(item)),
+            other => !other.is_null(),
+        }
+    }
+    let whole = (0..record.values().len()).fold(true, |whole, position| whole & is_whole(record.at_mut(position)));
+    if whole {
+        record.remember_json(&record.to_json().to_string());
+    }
+    whole
 }

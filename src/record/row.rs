@@ -19,6 +19,7 @@ pub struct Record {
     extras: Vec<(Text, Value)>,
     /// The JSON that the record was read from, until it is changed. NiFi writes such a record as it came.
     json: String,
+    enforces_types: bool,
 }
 
 impl Record {
@@ -27,7 +28,7 @@ impl Record {
         let (given, count) = (values.len(), schema.fields().len());
         let absent = if given < count { (0..count).map(|at| at >= given).collect() } else { Vec::new() };
         values.resize(count, Value::Null);
-        Self { schema, values, absent, extras: Vec::new(), json: String::new() }
+        Self { schema, values, absent, extras: Vec::new(), json: String::new(), enforces_types: false }
     }
 
     /// A record whose schema is inferred from its values. Of two values of one name, the later counts.
@@ -53,6 +54,7 @@ impl Record {
         self.absent.clear();
         self.extras.clear();
         self.json.clear();
+        self.enforces_types = false;
         &mut self.values
     }
 
@@ -235,6 +237,18 @@ impl Record {
         self.json.clear();
         self.schema = edited(&self.schema, Edit::Rename(position, new_name.into()));
         Ok(true)
+    }
+
+    /// Whether an update must convert a value to its field's type. In NiFi that holds for records read from CSV.
+    #[inline]
+    pub fn enforces_types(&self) -> bool {
+        self.enforces_types
+    }
+
+    /// For a reader, once it has started the row.
+    #[inline]
+    pub fn enforce_types(&mut self) {
+        self.enforces_types = true;
     }
 
     /// The JSON text that the record was read from, if nothing has changed since.

@@ -59,7 +59,7 @@ impl Rules {
             let (value, data_type) = (record.value_for(position, field), &field.data_type);
             valid &= if value.is_null() {
                 field.nullable || note(&mut findings.missing, trail, &field.name)
-            } else if if self.strict { has_type(value, data_type) } else { value.fits(data_type) } {
+            } else if self.accepts(value, data_type) {
                 self.check_within(value, data_type, trail, &field.name, findings)
             } else {
                 note(&mut findings.mistyped, trail, &field.name)
@@ -71,6 +71,16 @@ impl Rules {
             }
         }
         valid
+    }
+
+    fn accepts(self, value: &Value, data_type: &DataType) -> bool {
+        match (value, data_type) {
+            _ if self.strict => has_type(value, data_type),
+            (Value::Array(items), DataType::Array(element)) => {
+                items.iter().all(|item| item.is_null() && element.nullable || self.accepts(item, &element.data_type))
+            }
+            _ => value.fits(data_type),
+        }
     }
 
     /// Checks the records that a value is or has as elements.

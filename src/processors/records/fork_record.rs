@@ -108,7 +108,7 @@ impl ForkRecord {
                 };
                 fields.extend(schema.fields().iter().map(|field| (field.name.clone(), field.clone())));
                 for (inner, outer) in lineage(&array).filter(|_| self.with_parents) {
-                    let around = outer.record().map(Record::schema).or(outer.data_type().schema());
+                    let around = outer.schema();
                     for field in around.iter().flat_map(|schema| schema.fields()).filter(|field| field.name != inner) {
                         fields.entry(field.name.clone()).or_insert_with(|| field.clone());
                     }

@@ -6,8 +6,8 @@ use crate::record::path::RecordPath;
 processor! {
     /// Takes fields, or elements of arrays and maps, out of each record.
     ///
-    /// A field leaves the schema too, unless an index, a key or a predicate picks where it is removed: then it is null
-    /// there.
+    /// A field leaves the schema too, unless an index, a key or a predicate picks where it is removed, or `//` finds
+    /// it in an array: then it is null there.
     ///
     /// Unlike NiFi, it does not drop a field from the records that a predicate did not pick, and it removes all of
     /// several elements of one array.

@@ -5,7 +5,10 @@ use crate::prelude::*;
 processor! {
     /// Gives fields of each record new names. It fails a FlowFile in which a new name is taken.
     ///
-    /// Unlike NiFi, it keeps the values of a renamed nested field when the first record has none.
+    /// An inherited schema is that of the first record. If a predicate or an index renames a field in only some
+    /// records, give the writer a schema that has both names.
+    ///
+    /// Unlike NiFi, it renames null fields too, so that later records keep their values when the first has none.
     RenameRecordField = spec(STANDARD)
         .needs_input()
         .pure()

@@ -9,6 +9,12 @@ processor! {
     ///
     /// A field that the schema lacks is added, after all the properties have been applied, so no property sees
     /// another's new field. The writer's schema, if it is inherited, is that of the first record after its update.
+    ///
+    /// A field's type is widened to take the new value. But a value for an element of an array or a map, or for a
+    /// column read from CSV, is converted to the type that is there, and fails the FlowFile if it cannot be.
+    ///
+    /// Unlike NiFi, it leaves a record alone when a path leads into a null record, fails a literal for the path `/`,
+    /// and writes a computed record or array as such where NiFi writes Java's text for it.
     UpdateRecord = spec(STANDARD)
         .needs_input()
         .pure()

@@ -12,7 +12,7 @@ processor! {
     /// Sorts a FlowFile's records into those that follow a schema and those that do not. Both are written as they were
     /// read, where the writer's format allows.
     ///
-    /// Unlike NiFi, it accepts a UUID under strict type checking, and a null in an array whose records may be null.
+    /// Unlike NiFi, it accepts a UUID under strict type checking, and a null in an array whose elements may be null.
     ValidateRecord = spec(STANDARD)
         .needs_input()
         .pure()

@@ -146,6 +146,9 @@ impl CsvReader {
         } else {
             record.reset(&self.schema);
         }
+        if self.options.coerce {
+            record.enforce_types();
+        }
         for (at, cell) in rows.cells().enumerate() {
             let cell = if null == Some(cell) { "" } else { cell };
             match self.columns.get(at) {

@@ -98,8 +98,8 @@ impl RecordPath {
         Ok(self.select(record)?.iter().map(Selected::place).collect())
     }
 
-    /// Selects for a change to the schema. An empty array or map counts as holding a null, so that the fields of its
-    /// elements are found even in a record that has none.
+    /// Selects for a change to the schema. Wildcards take nulls too, and an empty array or map counts as holding a
+    /// null, so that a field is found even in a record that has no value for it.
     pub fn probe<'a>(&'a self, record: &'a Record) -> Result<Selection<'a>> {
         let mut selection = Selection::new();
         let probing = self.reach() == Reach::Every;
@@ -116,12 +116,13 @@ impl RecordPath {
 
     /// Takes what the path selects out of the record.
     pub fn remove(&self, record: &mut Record) -> Result<()> {
-        let mut places: SmallVec<[Place; 1]> = self.probe(record)?.iter().map(Selected::place).collect();
+        // As in NiFi, a field that `//` finds in the elements of an array stays in their schema.
+        let removal = |field: &Selected| (field.place(), if field.is_searched() { Reach::Some } else { self.reach() });
+        let mut removals: SmallVec<[_; 1]> = self.probe(record)?.iter().map(removal).collect();
         // From the end, so that no removal moves what is still to be removed.
-        places.sort_unstable_by(|a, b| b.cmp(a));
-        places.dedup();
-        let reach = self.reach();
-        places.iter().try_for_each(|place| place.remove(record, reach))
+        removals.sort_unstable_by(|(a, _), (b, _)| b.cmp(a));
+        removals.dedup_by(|(a, _), (b, _)| a == b);
+        removals.iter().try_for_each(|(place, reach)| place.remove(record, *reach))
     }
 }
 

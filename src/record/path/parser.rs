@@ -55,6 +55,9 @@ impl<'t> Parser<'t> {
         let start = self.at;
         let name = self.function_name()?;
         if name == "not" {
+            if *self.peek(0) == Token::Name("not") {
+                return Err(self.expected("a filter other than `not`"));
+            }
             let filter = self.nested(")", Self::filter)?;
             return Ok(Filter { negated: !filter.negated, ..filter }.into());
         }
@@ -111,7 +114,7 @@ impl<'t> Parser<'t> {
     }
 
     fn arguments(&mut self, argument: impl FnMut(&mut Self) -> Result<Node>) -> Result<Vec<Node>> {
-        if self.accept(")") { Ok(Vec::new()) } else { self.nested(")", |parser| parser.list(argument)) }
+        self.nested(")", |parser| parser.list(argument))
     }
 
     fn path(&mut self) -> Result<Node> {

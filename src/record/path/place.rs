@@ -40,9 +40,10 @@ impl Place {
     }
 
     /// Stores a value. A field's type is widened to take `data_type` in, whereas an element of an array or a map is
-    /// converted to the type of the others. Nothing is stored inside a null.
+    /// converted to the type of the others, and so is a field of a record that [enforces](Record::enforces_types) its
+    /// types. Nothing is stored inside a null.
     #[inline]
-    pub fn set(&self, record: &mut Record, value: Value, data_type: &DataType) -> Result<()> {
+    pub fn set(&self, record: &mut Record, mut value: Value, data_type: &DataType) -> Result<()> {
         self.edit(record, Reach::Some, |record, hop, within| {
             match hop {
                 Hop::Unknown(name) => record.set_field(&Field::new(name.clone(), data_type.clone()), value),
@@ -50,10 +51,14 @@ impl Place {
                     let field = &record.schema().fields()[position];
                     if !within.is_empty() {
                         let declared = within.iter().try_fold(&field.data_type, |whole, _| whole.element());
-                        let value = value.convert(declared.unwrap_or(data_type), Formats::standard());
-                        let value = value.map_err(|error| error.in_field(&field.name))?;
+                        value = converted(value, declared.unwrap_or(data_type), field)?;
                         set_element(record.at_mut(position), within, value);
-                    } else if field.data_type == *data_type {
+                        return Ok(());
+                    }
+                    if record.enforces_types() {
+                        value = converted(value, &field.data_type, field)?;
+                    }
+                    if field.data_type == *data_type {
                         record.set_at(position, value);
                     } else {
                         record.set_field(&Field { data_type: data_type.clone(), ..field.clone() }, value);
@@ -89,8 +94,9 @@ impl Place {
 
     /// Renames the field or, for an element, the field that holds it. Fails if another field has the name.
     pub fn rename(&self, record: &mut Record, name: &str, reach: Reach) -> Result<()> {
-        self.edit(record, reach, |record, hop, _| match *hop {
-            Hop::Field(position) if name_at(record, position) != name => {
+        self.edit(record, reach, |record, hop, within| match *hop {
+            // An earlier element of the same field may have renamed it.
+            Hop::Field(position) if within.is_empty() || name_at(record, position) != name => {
                 record.rename(&name_at(record, position), name).map(drop)
             }
             _ => Ok(()),
@@ -162,6 +168,14 @@ fn refit(declared: &DataType, before: &Arc<Schema>, after: &Arc<Schema>, replace
         DataType::Map(values) => DataType::Map(element(values)),
         other => other.clone(),
     }
+}
+
+#[inline]
+fn converted(value: Value, target: &DataType, field: &Field) -> Result<Value> {
+    if value.is_a(target) {
+        return Ok(value);
+    }
+    value.convert(target, Formats::standard()).map_err(|error| error.in_field(&field.name))
 }
 
 fn reach_into<'v>(value: &'v mut Value, hops: &[Hop]) -> Option<&'v mut Value> {

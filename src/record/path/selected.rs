@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::place::{Hop, Place};
-use crate::record::{DataType, Formats, Record, Value};
+use crate::record::{DataType, Formats, Record, Schema, Value};
 
 /// Most paths select one field, which then costs no allocation.
 pub type Selection<'a> = SmallVec<[Selected<'a>; 1]>;
@@ -122,6 +123,11 @@ impl<'a> Selected<'a> {
         }
     }
 
+    /// The schema of the record that the value is, or would be if it were not null.
+    pub fn schema(&self) -> Option<&Arc<Schema>> {
+        self.record().map(Record::schema).or(self.data_type.schema())
+    }
+
     /// What `..` leads to.
     pub fn parent(&self) -> Option<Self> {
         match (&self.parent, self.link) {
@@ -143,8 +149,7 @@ impl<'a> Selected<'a> {
         let mut parent = &self.parent;
         // NiFi gives an unknown field to the nearest record, even if the path named something in between.
         while let (Parent::Nested(between), Link::Unknown) = (parent, self.link)
-            && between.record().is_none()
-            && between.data_type.schema().is_none()
+            && between.schema().is_none()
         {
             parent = &between.parent;
         }
@@ -159,6 +164,11 @@ impl<'a> Selected<'a> {
             Link::Index(index) | Link::Searched(index) => Hop::Index(index),
             Link::Key(key) => Hop::Key(key.into()),
         });
+    }
+
+    /// Whether `//` went through an array to get here.
+    pub(super) fn is_searched(&self) -> bool {
+        matches!(self.link, Link::Searched(_)) || matches!(&self.parent, Parent::Nested(parent) if parent.is_searched())
     }
 
     /// The value for a further step to go into. There is no way into a function's result.

@@ -11,7 +11,7 @@ use super::filter::Filter;
 use super::selected::{Held, Link, Parent};
 use super::{MAX_SELECTED, Selected, Selection};
 use crate::flowfile::Text;
-use crate::record::{DataType, Error, Record, Result, Schema, Value};
+use crate::record::{DataType, Error, Field, Record, Result, Schema, Value};
 
 pub enum Step {
     /// `/name`
@@ -59,8 +59,8 @@ impl Step {
         let probes = scope.probing && origin.data_type.element().is_some() && is_hollow(origin.stored());
         match self {
             Self::Child(child) => out.push(child.of(origin)),
-            Self::Children => out.extend(children(origin)),
-            Self::Descendants(name) => descendants(origin, name.as_deref(), out),
+            Self::Children => out.extend(children(origin, scope.probing)),
+            Self::Descendants(name) => descendants(origin, name.as_deref(), scope.probing, out),
             Self::Parent => out.extend(origin.parent()),
             Self::Where(filter) if filter.holds(&Scope { current: Some(&origin), ..*scope })? => out.push(origin),
             Self::Where(_) => {}
@@ -123,9 +123,7 @@ impl Child {
 
     /// A child that is not there is selected all the same, as null, so that it can be set.
     fn of<'a>(&'a self, origin: Selected<'a>) -> Selected<'a> {
-        let record = origin.record();
-        let schema = record.map(Record::schema).or(origin.data_type.schema());
-        match (record, schema.and_then(|schema| Some((schema, self.position(schema)?)))) {
+        match (origin.record(), origin.schema().and_then(|schema| Some((schema, self.position(schema)?)))) {
             (Some(record), Some((_, position))) => field(record, position, origin.into_parent()),
             (None, Some((schema, position))) => {
                 let data_type = Cow::Owned(schema.fields()[position].data_type.clone());
@@ -159,30 +157,45 @@ fn field<'a>(record: &'a Record, position: usize, parent: Parent<'a>) -> Selecte
     }
 }
 
-/// The fields of a record that are not null.
-fn children(origin: Selected<'_>) -> impl Iterator<Item = Selected<'_>> {
-    let fields = origin.record().map(|record| {
+/// The fields of a record that are not null. A probe takes the others too, and those of a null record.
+fn children(origin: Selected<'_>, probing: bool) -> Vec<Selected<'_>> {
+    if let Some(record) = origin.record() {
         let parent = origin.into_parent();
-        (0..record.values().len()).map(move |position| field(record, position, parent.clone()))
-    });
-    fields.into_iter().flatten().filter(|child| !child.is_null())
+        let fields = (0..record.values().len()).map(|position| field(record, position, parent.clone()));
+        return fields.filter(|child| probing || !child.is_null()).collect();
+    }
+    let Some(schema) = origin.data_type.schema().filter(|schema| probing && !schema.is_recursive()).cloned() else {
+        return Vec::new();
+    };
+    let parent = origin.into_parent();
+    let null = |(position, field): (usize, &Field)| Selected {
+        held: Held::Stored(&Value::Null),
+        name: Cow::Owned(field.name.to_string()),
+        data_type: Cow::Owned(field.data_type.clone()),
+        parent: parent.clone(),
+        link: Link::Field(position),
+    };
+    schema.fields().iter().enumerate().map(null).collect()
 }
 
-fn descendants<'a>(origin: Selected<'a>, name: Option<&str>, out: &mut Selection<'a>) {
-    let named = name.map(|name| origin.record().and_then(|record| record.schema().position(name)));
-    for child in children(origin) {
+fn descendants<'a>(origin: Selected<'a>, name: Option<&str>, probing: bool, out: &mut Selection<'a>) {
+    let named = name.map(|name| origin.schema().and_then(|schema| schema.position(name)));
+    for child in children(origin, probing) {
         if named.is_none_or(|named| matches!(child.link, Link::Field(position) if named == Some(position))) {
             out.push(child.clone());
         }
         match (child.stored(), &*child.data_type) {
-            (Value::Record(_), _) => descendants(child, name, out),
+            (hollow, DataType::Array(_)) if probing && is_hollow(hollow) => {
+                let stand_in = elements(child, [(Link::Searched(0), Held::Stored(&Value::Null))]);
+                stand_in.for_each(|element| descendants(element, name, probing, out));
+            }
             (Value::Array(items), DataType::Array(_)) => {
                 let records = items.iter().enumerate().filter(|(_, item)| item.as_record().is_some());
                 let records = records.map(|(index, item)| (Link::Searched(index), Held::Stored(item)));
-                elements(child, records).for_each(|record| descendants(record, name, out));
+                elements(child, records).for_each(|record| descendants(record, name, probing, out));
             }
             (Value::Map(_), DataType::Map(_)) if name.is_none() => out.extend(entries(child)),
-            _ => {}
+            _ => descendants(child, name, probing, out),
         }
     }
 }

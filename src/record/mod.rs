@@ -26,6 +26,7 @@
 //! ```
 
 mod avro_schema;
+pub mod cef;
 mod convert;
 pub mod csv;
 pub mod decimal;

@@ -45,12 +45,8 @@ impl ByteTable {
         Self { chars, bytes, extends_ascii }
     }
 
-    fn byte(&self, c: char) -> u8 {
-        match c.is_ascii() && self.extends_ascii {
-            true => c as u8,
-            // In EBCDIC this byte is the substitute character, which is what Java writes there.
-            false => self.bytes.get(&c).copied().unwrap_or(b'?'),
-        }
+    fn byte(&self, c: char) -> Option<u8> {
+        if c.is_ascii() && self.extends_ascii { Some(c as u8) } else { self.bytes.get(&c).copied() }
     }
 }
 
@@ -157,11 +153,21 @@ pub struct Encoder {
     codec: Codec,
     whatwg: Option<encoding_rs::Encoder>,
     started: bool,
+    /// What a single-byte set writes for a character that it lacks. In EBCDIC, Java's choice is no question mark.
+    substitute: u8,
 }
 
 impl Encoder {
     pub(super) fn new(codec: Codec) -> Self {
-        Self { codec, whatwg: None, started: false }
+        Self { codec, whatwg: None, started: false, substitute: b'?' }
+    }
+
+    /// Writes a question mark for a missing character in EBCDIC too.
+    pub fn with_question_marks(mut self) -> Self {
+        if let Codec::Bytes(table) = self.codec {
+            self.substitute = table.byte('?').unwrap_or(self.substitute);
+        }
+        self
     }
 
     /// Appends the bytes of `text` to `output`. Nothing may follow the `last` piece.
@@ -174,7 +180,7 @@ impl Encoder {
         }
         match self.codec {
             Codec::Utf8 => output.extend_from_slice(text.as_bytes()),
-            Codec::Bytes(table) => output.extend(text.chars().map(|c| table.byte(c))),
+            Codec::Bytes(table) => output.extend(text.chars().map(|c| table.byte(c).unwrap_or(self.substitute))),
             Codec::Utf16 { order: Order::Big, .. } => output.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),
             Codec::Utf16 { .. } => output.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
             Codec::Utf32 { order: Some(Order::Little), .. } => {

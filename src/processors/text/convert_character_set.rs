@@ -23,16 +23,18 @@ impl Processor for ConvertCharacterSet {
             return Ok(());
         };
         let mut decoder = self.input.eval(&file)?.decoder().replacing_with('?');
-        let mut output = self.output.eval(&file)?.writer(ContentWriter::with_capacity(file.size()));
-        let mut text = String::new();
+        let mut encoder = self.output.eval(&file)?.encoder().with_question_marks();
+        let (mut text, mut bytes, mut output) = (String::new(), Vec::new(), ContentWriter::with_capacity(file.size()));
         let mut convert = |chunk: &[u8], last| {
             text.clear();
+            bytes.clear();
             decoder.push(chunk, last, &mut text);
-            Ok(output.write_all(text.as_bytes())?)
+            encoder.push(&text, last, &mut bytes);
+            Ok(output.write_all(&bytes)?)
         };
         each_chunk(file.content(), |chunk| convert(chunk, false))?;
         convert(&[], true)?;
-        file.set_content(output.finish()?.finish()?);
+        file.set_content(output.finish()?);
         session.route(file, SUCCESS);
         Ok(())
     }

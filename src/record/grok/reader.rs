@@ -9,7 +9,7 @@ use super::Grok;
 use crate::flowfile::Text;
 use crate::java::charset::Charset;
 use crate::record::lines::LineInput;
-use crate::record::{DataType, Error, Input, Map, Record, RecordReader, Result, Schema, Value, excerpt};
+use crate::record::{Error, Input, Map, Record, RecordReader, Result, Schema, Value, excerpt};
 
 const STACK_TRACE: &str = "stackTrace";
 const RAW: &str = "_raw";
@@ -124,21 +124,6 @@ impl Reader {
         text.extend(["\n", line]);
         Ok(())
     }
-
-    fn store(&self, record: &mut Record, name: Text, value: Value) -> Result<()> {
-        let Some(position) = self.schema.position(&name) else {
-            record.push_extra(name, value);
-            return Ok(());
-        };
-        let target = &self.schema.fields()[position].data_type;
-        let value = match value {
-            value if !self.input.options.coerce => value,
-            Value::String(text) if text.is_empty() && *target != DataType::String => Value::Null,
-            value => value.convert(target, &self.input.formats).map_err(|error| error.in_field(&name))?,
-        };
-        record.set_at(position, value);
-        Ok(())
-    }
 }
 
 /// The first word is the name of a Java exception.
@@ -172,7 +157,7 @@ impl RecordReader for Reader {
         values.values_mut().for_each(|value| *value = as_text(std::mem::take(value)));
         record.reset(&self.schema);
         for (name, value) in values {
-            self.store(record, name, value).map_err(|error| error.at_line(number))?;
+            self.input.store(record, name, value).map_err(|error| error.at_line(number))?;
         }
         if !appended.is_empty()
             && let Some(name) = self.names.iter().rfind(|name| !record.get(name).is_null())
@@ -182,8 +167,8 @@ impl RecordReader for Reader {
         }
         raw += &appended;
         raw.extend(trace.iter().flat_map(|trace| ["\n", trace]));
-        self.store(record, STACK_TRACE.into(), trace.map_or(Value::Null, |trace| Value::String(trace.into())))?;
-        self.store(record, RAW.into(), Value::String(raw.into()))?;
+        self.input.store(record, STACK_TRACE.into(), trace.map_or(Value::Null, |trace| Value::String(trace.into())))?;
+        self.input.store(record, RAW.into(), Value::String(raw.into()))?;
         Ok(true)
     }
 }

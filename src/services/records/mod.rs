@@ -1,6 +1,7 @@
 //! Record readers and writers, and the services that give them schemas.
 
 mod avro_schema_registry;
+mod cef_reader;
 mod csv_format;
 mod csv_reader;
 mod csv_writer;
@@ -17,6 +18,7 @@ mod volatile_schema_cache;
 #[rustfmt::skip]
 pub const TYPES: &[crate::component::ServiceType] = &[
     avro_schema_registry::AvroSchemaRegistry::TYPE,
+    cef_reader::CEFReader::TYPE,
     csv_reader::CSVReader::TYPE,
     csv_writer::CSVRecordSetWriter::TYPE,
     free_form_text_writer::FreeFormTextRecordSetWriter::TYPE,

@@ -66,7 +66,12 @@ mod tests {
             r#"<14>1 2023-03-07T09:15:00Z h a p m [a b="é\]"][c] é"#,
             "%{WORD:a} %{INT:b:int} %{X:c=é+} %{DATA:d;date;yyyy}",
         ];
-        let settings = cef::Settings { detail: cef::Detail::CustomInferred, accept_empty: false, raw_field: None, invalid_field: None };
+        let settings = cef::Settings {
+            detail: cef::Detail::CustomInferred,
+            accept_empty: false,
+            raw_field: None,
+            invalid_field: None,
+        };
         let (mut random, mut library) = (fastrand::Rng::with_seed(1), grok::Library::new(""));
         for sample in samples.iter().cycle().take(900) {
             let mut chars: Vec<char> = sample.chars().collect();

@@ -30,8 +30,10 @@ enum Shape {
     Plain,
     /// It is one line with its terminator.
     Line,
-    /// It has several lines and ends with a terminator.
-    Lines,
+    /// It has several lines and ends with LF alone.
+    LinesToLf,
+    /// It has several lines and ends with CRLF.
+    LinesToCrLf,
     /// It has a rare line terminator or a combining mark, or nothing is assumed.
     Any,
 }
@@ -52,7 +54,9 @@ impl Shape {
         let body = text.strip_suffix("\r\n").or_else(|| text.strip_suffix(['\n', '\r']));
         match body {
             Some(body) if memchr::memchr2(b'\n', b'\r', body.as_bytes()).is_none() => Self::Line,
-            Some(_) => Self::Lines,
+            Some(_) if text.ends_with("\r\n") => Self::LinesToCrLf,
+            Some(_) if text.ends_with('\n') => Self::LinesToLf,
+            Some(_) => Self::Any,
             None if text.ends_with(RARE_TERMINATORS) => Self::Any,
             None => Self::Plain,
         }
@@ -65,7 +69,7 @@ impl Anchor {
         match (self, shape) {
             (_, Shape::Any) => None,
             (Self::FinalEnd { .. }, Shape::Plain) => Some(r"\z"),
-            (Self::FinalEnd { .. }, Shape::Lines) => None,
+            (Self::FinalEnd { .. }, Shape::LinesToLf | Shape::LinesToCrLf) => None,
             (Self::FinalEnd { unix: true } | Self::LineEnd { unix: true }, _) => Some("(?m:$)"),
             (Self::FinalEnd { unix: false } | Self::LineEnd { unix: false }, _) => Some("(?mR:$)"),
             (Self::LineStart { unix: true }, _) => Some("(?m:^)"),
@@ -81,6 +85,9 @@ impl Anchor {
         match self {
             Self::FinalEnd { .. } if shape == Shape::Plain => r"\z".into(),
             Self::FinalEnd { unix: true } => r"(?=\n?\z)".into(),
+            // The engine runs a pattern in linear time if its only look-around is a single look-ahead at its end.
+            Self::FinalEnd { .. } if shape == Shape::LinesToLf => r"(?=\n?\z)".into(),
+            Self::FinalEnd { .. } if shape == Shape::LinesToCrLf => r"(?=(?:\r\n)?\z)".into(),
             Self::FinalEnd { unix: false } => format!(r"(?=(?:\r\n|{TERMINATOR})?\z){NOT_IN_CRLF}"),
             Self::LineEnd { unix: true } => "(?m:$)".into(),
             Self::LineEnd { unix: false } => format!(r"(?={TERMINATOR}|\z){NOT_IN_CRLF}"),
@@ -108,13 +115,17 @@ enum Engine {
 
 impl Engine {
     fn new(pattern: &Translation, scope: Scope, shape: Shape) -> Result<Self> {
-        let linear = pattern.pieces.iter().all(|piece| match piece {
+        // Where a match must reach the end of the text anyway, so must a `$` that closes the pattern.
+        let closes = |piece: &Piece| matches!(piece, Piece::Anchor(Anchor::FinalEnd { .. }));
+        let redundant = scope == Scope::Whole && pattern.pieces.last().is_some_and(closes);
+        let pieces = &pattern.pieces[..pattern.pieces.len() - usize::from(redundant)];
+        let linear = pieces.iter().all(|piece| match piece {
             Piece::Text(_) => true,
             Piece::Anchor(anchor) => anchor.linear(shape).is_some(),
             Piece::Backtracking(_) | Piece::Reference { .. } => false,
         });
         let mut source = String::new();
-        for piece in &pattern.pieces {
+        for piece in pieces {
             match piece {
                 Piece::Text(text) => source += text,
                 Piece::Backtracking(text) => source += text,
@@ -182,7 +193,7 @@ pub(super) struct Program {
     pub translation: Translation,
     takes_everything: bool,
     /// By [`Scope`], then by [`Shape`].
-    engines: [[OnceLock<Result<Engine>>; 4]; 2],
+    engines: [[OnceLock<Result<Engine>>; 5]; 2],
 }
 
 impl Program {

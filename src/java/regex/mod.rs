@@ -18,8 +18,8 @@ use std::sync::Arc;
 use engine::{Program, Scope, Search};
 pub use replace::quote_replacement;
 
-/// How often one search may backtrack before it is given up.
-pub const BACKTRACK_LIMIT: usize = 50_000_000;
+/// How often one search may backtrack before it is given up. Unoptimised tests would be slow to get that far.
+pub const BACKTRACK_LIMIT: usize = if cfg!(test) { 1_000_000 } else { 50_000_000 };
 
 /// Why a pattern cannot be compiled or run.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

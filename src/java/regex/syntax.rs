@@ -55,9 +55,23 @@ pub(super) fn translate(pattern: &str, mut flags: Flags) -> Result<Translation> 
     }
     let mut parser = Parser { chars: unquote(pattern), position: 0, depth: 0, flags, output: Translation::default() };
     parser.alternatives()?;
-    match parser.peek() {
-        Some(_) => parser.fail("a \")\" that closes nothing"),
-        None => Ok(parser.output),
+    if parser.peek().is_some() {
+        return parser.fail("a \")\" that closes nothing");
+    }
+    lift_final_anchor(&mut parser.output.pieces);
+    Ok(parser.output)
+}
+
+/// Turns `(a$)` into `(a)$`, which the engines run faster.
+fn lift_final_anchor(pieces: &mut [Piece]) {
+    let is = |piece: &Piece, syntax: &str| matches!(piece, Piece::Text(text) if text == syntax);
+    let is_simple =
+        !pieces.iter().any(|piece| is(piece, "|") || is(piece, "(?:|") || matches!(piece, Piece::Backtracking(_)));
+    if let Some(last) = pieces.iter().rposition(|piece| !is(piece, ")"))
+        && is_simple
+        && matches!(pieces[last], Piece::Anchor(Anchor::FinalEnd { .. }))
+    {
+        pieces[last..].rotate_left(1);
     }
 }
 

@@ -23,9 +23,18 @@ fn gives_up_on_runaway_backtracking() {
 #[rstest]
 #[case(r"^(a|aa)+$", "!")]
 #[case(r"^(a|aa)+$", "!\r\n")]
+#[case(r"^(a|aa)+$", "!\n!\n")]
+#[case(r"^(a|aa)+$", "!\r\n!\r\n")]
 #[case(r"(?m)\b(a|aa)+\b$", "!\n!\n")]
 fn common_anchors_need_no_backtracking(#[case] pattern: &str, #[case] end: &str) {
-    assert_eq!(Regex::new(pattern).unwrap().is_found_in(&("a".repeat(200) + end)), Ok(false));
+    let (regex, text) = (Regex::new(pattern).unwrap(), "a".repeat(200) + end);
+    assert_eq!((regex.is_found_in(&text), regex.matches(&text)), (Ok(false), Ok(false)));
+}
+
+#[rstest]
+fn takes_all_of_a_large_text(#[values(r"(?s)^(.*)$", r"(?s)(^.*$)", r"(?s)(.*$)")] pattern: &str) {
+    let text = "some words\n".repeat(110_000);
+    assert_eq!(Regex::new(pattern).unwrap().find(&text), Ok(Some(0..text.len())));
 }
 
 proptest! {

@@ -42,7 +42,10 @@ const KEYS: [(Kind, &str); 9] = [
     (Kind::Float, "cfp1 cfp2 cfp3 cfp4"),
     (Kind::Double, "dlat dlong slat slong"),
     (Kind::Address, "agt c6a1 c6a2 c6a3 c6a4"),
-    (Kind::Ipv4, "agentTranslatedAddress destinationTranslatedAddress deviceTranslatedAddress dst dvc sourceTranslatedAddress src"),
+    (
+        Kind::Ipv4,
+        "agentTranslatedAddress destinationTranslatedAddress deviceTranslatedAddress dst dvc sourceTranslatedAddress src",
+    ),
     (Kind::Mac, "amac dmac dvcmac smac"),
     (
         Kind::Date,

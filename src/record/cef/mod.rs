@@ -8,7 +8,9 @@ use dictionary::Kind;
 use indexmap::IndexMap;
 
 use super::lines::LineInput;
-use super::{DataType, Error, Field, Formats, Inference, Input, Map, Record, RecordReader, Result, Schema, Value, excerpt};
+use super::{
+    DataType, Error, Field, Formats, Inference, Input, Map, Record, RecordReader, Result, Schema, Value, excerpt,
+};
 use crate::flowfile::{Content, Text};
 use crate::java::charset::Charset;
 use crate::java::text;
@@ -98,14 +100,20 @@ impl Settings {
             for (key, value) in values.into_iter().flatten().skip(HEADER.len()) {
                 match (Kind::of(&key), value.as_str()) {
                     (Some(kind), _) => drop(standard.insert(key, kind.data_type())),
-                    (None, Some(text)) if self.detail == Detail::CustomInferred => custom.field(&key).text(text, Formats::none()),
+                    (None, Some(text)) if self.detail == Detail::CustomInferred => {
+                        custom.field(&key).text(text, Formats::none())
+                    }
                     (None, _) => custom.field(&key).add(&DataType::String),
                 }
             }
         }
         let added = [&self.raw_field, &self.invalid_field].into_iter().flatten();
         let fields = standard.into_iter().map(|(name, data_type)| Field::new(name, data_type));
-        Schema::new(fields.chain(custom.schema().fields().to_vec()).chain(added.map(|name| Field::new(name.clone(), DataType::String))))
+        Schema::new(
+            fields
+                .chain(custom.schema().fields().to_vec())
+                .chain(added.map(|name| Field::new(name.clone(), DataType::String))),
+        )
     }
 }
 

@@ -82,7 +82,8 @@ impl RecordReaderFactory for CEFReader {
             invalid_field: name(&self.invalid_field),
         };
         let cached = || self.cache.as_ref()?.fetch(file.get(CACHE_IDENTIFIER)?);
-        let schema = self.schema.given_or(file.attributes(), || cached().map_or_else(|| settings.infer(file.content()), Ok))?;
+        let schema =
+            self.schema.given_or(file.attributes(), || cached().map_or_else(|| settings.infer(file.content()), Ok))?;
         Ok(Box::new(cef::Reader::new(self.inputs.of(file, Formats::default(), options), settings, schema)?))
     }
 }

@@ -57,7 +57,6 @@ impl Input {
 #[cfg(test)]
 mod tests {
     use super::super::{cef, grok, syslog};
-    use super::*;
 
     #[test]
     fn no_damaged_log_line_panics() {

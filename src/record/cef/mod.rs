@@ -101,7 +101,7 @@ impl Settings {
                 match (Kind::of(&key), value.as_str()) {
                     (Some(kind), _) => drop(standard.insert(key, kind.data_type())),
                     (None, Some(text)) if self.detail == Detail::CustomInferred => {
-                        custom.field(&key).text(text, Formats::none())
+                        custom.field(&key).text(text, Formats::none());
                     }
                     (None, _) => custom.field(&key).add(&DataType::String),
                 }

@@ -123,7 +123,7 @@ impl Processor for ReplaceText {
                 self.strategy = Strategy::Always;
             }
             (Strategy::Regex, _) => {
-                self.pattern = config.spec().property(SEARCH).and_then(|search| config.read(search)?)
+                self.pattern = config.spec().property(SEARCH).and_then(|search| config.read(search)?);
             }
             _ => {}
         }
@@ -141,7 +141,7 @@ impl Processor for ReplaceText {
             }
             Err(cause @ Error::Data(_)) => session.fail(file, cause),
             Err(Error::Expression(cause)) if cause.function().is_some_and(checks_its_input) => {
-                session.fail(file, cause)
+                session.fail(file, cause);
             }
             Err(Error::Io(cause)) if cause.kind() == ErrorKind::InvalidData => session.fail(file, cause),
             Err(error) => return Err(error),

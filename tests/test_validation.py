@@ -159,6 +159,13 @@ def test_an_encrypted_value_is_a_missing_secret():
     assert_problems(problems(chain(processor("a", {"x": "enc{c0ffee}"}))), ("environment", '"x"', "encrypted"))
 
 
+def test_only_a_sensitive_property_may_refer_to_a_sensitive_parameter():
+    group = chain(processor("a", {"x": "#{Key}"}), parameterContextName="main")
+    found = problems(group, context("main", {"Key": "hunter2"}, sensitive=["Key"]))
+    assert_problems(found, ("invalid", '"x"', '"Key" is sensitive'))
+    assert "hunter2" not in found[0].message
+
+
 def service(identifier, type, properties=None):
     return processor(identifier, properties, type, scheduledState="DISABLED")
 

@@ -172,8 +172,7 @@ impl<'a> Config<'a> {
     }
 
     fn is_sensitive(&self, key: &str) -> bool {
-        let declared = self.spec.property(key).or_else(|| self.spec.dynamic_property());
-        declared.is_some_and(|property| property.sensitive) || self.configuration.sensitive_keys.contains(key)
+        self.spec.is_sensitive(key) || self.configuration.sensitive_keys.contains(key)
     }
 
     fn sensitive_parameters(&self, text: &str) -> impl Iterator<Item = &'a str> + use<'a> {

@@ -151,6 +151,11 @@ impl Spec {
         declared().find(|property| property.name == key).or_else(formerly)
     }
 
+    /// Whether the value under this key, a declared or a user's own, is a secret.
+    pub fn is_sensitive(&self, key: &str) -> bool {
+        self.property(key).or_else(|| self.dynamic_property()).is_some_and(|property| property.sensitive)
+    }
+
     /// What stands for the properties that the user names, if the type takes any.
     pub fn dynamic_property(&self) -> Option<&PropertySpec> {
         self.properties.iter().find(|property| property.dynamic)

@@ -89,7 +89,9 @@ fn parse_json(text: &str) -> Result<Vec<(String, String)>, String> {
 }
 
 fn parse_lines(text: &str) -> Result<Vec<(String, String)>, String> {
-    let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
+    let text = text.replace("\r\n", "\n");
+    let lines =
+        text.split(['\n', '\r']).map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
     let values = lines.map(|(line, number)| {
         let (name, value) = line.split_once('=').ok_or_else(|| format!("line {number} is not name=value"))?;
         let value = value.trim_start();
@@ -113,6 +115,7 @@ mod tests {
     #[rstest::rstest]
     #[case(r#"{"S3 Prefix": "a=b ", "Port": 5432, "Unset": null}"#)]
     #[case("\u{feff}# Staging\r\n\r\nS3 Prefix = \"a=b \"\r\nPort=5432")]
+    #[case("S3 Prefix='a=b '\rPort=5432\r")]
     fn reads_json_and_lines(#[case] content: &str) {
         let parameters = from_file(content.as_bytes()).unwrap();
         assert_eq!(["S3 Prefix", "Port", "Unset"].map(|name| parameters.get(name)), [Some("a=b "), Some("5432"), None]);

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::problem_with;
-use crate::component::{Cause, ComponentRef, Configuration, Problem};
-use crate::expression::Bindings;
+use crate::component::{Cause, ComponentRef, Configuration, Problem, Spec};
+use crate::expression::{Bindings, parameter_references};
+use crate::flow::definition::is_encrypted;
 use crate::flow::definition::model::{Component, Descriptor};
 
 pub(super) fn configuration(definition: &Component, bindings: &Arc<Bindings>) -> Configuration {
@@ -21,12 +22,21 @@ pub(super) fn configuration(definition: &Component, bindings: &Arc<Bindings>) ->
     }
 }
 
-/// A whole canvas holds its secrets encrypted.
-pub(super) fn check_secrets(definition: &Component, component: &ComponentRef) -> Vec<Problem> {
-    let cause = Cause::environment(
-        "the value is encrypted with the key of the NiFi that wrote this flow",
-        Cause::MissingSecret.remedy(),
-    );
-    let encrypted = definition.properties.iter().filter(|(_, value)| value.unencrypted().is_none());
-    encrypted.map(|(key, _)| problem_with(component, key, cause.clone())).collect()
+/// Finds secrets that cannot be read, and those that a property would let out into attributes, content or logs.
+pub(super) fn check_secrets(spec: &Spec, configuration: &Configuration, component: &ComponentRef) -> Vec<Problem> {
+    let is_secret = |name: &String| configuration.bindings.parameters.get(name).is_some_and(|it| it.sensitive);
+    let problems = configuration.properties.iter().filter_map(|(key, value)| {
+        let cause = if is_encrypted(value) {
+            let problem = "the value is encrypted with the key of the NiFi that wrote this flow";
+            Cause::environment(problem, Cause::MissingSecret.remedy())
+        } else if spec.is_sensitive(key) || configuration.sensitive_keys.contains(key) {
+            return None;
+        } else {
+            let secret = parameter_references(value).into_iter().find(is_secret)?;
+            let problem = format!("parameter {secret:?} is sensitive, and this property is not");
+            Cause::invalid(problem, "refer to a parameter that is not sensitive")
+        };
+        Some(problem_with(component, key, cause))
+    });
+    problems.collect()
 }

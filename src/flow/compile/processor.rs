@@ -46,7 +46,7 @@ pub(super) fn compile(
             return None;
         }
     };
-    problems.extend(check_secrets(definition, component));
+    problems.extend(check_secrets(&recipe.spec, &configuration, component));
 
     let mut causes = Vec::from_iter(check_input(&recipe.spec, definition, wiring));
     let role = match recipe.build() {

@@ -48,8 +48,6 @@ struct Slot {
     service_type: Option<&'static ServiceType>,
     configuration: Configuration,
     context: Arc<Context>,
-    /// Problems that matter only if the service is used.
-    latent: Vec<Problem>,
     outcome: Mutex<Option<Result<ServiceHandle, Cause>>>,
 }
 
@@ -80,7 +78,6 @@ impl Registry {
             slots.push(Slot {
                 service_type: service_type.map_err(|cause| ledger.problems.push(Problem::new(&component, cause))).ok(),
                 configuration: configuration(definition, bindings),
-                latent: check_secrets(definition, &component),
                 context: Context::new(component, &options.host),
                 outcome: Mutex::default(),
             });
@@ -135,7 +132,7 @@ impl Scope {
 
         let mut ledger = self.ledger.lock();
         ledger.chain.pop();
-        ledger.problems.extend(slot.latent.iter().cloned());
+        ledger.problems.extend(check_secrets(&(service_type.spec)(), &configuration, slot.context.component()));
         ledger.built.extend(built.as_ref().ok().cloned());
         let outcome = built.map_err(|problems| {
             ledger.problems.extend(problems);

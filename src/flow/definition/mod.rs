@@ -11,10 +11,10 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::component::Problem;
-
 use self::model::Flow;
+pub(super) use self::secrets::is_encrypted;
 pub use self::unreadable::Unreadable;
+use crate::component::Problem;
 
 /// The largest definition, both as stored and decompressed.
 const MAX_BYTES: u64 = 256 << 20;

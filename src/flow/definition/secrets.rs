@@ -31,8 +31,7 @@ fn remove_properties(component: &mut Map<String, Value>) {
     let Some(Value::Object(properties)) = component.get("properties") else { return };
     let spec = component.get("type").and_then(Value::as_str).and_then(built_in_spec);
     let is_sensitive = |key: &str| {
-        let declared = spec.as_ref().and_then(|spec| spec.property(key).or(spec.dynamic_property()));
-        declared.is_some_and(|property| property.sensitive)
+        spec.as_ref().is_some_and(|spec| spec.is_sensitive(key))
             || component.get("propertyDescriptors").is_some_and(|descriptors| descriptors[key]["sensitive"] == true)
     };
     // A value that only names a parameter gives nothing away, and NiFi exports it too.
@@ -48,7 +47,7 @@ fn built_in_spec(class: &str) -> Option<Spec> {
 }
 
 /// Whether this is a value that NiFi encrypted in its own `flow.json.gz` or `flow.xml.gz`.
-pub(super) fn is_encrypted(text: &str) -> bool {
+pub fn is_encrypted(text: &str) -> bool {
     let cipher = text.strip_prefix("enc{").and_then(|rest| rest.strip_suffix('}'));
     cipher.is_some_and(|hex| hex.bytes().all(|digit| digit.is_ascii_hexdigit()))
 }

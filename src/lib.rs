@@ -17,6 +17,7 @@ pub mod services;
 pub mod component;
 pub mod prelude;
 
+pub mod compression;
 pub mod expression;
 pub mod flowfile;
 pub mod java;

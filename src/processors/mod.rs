@@ -1,6 +1,7 @@
 //! The native processors, one to a file, in folders by subject.
 
 mod attributes;
+mod commands;
 mod control;
 mod files;
 mod json;
@@ -14,6 +15,7 @@ use crate::component::{Catalog, ProcessorType};
 #[rustfmt::skip]
 const FAMILIES: &[&[ProcessorType]] = &[
     attributes::TYPES,
+    commands::TYPES,
     control::TYPES,
     files::TYPES,
     monitoring::TYPES,

@@ -224,3 +224,43 @@ def test_delete_file_deletes_only_in_its_directory(inbox):
         "failure": ["../a.txt", "deep"],
     }
     assert remaining(inbox) == [".hidden", "a.txt", "c.csv"]
+
+
+def test_get_file_resource_reads_the_file_each_time(inbox):
+    with Runner(
+        "GetFileResource", {"File Resource": str(inbox / "a.txt"), "MIME Type": "a/b", "k": "${literal(1)}"}
+    ) as runner:
+        runner.run(2)
+    assert [(file.text, file.attributes["mime.type"], file.attributes["k"]) for file in runner["success"]] == [
+        ("a.txt", "a/b", "1")
+    ] * 2
+
+
+def copying(inbox, source, kind, properties):
+    flow = hr.Flow("copy")
+    step = flow.add(kind, properties, terminate=["success"])
+    flow.add("GetFile", {"Input Directory": str(inbox), "Batch Size": "1", **source})["success"] >> step
+    return flow, step
+
+
+def test_a_run_takes_every_file_once_and_deletes_them_at_its_end(inbox, tmp_path):
+    flow, put = copying(inbox, {"Polling Interval": "0 sec"}, "PutFile", {"Directory": str(tmp_path / "out")})
+    put["failure"] >> flow.output("failed")
+    assert flow.run()["failed"] == []
+    assert (remaining(inbox), remaining(tmp_path / "out")) == ([".hidden"], ["a.txt", "b.txt", "c.csv"])
+
+
+def test_a_failed_run_deletes_nothing(inbox):
+    flow, _ = copying(inbox, {}, "UpdateAttribute", {"n": "${filename:equals('c.csv'):ifElse(0, 1):toNumber():mod(0)}"})
+    with pytest.raises(hr.FlowFailed):
+        flow.run()
+    assert len(remaining(inbox)) == 4
+
+
+def test_a_file_that_changes_during_the_run_is_not_deleted(inbox):
+    flow, put = copying(
+        inbox, {"File Filter": "a.txt"}, "PutFile", {"Directory": str(inbox), "Conflict Resolution Strategy": "replace"}
+    )
+    put["failure"] >> flow.output("failed")
+    flow.run()
+    assert (inbox / "a.txt").read_text() == "a.txt"

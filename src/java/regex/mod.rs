@@ -5,6 +5,7 @@
 
 mod class;
 mod engine;
+mod glob;
 mod property;
 mod replace;
 mod syntax;
@@ -16,6 +17,7 @@ use std::ops::{BitOr, Range};
 use std::sync::Arc;
 
 use engine::{Program, Scope, Search};
+pub use glob::from_glob;
 pub use replace::quote_replacement;
 
 /// How often one search may backtrack before it is given up. Unoptimised tests would be slow to get that far.

@@ -100,7 +100,7 @@ impl Processor for FetchFile {
             Ok(read) => read,
             Err(error) => {
                 let (level, relationship) = match error.kind() {
-                    io::ErrorKind::NotFound => (self.not_found_level, NOT_FOUND),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => (self.not_found_level, NOT_FOUND),
                     io::ErrorKind::PermissionDenied if path.exists() => (self.denied_level, DENIED),
                     _ => (LogLevel::Error, FAILURE),
                 };

@@ -4,10 +4,12 @@ mod accounts;
 mod delete_file;
 mod fetch_file;
 mod get_file;
+mod get_file_resource;
 mod list_file;
 mod listing;
 mod put_file;
 mod source;
+mod tail_file;
 
 use std::path::Path;
 
@@ -18,8 +20,10 @@ pub const TYPES: &[crate::component::ProcessorType] = &[
     delete_file::DeleteFile::TYPE,
     fetch_file::FetchFile::TYPE,
     get_file::GetFile::TYPE,
+    get_file_resource::GetFileResource::TYPE,
     list_file::ListFile::TYPE,
     put_file::PutFile::TYPE,
+    tail_file::TailFile::TYPE,
 ];
 
 /// Reports a folder that this machine lacks.

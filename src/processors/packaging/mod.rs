@@ -1,22 +1,30 @@
-//! Processors that put FlowFiles together, take packages apart, and compress.
+//! Processors that put FlowFiles together, take packages apart, compress, and tell formats apart.
 
 mod avro;
+mod compress_content;
 mod entry;
 mod flowfile_package;
+mod identify_mime_type;
 mod merge_bin;
 mod merge_content;
+mod mime;
+mod modify_compression;
 mod package_flow_file;
+mod recompress;
 mod tar;
 mod unpack_content;
 mod zip;
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use crate::prelude::*;
 
 #[rustfmt::skip]
 pub const TYPES: &[crate::component::ProcessorType] = &[
+    compress_content::CompressContent::TYPE,
+    identify_mime_type::IdentifyMimeType::TYPE,
     merge_content::MergeContent::TYPE,
+    modify_compression::ModifyCompression::TYPE,
     package_flow_file::PackageFlowFile::TYPE,
     unpack_content::UnpackContent::TYPE,
 ];
@@ -28,11 +36,10 @@ const FREE_EXPANSION: u64 = 1 << 30;
 /// Twice what Deflate can reach.
 const MOST_RATIO: u64 = 2000;
 
-/// Copies what comes out of packed content, unless the output grows out of all proportion to it.
-fn expand(packed: &Content, unpacked: &mut dyn Read, output: &mut ContentWriter) -> Result<()> {
-    let limit = FREE_EXPANSION.saturating_add(packed.len().saturating_mul(MOST_RATIO));
-    io::copy(&mut unpacked.take(limit - output.written() + 1), output)?;
-    if output.written() > limit {
+/// Copies what comes out of packed content, unless that and the `earlier` bytes are out of all proportion to it.
+fn expand(packed: &Content, unpacked: &mut dyn Read, earlier: u64, output: &mut dyn Write) -> Result<()> {
+    let room = FREE_EXPANSION.saturating_add(packed.len().saturating_mul(MOST_RATIO)) - earlier;
+    if io::copy(&mut unpacked.take(room + 1), output)? > room {
         return Err(Error::Data(format!("it expands to more than 1 GB plus {MOST_RATIO} times its size")));
     }
     Ok(())

@@ -44,7 +44,7 @@ pub fn unpack(content: &Content, filter: &Regex) -> Result<Vec<Entry>> {
         let attributes = describe(&mut entry, name)?;
         let content = if kind.is_gnu_sparse() {
             let start = holes.written();
-            expand(content, &mut entry, &mut holes)?;
+            expand(content, &mut entry, start, &mut holes)?;
             sparse.push((entries.len(), start..holes.written()));
             Content::default()
         } else {

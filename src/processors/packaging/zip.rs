@@ -73,7 +73,7 @@ pub fn unpack(content: &Content, filter: &Regex, charset: Charset, password: Opt
         let options = ZipReadOptions::new().password(password.map(|password| password.expose().as_bytes()));
         let mut entry = archive.by_index_with_options(index, options).map_err(unreadable)?;
         let start = output.written();
-        expand(content, &mut entry, &mut output)?;
+        expand(content, &mut entry, start, &mut output)?;
         found.push((describe(&entry, name, password.is_some()), start..output.written()));
     }
     let output = output.finish()?;

@@ -1,7 +1,6 @@
-use flate2::write::GzEncoder;
-
 use super::json_syntax::PACKAGE;
 use crate::component::records::{DateFormats, RecordSet, RecordSetWriterFactory, SERIALIZATION_BUNDLE, SchemaWriting};
+use crate::compression::Codec;
 use crate::prelude::*;
 use crate::record::json::{JsonWriter, Nulls, Writing};
 use crate::record::{self, Record, RecordWriter, Schema, Written};
@@ -80,9 +79,6 @@ impl ControllerService for JsonRecordSetWriter {
                 "turn off Pretty Print JSON, or group as an array",
             ));
         }
-        if !matches!(self.compression, Compression::None | Compression::Gzip) {
-            return Err(Cause::unsupported("this writer compresses only with gzip", "follow it with CompressContent"));
-        }
         Ok(())
     }
 }
@@ -106,15 +102,22 @@ impl RecordSetWriterFactory for JsonRecordSetWriter {
             formats: self.dates.formats(),
         };
         let writer = JsonWriter::new(schema.clone(), writing);
-        match self.compression {
-            Compression::None => self.schemas.begin(&schema, writer),
-            _ => self.schemas.begin(&schema, Compressed { writer: Box::new(writer), level: self.level }),
-        }
+        let codec = match self.compression {
+            Compression::None => return self.schemas.begin(&schema, writer),
+            Compression::Gzip => Codec::Gzip,
+            Compression::Bzip2 => Codec::Bzip2,
+            Compression::Xz => Codec::Xz,
+            Compression::Snappy => Codec::Snappy,
+            Compression::SnappyFramed => Codec::SnappyFramed,
+            Compression::Zstd => Codec::Zstd,
+        };
+        self.schemas.begin(&schema, Compressed { writer: Box::new(writer), codec, level: self.level })
     }
 }
 
 struct Compressed {
     writer: Box<JsonWriter>,
+    codec: Codec,
     level: u32,
 }
 
@@ -137,11 +140,7 @@ impl RecordWriter for Compressed {
 
     fn finish(self: Box<Self>) -> record::Result<Written> {
         let plain = self.writer.finish()?.content;
-        let content = Content::write(|out| {
-            let mut encoder = GzEncoder::new(out, flate2::Compression::new(self.level));
-            plain.copy_to(&mut encoder)?;
-            encoder.try_finish()
-        })?;
-        Ok(Written::new(content, "application/gzip"))
+        let content = Content::write(|out| self.codec.compress(self.level, out, |out| plain.copy_to(out)))?;
+        Ok(Written::new(content, self.codec.mime_type()))
     }
 }

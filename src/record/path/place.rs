@@ -78,7 +78,7 @@ impl Place {
                 (&Hop::Field(position), Some((last, between)), _) => {
                     match (reach_into(record.at_mut(position), between), last) {
                         (Some(Value::Array(items)), &Hop::Index(index)) if index < items.len() => {
-                            drop(items.remove(index))
+                            items.remove(index);
                         }
                         (Some(Value::Map(map)), Hop::Key(key)) => drop(map.shift_remove(key)),
                         _ => {}
@@ -193,7 +193,7 @@ fn set_element(whole: &mut Value, hops: &[Hop], value: Value) {
     match (reach_into(whole, between), last, value) {
         (Some(Value::Array(items)), &Hop::Index(index), value) if index < items.len() => items[index] = value,
         (Some(Value::Bytes(bytes)), &Hop::Index(index), Value::Byte(byte)) if index < bytes.len() => {
-            bytes[index] = byte as u8
+            bytes[index] = byte as u8;
         }
         (Some(Value::Map(map)), Hop::Key(key), value) => drop(map.insert(key.clone(), value)),
         _ => {}

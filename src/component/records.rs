@@ -15,7 +15,7 @@ pub use schema_access::{INFER, SCHEMA_ACCESS_STRATEGY, SchemaAccess, inference, 
 pub use schema_writing::{CACHE_IDENTIFIER, SchemaWriting};
 pub use settings::{DateFormats, Inputs, SERIALIZATION_BUNDLE};
 
-use super::{Error, Relationship, Result, Service, Session, key, properties};
+use super::{Error, Relationship, Result, Service, Session, Spec, key, properties};
 use crate::flowfile::{Attributes, FlowFile, MIME_TYPE, Text};
 use crate::record::{self, ReadOptions, Record, RecordReader, RecordWriter, Schema, Written};
 
@@ -183,6 +183,14 @@ properties! {
 }
 
 impl RecordIo {
+    /// Declares what [`RecordIo::rewrite`] needs and writes.
+    pub fn rewriting(spec: Spec) -> Spec {
+        spec.needs_input()
+            .writes(RECORD_COUNT, "How many records were written.")
+            .writes(MIME_TYPE, "The writer's media type.")
+            .writes(RECORD_ERROR, "On failure, the cause.")
+    }
+
     /// Passes each record through `change`, with the FlowFile and its number from 1, and routes the result to
     /// `success`. On any error the FlowFile goes to `failure` as it came, with `record.error.message`.
     pub fn rewrite(

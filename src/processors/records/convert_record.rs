@@ -1,16 +1,11 @@
-use crate::component::records::{RECORD_COUNT, RECORD_ERROR, RecordIo};
+use crate::component::records::RecordIo;
 use crate::prelude::*;
 
 processor! {
     /// Reads records in one format and writes them in another, as a stream.
     ///
     /// The writer's schema decides which fields are kept, and their order and types.
-    ConvertRecord = spec(STANDARD)
-        .needs_input()
-        .pure()
-        .writes(RECORD_COUNT, "How many records were written.")
-        .writes(MIME_TYPE, "The writer's media type.")
-        .writes(RECORD_ERROR, "On failure, the cause.");
+    ConvertRecord = RecordIo::rewriting(spec(STANDARD)).pure();
     properties {
         records: RecordIo = group(),
         /// Whether a FlowFile that has no records is passed on or dropped.

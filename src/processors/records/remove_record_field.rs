@@ -1,5 +1,5 @@
 use super::paths;
-use crate::component::records::{RECORD_COUNT, RECORD_ERROR, RecordIo};
+use crate::component::records::RecordIo;
 use crate::prelude::*;
 use crate::record::path::RecordPath;
 
@@ -11,12 +11,7 @@ processor! {
     ///
     /// Unlike NiFi, it does not drop a field from the records that a predicate did not pick, and it removes all of
     /// several elements of one array.
-    RemoveRecordField = spec(STANDARD)
-        .needs_input()
-        .pure()
-        .writes(RECORD_COUNT, "How many records were written.")
-        .writes(MIME_TYPE, "The writer's media type.")
-        .writes(RECORD_ERROR, "On failure, the cause.");
+    RemoveRecordField = RecordIo::rewriting(spec(STANDARD)).pure();
     properties {
         records: RecordIo = group(),
         /// A RecordPath to what is removed. The key is only a label.

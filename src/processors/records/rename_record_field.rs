@@ -1,5 +1,5 @@
 use super::paths::Target;
-use crate::component::records::{RECORD_COUNT, RECORD_ERROR, RecordIo};
+use crate::component::records::RecordIo;
 use crate::prelude::*;
 
 processor! {
@@ -9,12 +9,7 @@ processor! {
     /// records, give the writer a schema that has both names.
     ///
     /// Unlike NiFi, it renames null fields too, so that later records keep their values when the first has none.
-    RenameRecordField = spec(STANDARD)
-        .needs_input()
-        .pure()
-        .writes(RECORD_COUNT, "How many records were written.")
-        .writes(MIME_TYPE, "The writer's media type.")
-        .writes(RECORD_ERROR, "On failure, the cause.");
+    RenameRecordField = RecordIo::rewriting(spec(STANDARD)).pure();
     properties {
         records: RecordIo = group(),
         /// The key is a RecordPath to the fields, and the value is their new name. Its expressions also see

@@ -1,5 +1,5 @@
 use super::paths::Target;
-use crate::component::records::{RECORD_COUNT, RECORD_ERROR, RecordIo};
+use crate::component::records::RecordIo;
 use crate::prelude::*;
 use crate::record::path::{Place, RecordPath, Selected, Selection};
 use crate::record::{DataType, Field, Record, Schema, Value};
@@ -15,12 +15,7 @@ processor! {
     ///
     /// Unlike NiFi, it leaves a record alone when a path leads into a null record, fails a literal for the path `/`,
     /// and writes a computed record or array as such where NiFi writes Java's text for it.
-    UpdateRecord = spec(STANDARD)
-        .needs_input()
-        .pure()
-        .writes(RECORD_COUNT, "How many records were written.")
-        .writes(MIME_TYPE, "The writer's media type.")
-        .writes(RECORD_ERROR, "On failure, the cause.");
+    UpdateRecord = RecordIo::rewriting(spec(STANDARD)).pure();
     properties {
         records: RecordIo = group(),
         /// What the values of the other properties are.

@@ -78,7 +78,7 @@ impl Codec {
             Self::Bzip2 => through!(bzip2::write::BzEncoder::new(output, bzip2::Compression::best()), finish),
             Self::Xz => through!(XzWriter::new(output, XzOptions::with_preset(level))?, finish),
             Self::Lzma => {
-                through!(LzmaWriter::new_use_header(output, &LzmaOptions::with_preset(LZMA_PRESET), None)?, finish)
+                through!(LzmaWriter::new_use_header(output, &LzmaOptions::with_preset(LZMA_PRESET), None)?, finish);
             }
             Self::Snappy => through!(snappy::BlockWriter::xerial(output)?, flush),
             Self::SnappyHadoop => through!(snappy::BlockWriter::hadoop(output), flush),

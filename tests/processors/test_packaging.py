@@ -6,6 +6,7 @@ import io
 import lzma
 import random
 import tarfile
+import threading
 import zipfile
 import zlib
 
@@ -196,3 +197,18 @@ def test_damaged_snappy_and_avro_are_read_or_fail():
     assert sum(map(len, outputs.values())) == 150
     outputs = run("MergeContent", {"Merge Format": "Avro", "Maximum Number of Entries": "1"}, *damaged(avro(range(99))))
     assert len(outputs["failure"]) + len(outputs.get("original", [])) == 150
+
+
+def test_a_bin_ages_out_while_the_input_is_silent():
+    merged = threading.Event()
+
+    def inputs():
+        yield "a"
+        assert merged.wait(30)
+        yield "b"
+
+    texts = []
+    for _, bundle in chain(merging({"Minimum Number of Entries": "10", "Max Bin Age": "1 sec"})).stream(inputs()):
+        texts.append(bundle.text)
+        merged.set()
+    assert texts == ["a", "b"]

@@ -137,7 +137,7 @@ impl PutFile {
         let handle = hidden.as_file();
         dress.modified.inspect(|&time| warn(session, "set the time", handle.set_modified(time)));
         dress.mode.inspect(|&mode| {
-            warn(session, "set the permissions", handle.set_permissions(Permissions::from_mode(mode)))
+            warn(session, "set the permissions", handle.set_permissions(Permissions::from_mode(mode)));
         });
         dress.give_away(hidden.path(), session);
         handle.sync_all()?;

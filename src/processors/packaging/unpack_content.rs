@@ -69,7 +69,7 @@ impl Processor for UnpackContent {
         match self.unpack(&file) {
             Ok(None) => session.route(file, SUCCESS),
             Ok(Some(parts)) if parts.is_empty() => {
-                session.fail(file, "it has no entries, or none that the File Filter admits")
+                session.fail(file, "it has no entries, or none that the File Filter admits");
             }
             Ok(Some(parts)) => {
                 if let Some(id) = parts[0].get(FRAGMENT_ID).filter(|id| !id.is_empty()) {

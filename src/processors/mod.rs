@@ -4,6 +4,7 @@ mod attributes;
 mod commands;
 mod control;
 mod files;
+mod formats;
 mod json;
 mod monitoring;
 mod packaging;
@@ -22,6 +23,7 @@ const FAMILIES: &[&[ProcessorType]] = &[
     packaging::TYPES,
     text::TYPES,
     records::TYPES,
+    formats::TYPES,
     json::TYPES,
 ];
 

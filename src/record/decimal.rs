@@ -6,7 +6,7 @@ use bigdecimal::num_bigint::BigInt;
 use super::{DataType, Value};
 
 /// Arithmetic on longer numbers, or writing out a larger exponent, would take time and memory without bound.
-const MOST_DIGITS: usize = 10_000;
+pub(super) const MOST_DIGITS: usize = 10_000;
 
 /// `new BigDecimal(text)`.
 pub fn parse(text: &str) -> Option<BigDecimal> {

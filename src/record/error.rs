@@ -36,6 +36,11 @@ impl Error {
         self.reword(|cause| format!("line {line}: {cause}"))
     }
 
+    /// For a format that has no lines. Records count from 1.
+    pub fn in_record(self, number: u64) -> Self {
+        self.reword(|cause| format!("record {number}: {cause}"))
+    }
+
     /// Adds what the user can do about it.
     pub fn advise(self, remedy: impl Display) -> Self {
         self.reword(|cause| format!("{cause}; {remedy}"))

@@ -25,6 +25,7 @@
 //! let written = writer.finish()?;
 //! ```
 
+pub mod avro;
 mod avro_schema;
 pub mod cef;
 mod convert;

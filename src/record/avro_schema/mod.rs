@@ -59,12 +59,12 @@ impl Known {
     }
 }
 
-fn invalid(cause: impl std::fmt::Display) -> Error {
+pub(super) fn invalid(cause: impl std::fmt::Display) -> Error {
     Error::schema(format_args!("not a valid Avro schema: {cause}"))
 }
 
 /// Avro's parser allows comments.
-fn parse_json(text: &str) -> Result<Json> {
+pub(super) fn parse_json(text: &str) -> Result<Json> {
     static STRING_OR_COMMENT: LazyLock<regex::Regex> =
         LazyLock::new(|| regex::Regex::new(r#"(?s)("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/"#).expect("a valid pattern"));
     serde_json::from_str(text)
@@ -72,7 +72,7 @@ fn parse_json(text: &str) -> Result<Json> {
         .map_err(invalid)
 }
 
-fn full_name(namespace: Option<&str>, name: &str) -> String {
+pub(super) fn full_name(namespace: Option<&str>, name: &str) -> String {
     namespace.filter(|_| !name.contains('.')).map_or_else(|| name.to_owned(), |namespace| format!("{namespace}.{name}"))
 }
 

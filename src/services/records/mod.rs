@@ -1,5 +1,6 @@
 //! Record readers and writers, and the services that give them schemas.
 
+mod avro;
 mod avro_schema_registry;
 mod cef_reader;
 mod csv_format;
@@ -17,6 +18,8 @@ mod volatile_schema_cache;
 
 #[rustfmt::skip]
 pub const TYPES: &[crate::component::ServiceType] = &[
+    avro::AvroReader::TYPE,
+    avro::AvroRecordSetWriter::TYPE,
     avro_schema_registry::AvroSchemaRegistry::TYPE,
     cef_reader::CEFReader::TYPE,
     csv_reader::CSVReader::TYPE,

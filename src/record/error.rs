@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -52,6 +53,11 @@ impl Error {
             other => other,
         }
     }
+}
+
+/// Runs a library that may panic on a damaged file, and blames the file.
+pub(super) fn contain<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(Error::data("the file is damaged")))
 }
 
 /// As much of a user's text as a message should quote.

@@ -1,7 +1,7 @@
 //! The native controller services, one to a file, in folders by subject.
 
 pub mod json;
-mod records;
+pub mod records;
 
 use crate::component::ServiceType;
 

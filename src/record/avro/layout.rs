@@ -194,6 +194,10 @@ impl Node {
         value.as_array().ok_or_else(|| mismatch(value, &self.data_type))
     }
 
+    pub fn allows_null(&self) -> bool {
+        matches!(self.kind, Kind::Null | Kind::Union(_, Some(_)))
+    }
+
     #[cold]
     pub fn no_null(&self) -> Error {
         Error::data(format_args!("it has no value, but its type, {}, does not allow null", self.name))

@@ -13,6 +13,7 @@ mod reader;
 mod scalar;
 mod writer;
 
+pub(super) use binary::Cursor;
 pub use codec::Codec;
 pub use container::{Blocks, FileWriter, Header};
 pub use layout::Layout;

@@ -3,7 +3,7 @@
 use crate::java::charset::Charset;
 use crate::java::text::from_utf16;
 use crate::prelude::*;
-use crate::record::csv::Dialect;
+use crate::record::csv::{Dialect, Quoting};
 
 pub const PACKAGE: &str = "org.apache.nifi.csv";
 const CSV_FORMAT: &str = "CSV Format";
@@ -24,6 +24,28 @@ choices!(pub Format {
     /// Commas and no escapes.
     InformixCsv = "informix-unload-csv" shown "Informix Unload Escape Disabled",
 });
+
+choices!(pub QuoteMode {
+    /// Every value but null.
+    All = "ALL" shown "Quote All Values",
+    /// Those that hold a special character.
+    Minimal = "MINIMAL" shown "Quote Minimal",
+    /// All but numbers and null.
+    NonNumeric = "NON_NUMERIC" shown "Quote Non-Numeric Values",
+    /// None: special characters are escaped.
+    None = "NONE" shown "Do Not Quote Values",
+});
+
+impl From<QuoteMode> for Quoting {
+    fn from(mode: QuoteMode) -> Self {
+        match mode {
+            QuoteMode::All => Self::All,
+            QuoteMode::Minimal => Self::Minimal,
+            QuoteMode::NonNumeric => Self::NonNumeric,
+            QuoteMode::None => Self::None,
+        }
+    }
+}
 
 /// Starts a property that only the custom format has.
 pub fn custom(name: &str) -> crate::component::PropertySpec {

@@ -1,8 +1,8 @@
-use super::csv_format::{CsvFormat, PACKAGE, custom};
+use super::csv_format::{CsvFormat, PACKAGE, QuoteMode, custom};
 use crate::component::records::{DateFormats, RecordSet, RecordSetWriterFactory, SERIALIZATION_BUNDLE, SchemaWriting};
 use crate::prelude::*;
 use crate::record::Schema;
-use crate::record::csv::{CsvWriter, Dialect, Quoting};
+use crate::record::csv::{CsvWriter, Dialect};
 
 service! {
     /// Writes records as delimited text, a row to a record.
@@ -33,26 +33,9 @@ choices!(Library {
     Fast = "fast-csv" shown "FastCSV",
 });
 
-choices!(QuoteMode {
-    /// Every value but null.
-    All = "ALL" shown "Quote All Values",
-    /// Those that hold a special character.
-    Minimal = "MINIMAL" shown "Quote Minimal",
-    /// All but numbers and null.
-    NonNumeric = "NON_NUMERIC" shown "Quote Non-Numeric Values",
-    /// None: special characters are escaped.
-    None = "NONE" shown "Do Not Quote Values",
-});
-
 impl CSVRecordSetWriter {
     fn adjust(&self, dialect: Dialect) -> Dialect {
-        let quoting = match self.quote_mode {
-            QuoteMode::All => Quoting::All,
-            QuoteMode::Minimal => Quoting::Minimal,
-            QuoteMode::NonNumeric => Quoting::NonNumeric,
-            QuoteMode::None => Quoting::None,
-        };
-        Dialect { quoting, trailing_separator: self.trailing_separator, ..dialect }
+        Dialect { quoting: self.quote_mode.into(), trailing_separator: self.trailing_separator, ..dialect }
     }
 }
 

@@ -6,8 +6,8 @@ use crate::component::records::{
     SCHEMA_ACCESS_STRATEGY, SERIALIZATION_BUNDLE, SchemaAccess, inference,
 };
 use crate::prelude::*;
-use crate::record::json::{self, JsonReader};
-use crate::record::{Field, ReadOptions, RecordReader, Schema};
+use crate::record::json::{self, JsonReader, Reading};
+use crate::record::{Field, Input, ReadOptions, RecordReader, Schema};
 
 const START: &str = "Starting Field Strategy";
 
@@ -20,6 +20,16 @@ service! {
     JsonTreeReader = spec(PACKAGE).bundle(SERIALIZATION_BUNDLE);
     provides [dyn RecordReaderFactory];
     properties {
+        tree: Tree = group(),
+        syntax: JsonSyntax = group(),
+        dates: DateFormats = group(),
+        inputs: Inputs = group(),
+    }
+}
+
+properties! {
+    /// Where the records are in a document, and their schema.
+    pub Tree {
         schema: SchemaAccess = SchemaAccess::offering(INFER, [inference()]),
         /// Has the schema of a FlowFile that a writer gave a `schema.cache.identifier`, which saves inferring it.
         cache: Option<Service<dyn RecordSchemaCacheService>> =
@@ -34,20 +44,17 @@ service! {
             .default("SELECTED_PART")
             .depends_on(START, [Start::Nested])
             .depends_on(SCHEMA_ACCESS_STRATEGY, ["schema-name", "schema-text-property"]),
-        syntax: JsonSyntax = group(),
-        dates: DateFormats = group(),
-        inputs: Inputs = group(),
     }
 }
 
-choices!(Start {
+choices!(pub Start {
     /// They are the outermost objects.
     Root = "ROOT_NODE" shown "Root Node",
     /// They are in the member that Starting Field Name names.
     Nested = "NESTED_FIELD" shown "Nested Field",
 });
 
-choices!(Scope {
+choices!(pub Scope {
     /// The whole document.
     Whole = "WHOLE_JSON" shown "Whole JSON",
     /// One record.
@@ -58,19 +65,25 @@ impl ControllerService for JsonTreeReader {}
 
 impl RecordReaderFactory for JsonTreeReader {
     fn open_with(&self, file: &FlowFile, options: ReadOptions) -> Result<Box<dyn RecordReader>> {
+        let input = self.inputs.of(file, self.dates.formats(), options);
+        self.tree.open(file, input, &self.syntax.reading(self.tree.start.clone()))
+    }
+}
+
+impl Tree {
+    /// Reads the input, which is JSON.
+    pub fn open(&self, file: &FlowFile, input: Input, reading: &Reading) -> Result<Box<dyn RecordReader>> {
         if self.start_at == Start::Nested && self.start.is_none() {
             return Err(Error::data("the records are in a nested field, but Starting Field Name is not set"));
         }
-        let (input, reading) =
-            (self.inputs.of(file, self.dates.formats(), options), self.syntax.reading(self.start.clone()));
         let cached = || self.cache.as_ref()?.fetch(file.get(CACHE_IDENTIFIER)?);
         let mut schema =
-            self.schema.given_or(file.attributes(), || cached().map_or_else(|| json::infer(&input, &reading), Ok))?;
+            self.schema.given_or(file.attributes(), || cached().map_or_else(|| json::infer(&input, reading), Ok))?;
         if let (Some(start), Scope::Whole) = (&self.start, self.scope) {
             let missing = || Error::data(format_args!("the schema has no field {start:?} that holds records"));
             schema = nested_schema(&schema, start).ok_or_else(missing)?;
         }
-        Ok(Box::new(JsonReader::new(input, &reading, schema)?))
+        Ok(Box::new(JsonReader::new(input, reading, schema)?))
     }
 }
 

@@ -3,9 +3,10 @@
 mod avro;
 mod avro_schema_registry;
 mod cef_reader;
-mod csv_format;
+pub mod csv_format;
 mod csv_reader;
 mod csv_writer;
+pub mod excel_reader;
 mod free_form_text_writer;
 mod grok_reader;
 mod json_path_reader;
@@ -13,8 +14,10 @@ mod json_syntax;
 mod json_tree_reader;
 mod json_writer;
 mod lookups;
+pub mod parquet;
 mod syslog_readers;
 mod volatile_schema_cache;
+mod yaml_tree_reader;
 
 #[rustfmt::skip]
 pub const TYPES: &[crate::component::ServiceType] = &[
@@ -24,6 +27,7 @@ pub const TYPES: &[crate::component::ServiceType] = &[
     cef_reader::CEFReader::TYPE,
     csv_reader::CSVReader::TYPE,
     csv_writer::CSVRecordSetWriter::TYPE,
+    excel_reader::ExcelReader::TYPE,
     free_form_text_writer::FreeFormTextRecordSetWriter::TYPE,
     grok_reader::GrokReader::TYPE,
     json_path_reader::JsonPathReader::TYPE,
@@ -31,7 +35,10 @@ pub const TYPES: &[crate::component::ServiceType] = &[
     json_writer::JsonRecordSetWriter::TYPE,
     lookups::ReaderLookup::TYPE,
     lookups::RecordSetWriterLookup::TYPE,
+    parquet::ParquetReader::TYPE,
+    parquet::ParquetRecordSetWriter::TYPE,
     syslog_readers::Syslog5424Reader::TYPE,
     syslog_readers::SyslogReader::TYPE,
     volatile_schema_cache::VolatileSchemaCache::TYPE,
+    yaml_tree_reader::YamlTreeReader::TYPE,
 ];

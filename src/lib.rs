@@ -24,3 +24,4 @@ pub mod java;
 pub mod json;
 pub mod record;
 pub mod scratch;
+pub mod sql;

@@ -5,12 +5,14 @@
 //! how a format's services use the groups of properties here.
 
 mod paths;
+mod queries;
 mod schema_access;
 mod schema_writing;
 mod settings;
 
 use std::sync::Arc;
 
+pub use queries::DecimalDefaults;
 pub use schema_access::{INFER, SCHEMA_ACCESS_STRATEGY, SchemaAccess, inference, strategy};
 pub use schema_writing::{CACHE_IDENTIFIER, SchemaWriting};
 pub use settings::{DateFormats, Inputs, SERIALIZATION_BUNDLE};

@@ -3,11 +3,14 @@
 mod calculate_record_stats;
 mod convert_record;
 mod extract_record_schema;
+mod fork_enrichment;
 mod fork_record;
 mod generate_record;
+mod join_enrichment;
 mod merge_record;
 mod partition_record;
 mod paths;
+mod query_record;
 mod remove_record_field;
 mod rename_record_field;
 mod sample_record;
@@ -20,10 +23,13 @@ pub const TYPES: &[crate::component::ProcessorType] = &[
     calculate_record_stats::CalculateRecordStats::TYPE,
     convert_record::ConvertRecord::TYPE,
     extract_record_schema::ExtractRecordSchema::TYPE,
+    fork_enrichment::ForkEnrichment::TYPE,
     fork_record::ForkRecord::TYPE,
     generate_record::GenerateRecord::TYPE,
+    join_enrichment::JoinEnrichment::TYPE,
     merge_record::MergeRecord::TYPE,
     partition_record::PartitionRecord::TYPE,
+    query_record::QueryRecord::TYPE,
     remove_record_field::RemoveRecordField::TYPE,
     rename_record_field::RenameRecordField::TYPE,
     sample_record::SampleRecord::TYPE,

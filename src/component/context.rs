@@ -59,6 +59,11 @@ impl Context {
         self.host.cancelled.load(Ordering::Relaxed)
     }
 
+    /// The flag behind [`Context::is_cancelled`], for a library that keeps its callbacks.
+    pub fn cancellation(&self) -> Arc<AtomicBool> {
+        self.host.cancelled.clone()
+    }
+
     pub fn logs(&self, level: Level) -> bool {
         level >= self.host.logs.threshold()
     }

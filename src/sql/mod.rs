@@ -82,7 +82,7 @@ pub struct Table {
 pub struct Run<'a> {
     pub typing: Typing<'a>,
     pub now: Timestamp,
-    pub cancelled: &'a AtomicBool,
+    pub cancelled: Arc<AtomicBool>,
 }
 
 impl Query {

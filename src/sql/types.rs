@@ -50,7 +50,7 @@ impl Type {
             ("BIGINT", []) => Self::LONG,
             ("REAL", []) => Self::Real,
             ("FLOAT" | "DOUBLE", []) => Self::Double,
-            ("DECIMAL" | "DEC" | "NUMERIC", [] | [1..] | [1.., ..=MAX_PRECISION]) => {
+            ("DECIMAL" | "DEC" | "NUMERIC", [] | [1..=u32::MAX] | [1..=u32::MAX, ..=MAX_PRECISION]) => {
                 Self::decimal(*sizes.first().unwrap_or(&MAX_PRECISION), *sizes.get(1).unwrap_or(&0))
             }
             ("CHAR" | "CHARACTER", [] | [..=MAX_WIDTH]) => Self::Char(*sizes.first().unwrap_or(&1) as usize),

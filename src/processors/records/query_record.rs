@@ -57,8 +57,7 @@ impl Processor for QueryRecord {
                 }
                 session.route(file.with(ROUTE, &ORIGINAL), ORIGINAL);
             }
-            Err(Error::Cancelled) => return Err(Error::Cancelled),
-            Err(error) => session.fail(file.with(ROUTE, &FAILURE), error),
+            Err(error) => session.fail_unless_cancelled(file.with(ROUTE, &FAILURE), error)?,
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use jiff::{SignedDuration, Timestamp, civil};
 use parking_lot::Mutex;
-use rusqlite::types::{ToSqlOutput, Value as Cell, ValueRef};
+use rusqlite::types::{Assign, ToSql, Value as Cell, ValueRef};
 
 use crate::flowfile::Text;
 use crate::record::{DataType, Formats, Record, Schema, Value, decimal};
@@ -14,6 +14,22 @@ use crate::sql::types::Type;
 use crate::sql::{Error, Result};
 
 const EPOCH: civil::Date = civil::date(1970, 1, 1);
+
+/// A cell, whose text need not be copied on its way to SQLite.
+pub enum Encoded<'a> {
+    Text(&'a str),
+    Owned(Cell),
+}
+
+impl ToSql for Encoded<'_> {
+    #[inline]
+    fn to_sql(&self, slot: Assign) -> rusqlite::Result<()> {
+        match self {
+            Self::Text(text) => text.to_sql(slot),
+            Self::Owned(cell) => cell.to_sql(slot),
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Codec {
@@ -28,10 +44,10 @@ impl Codec {
 
     /// A date is a count of seconds, and a time or a timestamp one of microseconds.
     #[inline]
-    pub fn encode<'a>(&self, value: &'a Value, kind: &Type) -> Result<ToSqlOutput<'a>> {
-        Ok(ToSqlOutput::Owned(match (value, kind) {
+    pub fn encode<'a>(&self, value: &'a Value, kind: &Type) -> Result<Encoded<'a>> {
+        Ok(Encoded::Owned(match (value, kind) {
             (Value::Null, _) => Cell::Null,
-            (Value::String(text), Type::Char(_) | Type::Varchar(_)) => return Ok(text.as_str().into()),
+            (Value::String(text), Type::Char(_) | Type::Varchar(_)) => return Ok(Encoded::Text(text)),
             (Value::Boolean(flag), Type::Boolean) => Cell::Integer((*flag).into()),
             (Value::Byte(_) | Value::Short(_) | Value::Int(_) | Value::Long(_), Type::Integer(_) | Type::Months | Type::Millis) => {
                 value.as_long().into()
@@ -48,14 +64,14 @@ impl Codec {
                 Cell::Blob(bytes)
             }
             (_, Type::Varchar(_)) => Cell::Text(value.to_text(Formats::standard()).into_owned()),
-            _ => return self.owned(&cast(value.clone(), kind)?, kind).map(ToSqlOutput::Owned),
+            _ => return self.owned(&cast(value.clone(), kind)?, kind).map(Encoded::Owned),
         }))
     }
 
     pub fn owned(&self, value: &Value, kind: &Type) -> Result<Cell> {
         Ok(match self.encode(value, kind)? {
-            ToSqlOutput::Owned(cell) => cell,
-            _ => Cell::Text(value.to_string()),
+            Encoded::Owned(cell) => cell,
+            Encoded::Text(text) => Cell::Text(text.into()),
         })
     }
 

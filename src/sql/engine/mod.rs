@@ -6,7 +6,7 @@ mod tables;
 
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use cells::Codec;
 use parking_lot::Mutex;
@@ -92,10 +92,7 @@ impl Database {
         run: &Run,
         consume: impl FnOnce(&mut Rows, &[Column]) -> Result<T, E>,
     ) -> Result<(T, Self), E> {
-        #[allow(unsafe_code)]
-        // SAFETY: the handler that holds this is removed before the database is returned, and on any other way out of
-        // this function it is dropped with the database.
-        let cancelled: &'static AtomicBool = unsafe { &*std::ptr::from_ref(run.cancelled) };
+        let cancelled = run.cancelled.clone();
         let look = move || cancelled.load(Ordering::Relaxed);
         self.connection.progress_handler(STEPS_PER_LOOK, Some(look)).map_err(Error::from)?;
         *self.shared.readers.lock() = tables.into_iter().map(|table| Some(table.reader)).collect();
@@ -104,7 +101,6 @@ impl Database {
             let columns = &self.plan.columns;
             consume(&mut Rows { rows: statement.raw_query(), columns, shared: &self.shared }, columns)?
         };
-        self.connection.progress_handler(0, None::<fn() -> bool>).map_err(Error::from)?;
         self.shared.readers.lock().clear();
         self.shared.codec.clear();
         Ok((outcome, self))

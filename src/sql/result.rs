@@ -23,7 +23,9 @@ impl Typing<'_> {
             let known = self.known.field(column.origin.as_ref().unwrap_or(&column.name));
             let data_type = match (&column.term.kind, known.map(|field| &field.data_type), first.get(at)) {
                 (Type::Decimal(0, _), Some(DataType::BigInt), _) => DataType::BigInt,
-                (Type::Decimal(0, _), ..) => DataType::Decimal { precision: self.precision.max(self.scale), scale: self.scale },
+                (Type::Decimal(0, _), ..) => {
+                    DataType::Decimal { precision: self.precision.max(self.scale), scale: self.scale }
+                }
                 (kind @ Type::Decimal(..), ..) => kind.data_type(),
                 (_, Some(known), _) => known.clone(),
                 (Type::Any, _, Some(Value::Null) | None) => DataType::String,

@@ -168,7 +168,9 @@ impl Type {
             (Real, Integer(_)) | (Integer(_), Real) => Real,
             (Real | Double, kind) | (kind, Real | Double) if kind.is_number() => Double,
             _ if self.is_number() && other.is_number() => match self.digits().zip(other.digits()) {
-                Some(((a, s), (b, t))) if a.max(b) + s.max(t) <= MAX_PRECISION => Decimal(a.max(b) + s.max(t), s.max(t)),
+                Some(((a, s), (b, t))) if a.max(b) + s.max(t) <= MAX_PRECISION => {
+                    Decimal(a.max(b) + s.max(t), s.max(t))
+                }
                 _ => Decimal(0, 0),
             },
             (Char(a), Char(b)) => Char(*a.max(b)),

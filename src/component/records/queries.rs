@@ -42,6 +42,10 @@ impl DecimalDefaults {
     /// `known` has the fields whose types the result's columns take by name.
     pub fn run<'a>(&self, session: &Session, attributes: &Attributes, known: &'a Schema) -> Result<Run<'a>> {
         let (precision, scale) = (self.precision.eval_with(attributes)?.get(), *self.scale.eval_with(attributes)?);
-        Ok(Run { typing: Typing { known, precision, scale }, now: session.now(), cancelled: session.context().cancellation() })
+        Ok(Run {
+            typing: Typing { known, precision, scale },
+            now: session.now(),
+            cancelled: session.context().cancellation(),
+        })
     }
 }

@@ -1,7 +1,9 @@
 use indexmap::IndexMap;
 
 use super::fork_enrichment::{GROUP, ROLE};
-use crate::component::records::{DecimalDefaults, RECORD_COUNT, RecordReaderFactory, RecordSet, RecordSetWriterFactory};
+use crate::component::records::{
+    DecimalDefaults, RECORD_COUNT, RecordReaderFactory, RecordSet, RecordSetWriterFactory,
+};
 use crate::prelude::*;
 use crate::record::path::RecordPath;
 use crate::record::{self, DataType, Field, Record, RecordReader, Schema};
@@ -140,8 +142,14 @@ impl JoinEnrichment {
     ) -> Result<RecordSet> {
         let known = self.writer.schema(attributes, &original.schema().merge(enrichment.schema()))?;
         let run = self.decimals.run(session, attributes, &known)?;
-        let tables = vec![Table { name: "ORIGINAL", reader: original }, Table { name: "ENRICHMENT", reader: enrichment }];
-        query.eval_with(attributes)?.run(tables, &run, |schema| self.writer.create(attributes, schema.clone()), RecordSet::write)
+        let tables =
+            vec![Table { name: "ORIGINAL", reader: original }, Table { name: "ENRICHMENT", reader: enrichment }];
+        query.eval_with(attributes)?.run(
+            tables,
+            &run,
+            |schema| self.writer.create(attributes, schema.clone()),
+            RecordSet::write,
+        )
     }
 
     /// The first joined record gives the schema.
@@ -181,7 +189,8 @@ fn wrap(pair: [Option<Record>; 2], schema: &mut Option<Arc<Schema>>) -> Result<R
     let schema = match schema {
         Some(schema) => schema,
         None => {
-            let field = |(name, side): (_, Option<Record>)| Some(Field::new(name, DataType::Record(side?.schema().clone())));
+            let field =
+                |(name, side): (_, Option<Record>)| Some(Field::new(name, DataType::Record(side?.schema().clone())));
             schema.insert(Schema::new(sides.clone().filter_map(field))?)
         }
     };

@@ -70,7 +70,8 @@ impl QueryRecord {
         let known = writer.schema(attributes, reader.schema())?;
         let run = self.decimals.run(session, attributes, &known)?;
         let tables = vec![Table { name: "FLOWFILE", reader }];
-        let records = query.eval_with(file)?.run(tables, &run, |schema| writer.open(attributes, schema), RecordSet::write)?;
+        let records =
+            query.eval_with(file)?.run(tables, &run, |schema| writer.open(attributes, schema), RecordSet::write)?;
         let mut result = file.child(Content::default());
         records.finish_into(&mut result).map(|count| (result, count))
     }

@@ -23,7 +23,8 @@ pub fn register(connection: &Connection, plan: &Plan, shared: &Arc<Shared>) -> R
         let (name, shared) = (format!("f{at}"), shared.clone());
         match callable {
             Callable::Scalar(function) => {
-                let (flags, function) = (if function.random { FunctionFlags::SQLITE_UTF8 } else { PURE }, function.clone());
+                let (flags, function) =
+                    (if function.random { FunctionFlags::SQLITE_UTF8 } else { PURE }, function.clone());
                 connection.create_scalar_function(name.as_str(), -1, flags, move |context| {
                     call(&function, context, &shared).map_err(|error| shared.fail(error))
                 })

@@ -49,9 +49,10 @@ impl Codec {
             (Value::Null, _) => Cell::Null,
             (Value::String(text), Type::Char(_) | Type::Varchar(_)) => return Ok(Encoded::Text(text)),
             (Value::Boolean(flag), Type::Boolean) => Cell::Integer((*flag).into()),
-            (Value::Byte(_) | Value::Short(_) | Value::Int(_) | Value::Long(_), Type::Integer(_) | Type::Months | Type::Millis) => {
-                value.as_long().into()
-            }
+            (
+                Value::Byte(_) | Value::Short(_) | Value::Int(_) | Value::Long(_),
+                Type::Integer(_) | Type::Months | Type::Millis,
+            ) => value.as_long().into(),
             (Value::Float(number), Type::Real) => real((*number).into()),
             (Value::Double(number), Type::Double) => real(*number),
             (Value::Decimal(number), Type::Decimal(..)) => Cell::Text(decimal::to_string(number)),
@@ -90,9 +91,13 @@ impl Codec {
             (ValueRef::Real(number), _) => number.into(),
             (ValueRef::Text(_), Type::Real) => Value::Float(f32::NAN),
             (ValueRef::Text(_), Type::Double) => f64::NAN.into(),
-            (ValueRef::Text(text), Type::Decimal(..)) => decimal::parse(str::from_utf8(text).map_err(Error::data)?).into(),
+            (ValueRef::Text(text), Type::Decimal(..)) => {
+                decimal::parse(str::from_utf8(text).map_err(Error::data)?).into()
+            }
             (ValueRef::Text(text), _) => str::from_utf8(text).map_err(Error::data)?.into(),
-            (ValueRef::Blob(mut bytes), _) => self.unpack(&mut bytes).ok_or_else(|| Error::data("a nested value is damaged"))?,
+            (ValueRef::Blob(mut bytes), _) => {
+                self.unpack(&mut bytes).ok_or_else(|| Error::data("a nested value is damaged"))?
+            }
         })
     }
 
@@ -111,7 +116,9 @@ impl Codec {
             }
             Value::Map(map) => {
                 begin(b'm', map.len(), &[]);
-                map.iter().flat_map(|(key, item)| [key.clone().into(), item.clone()]).for_each(|part| self.pack(&part, out));
+                map.iter()
+                    .flat_map(|(key, item)| [key.clone().into(), item.clone()])
+                    .for_each(|part| self.pack(&part, out));
             }
             Value::Record(record) => {
                 let schema = record.schema();

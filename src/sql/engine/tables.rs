@@ -88,7 +88,13 @@ unsafe impl VTab for Table {
     }
 
     fn open<'a>(&'a self) -> rusqlite::Result<Cursor<'a>> {
-        Ok(Cursor { base: Default::default(), layout: &self.layout, rows: Rows::Elements(Vec::new()), place: 0, ended: true })
+        Ok(Cursor {
+            base: Default::default(),
+            layout: &self.layout,
+            rows: Rows::Elements(Vec::new()),
+            place: 0,
+            ended: true,
+        })
     }
 }
 
@@ -113,7 +119,10 @@ impl Cursor<'_> {
         Ok(match (source, arguments.iter().next()) {
             (Some(source), _) => {
                 let reader = shared.readers.lock()[*source].take();
-                Rows::Records(reader.ok_or_else(|| Error::unsupported("a second pass over a table here"))?, Record::default())
+                Rows::Records(
+                    reader.ok_or_else(|| Error::unsupported("a second pass over a table here"))?,
+                    Record::default(),
+                )
             }
             (None, array) => {
                 let array = array.map(|array| shared.codec.decode(array, &Type::Any)).transpose()?.unwrap_or_default();

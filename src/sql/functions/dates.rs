@@ -88,14 +88,16 @@ pub fn find(name: &str, types: &[Type]) -> Option<Function> {
                 value_at(add(moment(&x[2]), long(&x[1]).saturating_mul(size), &interval)?, &kind)
             })
         }
-        ("TIMESTAMPDIFF", [_, from, to]) => Function::new(&[Type::TEXT, temporal(from), temporal(to)], Type::INT, |x| {
-            let (from, to) = (moment(&x[1]), moment(&x[2]));
-            let count = match span(text(&x[0]))? {
-                (size, Type::Months) => months_between(from, to)? / size,
-                (size, _) => from.duration_until(to).as_millis() as i64 / size,
-            };
-            super::cast(count.into(), &Type::INT)
-        }),
+        ("TIMESTAMPDIFF", [_, from, to]) => {
+            Function::new(&[Type::TEXT, temporal(from), temporal(to)], Type::INT, |x| {
+                let (from, to) = (moment(&x[1]), moment(&x[2]));
+                let count = match span(text(&x[0]))? {
+                    (size, Type::Months) => months_between(from, to)? / size,
+                    (size, _) => from.duration_until(to).as_millis() as i64 / size,
+                };
+                super::cast(count.into(), &Type::INT)
+            })
+        }
         _ => return None,
     })
 }

@@ -9,10 +9,12 @@ use crate::sql::{Error, Result};
 
 pub fn find(name: &str, types: &[Type]) -> Option<Function> {
     let function = match (name, types) {
-        ("[]", [array @ Type::Array(element), _]) => Function::new(&[array.clone(), Type::INT], (**element).clone(), |x| {
-            let at = usize::try_from(long(&x[1]) - 1).ok();
-            Ok(x[0].as_array().zip(at).and_then(|(items, at)| items.get(at).cloned()).into())
-        }),
+        ("[]", [array @ Type::Array(element), _]) => {
+            Function::new(&[array.clone(), Type::INT], (**element).clone(), |x| {
+                let at = usize::try_from(long(&x[1]) - 1).ok();
+                Ok(x[0].as_array().zip(at).and_then(|(items, at)| items.get(at).cloned()).into())
+            })
+        }
         ("[]", [map @ Type::Map(element), _]) => Function::new(&[map.clone(), Type::TEXT], (**element).clone(), |x| {
             Ok(if let Value::Map(map) = &x[0] { map.get(text(&x[1])).cloned().into() } else { Value::Null })
         }),

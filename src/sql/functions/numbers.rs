@@ -60,7 +60,9 @@ pub fn find(name: &str, types: &[Type]) -> Option<Function> {
         }
         ("POWER" | "ATAN2", [_, _]) => {
             let apply = if name == "POWER" { f64::powf } else { libm::atan2 };
-            Function::new(&[Type::Double, Type::Double], Type::Double, move |x| finite(apply(double(&x[0]), double(&x[1]))))
+            Function::new(&[Type::Double, Type::Double], Type::Double, move |x| {
+                finite(apply(double(&x[0]), double(&x[1])))
+            })
         }
         (_, [_]) => {
             let apply = real_function(name)?;

@@ -26,7 +26,9 @@ pub fn find(name: &str, types: &[Type]) -> Option<Function> {
         ("INITCAP", 1) => Function::new(&[TEXT], same(), |x| Ok(capitalize(text(&x[0])).into())),
         ("CHAR_LENGTH" | "CHARACTER_LENGTH", 1) => Function::new(&[TEXT], INT, move |x| size(length(text(&x[0])))),
         ("OCTET_LENGTH", 1) => Function::new(&[TEXT], INT, move |x| size(text(&x[0]).chars().count())),
-        ("ASCII", 1) => Function::new(&[TEXT], INT, move |x| size(text(&x[0]).chars().next().map_or(0, |c| c as usize))),
+        ("ASCII", 1) => {
+            Function::new(&[TEXT], INT, move |x| size(text(&x[0]).chars().next().map_or(0, |c| c as usize)))
+        }
         ("SUBSTRING", 2 | 3) => Function::new(&[TEXT, INT, INT][..count], TEXT, |x| match x.get(2).map(long) {
             Some(..0) => Err(Error::data("the length of a SUBSTRING is negative")),
             size => Ok(slice(text(&x[0]), long(&x[1]), size.map_or(i64::MAX, |size| long(&x[1]) + size)).into()),
@@ -43,7 +45,9 @@ pub fn find(name: &str, types: &[Type]) -> Option<Function> {
         }),
         ("REPLACE", 3) => Function::new(&[TEXT, TEXT, TEXT], TEXT, |x| match [0, 1, 2].map(|at| text(&x[at])) {
             [_, "", _] => Ok(x[0].clone()),
-            [whole, old, new] if whole.matches(old).count() * new.len() <= MAX_SIZE => Ok(whole.replace(old, new).into()),
+            [whole, old, new] if whole.matches(old).count() * new.len() <= MAX_SIZE => {
+                Ok(whole.replace(old, new).into())
+            }
             _ => Err(Error::data("the result of REPLACE is too long")),
         }),
         ("TRIM", 3) => Function::new(&[TEXT, TEXT, TEXT], TEXT, |x| match [0, 1, 2].map(|at| text(&x[at])) {
@@ -57,7 +61,8 @@ pub fn find(name: &str, types: &[Type]) -> Option<Function> {
             Function::new(&[TEXT, TEXT, TEXT][..count], Type::Boolean, move |x| {
                 let (pattern, escape) = (text(&x[1]), x.get(2).map(text));
                 let with_escape = escape.map(|escape| format!("{escape}{pattern}"));
-                let regex = patterns.get(with_escape.as_deref().unwrap_or(pattern), || compile(pattern, escape, similar))?;
+                let regex =
+                    patterns.get(with_escape.as_deref().unwrap_or(pattern), || compile(pattern, escape, similar))?;
                 Ok(regex.matches(text(&x[0])).map_err(Error::data)?.into())
             })
         }

@@ -142,6 +142,7 @@ impl Planner {
 }
 
 pub(super) fn sorted(term: &Term, key: &SortKey) -> String {
-    let (direction, nulls) = (if key.descending { "DESC" } else { "ASC" }, if key.nulls_first { "FIRST" } else { "LAST" });
+    let (direction, nulls) =
+        (if key.descending { "DESC" } else { "ASC" }, if key.nulls_first { "FIRST" } else { "LAST" });
     format!("{} {direction} NULLS {nulls}", term.key())
 }

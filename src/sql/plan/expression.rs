@@ -17,7 +17,9 @@ impl Planner {
             Expr::Literal(value, kind) => Ok(self.parameter(Some(value.clone()), kind.clone())),
             Expr::Column(table, name) => self.named_value(table.as_deref(), name),
             Expr::Call(name, arguments) => self.call_on(name, arguments),
-            Expr::Cast(value, kind) => self.term(value).map(|value| Term { from_field: false, ..self.cast(value, kind) }),
+            Expr::Cast(value, kind) => {
+                self.term(value).map(|value| Term { from_field: false, ..self.cast(value, kind) })
+            }
             Expr::Case(subject, branches, otherwise) => self.case(subject.as_deref(), branches, otherwise),
             Expr::Aggregate(aggregate) => self.aggregate(aggregate),
             Expr::Scalar(query) => self.scalar(query),
@@ -71,7 +73,8 @@ impl Planner {
             }
             ("IN", [value, options @ ..]) => {
                 let kind = comparable(&value.kind, &common(options)?)?;
-                let (value, options) = (self.compared(value, &kind), joined(options, |option| self.compared(option, &kind)));
+                let (value, options) =
+                    (self.compared(value, &kind), joined(options, |option| self.compared(option, &kind)));
                 truth(format!("{value} IN ({options})"), &terms)
             }
             ("NULLIF", [a, b]) => {
@@ -86,7 +89,9 @@ impl Planner {
             ("CURRENT_DATE", []) => self.parameter(None, Type::Date),
             ("CURRENT_TIME" | "LOCALTIME", [] | [_]) => self.parameter(None, Type::Time),
             ("CURRENT_TIMESTAMP" | "LOCALTIMESTAMP", [] | [_]) => self.parameter(None, Type::Timestamp),
-            ("+", [a, b]) if a.kind.is_interval() && b.kind.is_temporal() => self.call(name, vec![b.clone(), a.clone()])?,
+            ("+", [a, b]) if a.kind.is_interval() && b.kind.is_temporal() => {
+                self.call(name, vec![b.clone(), a.clone()])?
+            }
             _ => self.function(name, terms)?,
         })
     }
@@ -121,7 +126,8 @@ impl Planner {
             return Term { kind: target.clone(), ..term };
         }
         let kind = target.clone();
-        let function = Function::new(std::slice::from_ref(&term.kind), target.clone(), move |x| cast(x[0].clone(), &kind));
+        let function =
+            Function::new(std::slice::from_ref(&term.kind), target.clone(), move |x| cast(x[0].clone(), &kind));
         let name = self.declare(format!("CAST {:?} {target:?}", term.kind), Callable::Scalar(function));
         Term::new(format!("{name}({})", term.sql), target.clone(), term.nullable)
     }
@@ -187,7 +193,8 @@ impl Planner {
     fn among_rows(&mut self, value: &Expr, query: &Query) -> Result<Term> {
         let (value, (rows, column)) = (self.term(value)?, self.one_column(query)?);
         let kind = comparable(&value.kind, &column.kind)?;
-        let sql = format!("{} IN (SELECT {} FROM ({rows}))", self.compared(&value, &kind), self.compared(&column, &kind));
+        let sql =
+            format!("{} IN (SELECT {} FROM ({rows}))", self.compared(&value, &kind), self.compared(&column, &kind));
         Ok(truth(sql, &[value, column]))
     }
 }
@@ -208,7 +215,9 @@ fn boolean(term: &Term) -> Result<&str> {
 }
 
 pub(super) fn common<'a>(terms: impl IntoIterator<Item = &'a Term>) -> Result<Type> {
-    terms.into_iter().try_fold(Type::Null, |kind, term| kind.unify(&term.kind).ok_or_else(|| mismatch(&kind, &term.kind)))
+    terms
+        .into_iter()
+        .try_fold(Type::Null, |kind, term| kind.unify(&term.kind).ok_or_else(|| mismatch(&kind, &term.kind)))
 }
 
 /// The type in which two values are compared. Text gives way to the other side.
@@ -217,7 +226,13 @@ fn comparable(a: &Type, b: &Type) -> Result<Type> {
         (Type::Real, Type::Decimal(..)) | (Type::Decimal(..), Type::Real) => Type::Real,
         (Type::Boolean, number) | (number, Type::Boolean) if number.is_number() => Type::Boolean,
         (Type::Any, other) | (other, Type::Any) if other.is_number() => Type::Decimal(0, 0),
-        (Type::Any, other) | (other, Type::Any) => if other.is_text() { Type::TEXT } else { other.clone() },
+        (Type::Any, other) | (other, Type::Any) => {
+            if other.is_text() {
+                Type::TEXT
+            } else {
+                other.clone()
+            }
+        }
         (text, other) | (other, text) if text.is_text() && !other.is_text() && *other != Type::Null => other.clone(),
         _ => a.unify(b).ok_or_else(|| mismatch(a, b))?,
     };

@@ -29,11 +29,13 @@ impl Planner {
             }
             self.rescans |= !matches!(join.table, Table::Unnest { .. });
             for (at, visible) in self.scope().visible.iter_mut().enumerate() {
-                visible.column.term.nullable |= join.kind == "FULL" || join.kind == if at < left { "RIGHT" } else { "LEFT" };
+                visible.column.term.nullable |=
+                    join.kind == "FULL" || join.kind == if at < left { "RIGHT" } else { "LEFT" };
             }
             let (condition, keys) = self.join_condition(join, left)?;
             // CROSS keeps SQLite from putting the elements of an array before the rows that hold it.
-            let kind = if matches!(join.table, Table::Unnest { .. }) && join.kind == "INNER" { "CROSS" } else { join.kind };
+            let kind =
+                if matches!(join.table, Table::Unnest { .. }) && join.kind == "INNER" { "CROSS" } else { join.kind };
             tables.sql += &format!(" {kind} JOIN {sql}{}", clause("ON", &condition));
             tables.merge_keys = if matches!(kind, "INNER" | "LEFT") { keys } else { Vec::new() };
         }
@@ -48,10 +50,10 @@ impl Planner {
             Table::Named(name) => match self.named.iter().rfind(|(known, _)| equals_ignore_case(known, name)) {
                 Some((_, relation)) => relation.clone(),
                 None => {
-let (at, relation) = self.source(name)?;
-source = Some(at);
-relation
-}
+                    let (at, relation) = self.source(name)?;
+                    source = Some(at);
+                    relation
+                }
             },
             Table::Derived(query) => {
                 // It sees the queries around this one, but not the tables beside it.
@@ -80,7 +82,8 @@ relation
             Error::invalid(format_args!("there is no table {name}, only {}", joined(schemas, |table| table.0.into())))
         })?;
         let columns = schemas[at].1.fields().iter().map(|field| {
-            let term = Term { from_field: true, ..Term::new(String::new(), Type::of_field(&field.data_type), field.nullable) };
+            let term =
+                Term { from_field: true, ..Term::new(String::new(), Type::of_field(&field.data_type), field.nullable) };
             Column { name: field.name.clone(), origin: Some(field.name.clone()), term }
         });
         Ok((at, Relation { sql: format!("t{at}"), columns: columns.collect() }))
@@ -93,8 +96,10 @@ relation
         };
         let sql = format!("elements{}({})", self.plan.unnested.len(), array.sql);
         self.plan.unnested.push((*element).clone());
-        let columns = [(name.clone(), *element), ("ORDINALITY".into(), Type::INT)].into_iter().take(1 + usize::from(numbered));
-        let columns = columns.map(|(name, kind)| Column { name, origin: None, term: Term::new(String::new(), kind, true) });
+        let columns =
+            [(name.clone(), *element), ("ORDINALITY".into(), Type::INT)].into_iter().take(1 + usize::from(numbered));
+        let columns =
+            columns.map(|(name, kind)| Column { name, origin: None, term: Term::new(String::new(), kind, true) });
         Ok(Relation { sql, columns: columns.collect() })
     }
 
@@ -127,7 +132,8 @@ relation
         for name in names {
             let (earlier, own) = self.scope().visible.split_at(left);
             let pair = find(earlier, None, name)?.zip(find(own, None, name)?);
-            let (a, b) = pair.ok_or_else(|| Error::invalid(format_args!("only one side of a join has a column {name}")))?;
+            let (a, b) =
+                pair.ok_or_else(|| Error::invalid(format_args!("only one side of a join has a column {name}")))?;
             let [a, b] = [a, left + b].map(|at| {
                 self.scope().visible[at].merged = true;
                 self.mention(self.scopes.len() - 1, at)

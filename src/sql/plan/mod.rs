@@ -156,7 +156,9 @@ impl Planner {
     fn column(&mut self, table: Option<&str>, name: &str) -> Result<Column> {
         for depth in (0..self.scopes.len()).rev() {
             let scope = &self.scopes[depth];
-            if let Some(alias) = scope.aliases.iter().find(|alias| table.is_none() && equals_ignore_case(&alias.name, name)) {
+            if let Some(alias) =
+                scope.aliases.iter().find(|alias| table.is_none() && equals_ignore_case(&alias.name, name))
+            {
                 return Ok(alias.clone());
             }
             if let Some(at) = find(&scope.visible, table, name)? {
@@ -182,10 +184,13 @@ impl Planner {
 /// Names match in any case, quoted or not. Among a table's fields that differ only in case, the exact one is meant.
 fn find(visible: &[Visible], table: Option<&str>, name: &str) -> Result<Option<usize>> {
     let reaches = |known: &Visible| table.map_or(!known.merged, |table| equals_ignore_case(table, &known.table));
-    let mut found: Vec<_> =
-        (0..visible.len()).filter(|at| reaches(&visible[*at]) && equals_ignore_case(&visible[*at].column.name, name)).collect();
+    let mut found: Vec<_> = (0..visible.len())
+        .filter(|at| reaches(&visible[*at]) && equals_ignore_case(&visible[*at].column.name, name))
+        .collect();
     if found.iter().any(|at| visible[*at].table != visible[found[0]].table) {
-        return Err(Error::invalid(format_args!("more than one table has a column {name}; put the table's name before it")));
+        return Err(Error::invalid(format_args!(
+            "more than one table has a column {name}; put the table's name before it"
+        )));
     }
     found.sort_by_key(|at| visible[*at].column.name != name);
     Ok(found.first().copied())

@@ -116,7 +116,9 @@ impl Planner {
                         Expr::Column(table, name) => {
                             (name.clone(), self.column(table.as_deref(), name).ok().and_then(|column| column.origin))
                         }
-                        Expr::Call(name, arguments) if arguments.is_empty() && CLOCKS.contains(&name.as_str()) => (name.clone(), None),
+                        Expr::Call(name, arguments) if arguments.is_empty() && CLOCKS.contains(&name.as_str()) => {
+                            (name.clone(), None)
+                        }
                         _ => (unnamed(columns.len()), None),
                     };
                     let name = alias.clone().unwrap_or(name);
@@ -129,11 +131,14 @@ impl Planner {
     }
 
     fn all_columns(&mut self, table: Option<&str>) -> Result<Vec<Column>> {
-        let wanted = |visible: &Visible| table.map_or(!visible.merged, |table| equals_ignore_case(table, &visible.table));
+        let wanted =
+            |visible: &Visible| table.map_or(!visible.merged, |table| equals_ignore_case(table, &visible.table));
         let visible = &self.scope().visible;
         let places: Vec<_> = (0..visible.len()).filter(|at| wanted(&visible[*at])).collect();
         match table {
-            Some(table) if places.is_empty() && !self.plan.schemas.iter().any(|(_, schema)| schema.fields().is_empty()) => {
+            Some(table)
+                if places.is_empty() && !self.plan.schemas.iter().any(|(_, schema)| schema.fields().is_empty()) =>
+            {
                 Err(Error::invalid(format_args!("there is no table {table}")))
             }
             _ => Ok(places.into_iter().map(|at| self.mention(self.scopes.len() - 1, at)).collect()),
@@ -147,7 +152,10 @@ impl Planner {
             let term = match &key.key {
                 Expr::Literal(Value::Int(number), _) => {
                     let column = usize::try_from(*number).ok().and_then(|number| columns.get(number.checked_sub(1)?));
-                    column.ok_or_else(|| Error::invalid(format_args!("there is no column {number} to sort by")))?.term.clone()
+                    column
+                        .ok_or_else(|| Error::invalid(format_args!("there is no column {number} to sort by")))?
+                        .term
+                        .clone()
                 }
                 other => self.term(other)?,
             };
@@ -180,14 +188,20 @@ impl Planner {
         let rows = sides.iter().map(|side| renumbered(&side.columns).into_iter().map(|column| column.term).collect());
         let (rows, terms) = self.align(rows.collect())?;
         let selects = [0, 1].map(|at| format!("SELECT {} FROM ({})", list(&rows[at]), sides[at].sql));
-        let columns = sides[0].columns.iter().zip(terms).map(|(column, term)| Column { name: column.name.clone(), origin: None, term });
+        let columns = sides[0].columns.iter().zip(terms).map(|(column, term)| Column {
+            name: column.name.clone(),
+            origin: None,
+            term,
+        });
         Ok(Relation { sql: selects.join(&format!(" {operator} ")), columns: columns.collect() })
     }
 
     /// Casts rows to the same types, and describes their columns.
     fn align(&mut self, mut rows: Vec<Vec<Term>>) -> Result<(Vec<Vec<Term>>, Vec<Term>)> {
         if rows.iter().any(|row| row.len() != rows[0].len()) {
-            return Err(Error::invalid("the rows of VALUES, UNION, INTERSECT or EXCEPT differ in their number of columns"));
+            return Err(Error::invalid(
+                "the rows of VALUES, UNION, INTERSECT or EXCEPT differ in their number of columns",
+            ));
         }
         let mut columns = Vec::new();
         for at in 0..rows[0].len() {

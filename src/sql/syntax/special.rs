@@ -59,7 +59,8 @@ impl Parser<'_> {
 
     fn interval(&mut self) -> Result<Expr> {
         let sign = self.eat_any(&["-", "+"]).unwrap_or("");
-        let text = if self.ahead(0).kind == Kind::Number { self.advance().text } else { self.take(Kind::Text, "a count")? };
+        let text =
+            if self.ahead(0).kind == Kind::Number { self.advance().text } else { self.take(Kind::Text, "a count")? };
         let (size, kind) = dates::span(self.take(Kind::Word, "a unit")?.to_uppercase().trim_end_matches('S'))?;
         if self.sees("(") {
             self.bracketed(|parser| parser.list(Self::count))?;
@@ -113,7 +114,9 @@ impl Parser<'_> {
                 self.expect(if name == "EXTRACT" { "FROM" } else { "," })?;
                 [vec![unit], self.expressions()?].concat()
             }
-            "FLOOR" | "CEIL" | "CEILING" => [Some(self.expression()?), self.after("TO", Self::unit)?].into_iter().flatten().collect(),
+            "FLOOR" | "CEIL" | "CEILING" => {
+                [Some(self.expression()?), self.after("TO", Self::unit)?].into_iter().flatten().collect()
+            }
             "TRIM" => {
                 let side = Expr::text(self.eat_any(&["BOTH", "LEADING", "TRAILING"]).unwrap_or("BOTH"));
                 self.eat("FROM");

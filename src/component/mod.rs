@@ -27,6 +27,7 @@ mod expr;
 mod field;
 pub mod file_facts;
 mod fragments;
+pub mod lookup;
 mod macros;
 mod problem;
 mod processor;

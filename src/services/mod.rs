@@ -1,6 +1,7 @@
 //! The native controller services, one to a file, in folders by subject.
 
 pub mod json;
+mod lookup;
 pub mod records;
 
 use crate::component::ServiceType;
@@ -9,4 +10,5 @@ use crate::component::ServiceType;
 pub const FAMILIES: &[&[ServiceType]] = &[
     records::TYPES,
     json::TYPES,
+    lookup::TYPES,
 ];

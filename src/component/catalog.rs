@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Cause, Config, Configuration, Context, Problem, Processor, Relationship, ServiceType, Spec, closest};
+use super::{
+    Cause, Config, Configuration, Context, Problem, Processor, Relationship, ServiceType, Spec, absent, closest,
+};
 
 /// Makes the processor at one place in a flow, as often as it is needed. It is dropped when the flow is closed.
 pub trait Factory: Send + Sync {
@@ -137,7 +139,7 @@ impl Catalog {
         }
         match self.native(class) {
             Some(native) => Ok(Arc::new(*native)),
-            None if maybe_python => Err(Cause::environment(
+            None if maybe_python && absent::advice(class).is_none() => Err(Cause::environment(
                 format!("there is no built-in or Python processor type {bare:?}"),
                 self.advice(bare, "name the folder that holds it among the extensions"),
             )),
@@ -160,7 +162,11 @@ impl Catalog {
 
     fn unsupported(&self, kind: &str, class: &str) -> Cause {
         let fix = "replace it with a type that `headrace components` lists, or with a Python processor";
-        let fix = if class.contains('.') { fix.to_owned() } else { self.advice(class, fix) };
+        let fix = match absent::advice(class) {
+            Some(advice) => advice.to_owned(),
+            None if class.contains('.') => fix.to_owned(),
+            None => self.advice(class, fix),
+        };
         Cause::unsupported(format!("Headrace has no {kind} type {class}"), fix)
     }
 

@@ -17,6 +17,7 @@
 //! A trigger works through a [`Session`]. The engine commits on `Ok` and rolls back on `Err`, which fails a stateless
 //! run. Bad data is no `Err`: it goes to `failure` through [`Session::fail`].
 
+mod absent;
 mod bins;
 mod catalog;
 mod condition;

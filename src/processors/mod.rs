@@ -1,5 +1,6 @@
 //! The native processors, one to a file, in folders by subject.
 
+mod aliases;
 mod attributes;
 mod commands;
 mod control;
@@ -15,6 +16,7 @@ use crate::component::{Catalog, ProcessorType};
 
 #[rustfmt::skip]
 const FAMILIES: &[&[ProcessorType]] = &[
+    aliases::TYPES,
     attributes::TYPES,
     commands::TYPES,
     control::TYPES,

@@ -21,6 +21,9 @@ processor! {
         /// The content is empty and must not be, or could not be read.
         FAILURE = "failure",
     }
+    state {
+        attribute: Option<Text>,
+    }
 }
 
 macro_rules! algorithms {
@@ -66,6 +69,16 @@ fn hash<D: Digest>(content: &Content) -> Result<String> {
     Ok(hex::encode(digest.finalize()))
 }
 
+impl CryptographicHashContent {
+    pub fn writing_to(self, attribute: Text) -> Self {
+        Self { attribute: Some(attribute), ..self }
+    }
+
+    fn attribute(&self) -> Text {
+        self.attribute.clone().unwrap_or_else(|| format!("content_{}", self.algorithm.into_text()).into())
+    }
+}
+
 impl Processor for CryptographicHashContent {
     fn trigger(&self, session: &mut Session) -> Result<()> {
         let Some(mut file) = session.take() else {
@@ -75,7 +88,7 @@ impl Processor for CryptographicHashContent {
             true => Err(Error::data("the content is empty")),
             false => self.algorithm.hash(file.content()),
         };
-        let outcome = hash.map(|hash| file.set(format!("content_{}", self.algorithm.into_text()), hash));
+        let outcome = hash.map(|hash| file.set(self.attribute(), hash));
         session.route_or_fail(file, outcome.map(|()| SUCCESS));
         Ok(())
     }

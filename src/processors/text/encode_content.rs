@@ -30,9 +30,12 @@ processor! {
         /// The content is not in the encoding.
         FAILURE = "failure",
     }
+    state {
+        crlf: bool,
+    }
 }
 
-choices!(Mode {
+choices!(pub Mode {
     /// From bytes to text.
     Encode = "Encode",
     /// From text to bytes.
@@ -55,6 +58,12 @@ choices!(Layout {
     Lines = "MULTIPLE_LINES" shown "Multiple Lines",
 });
 
+impl EncodeContent {
+    pub fn ending_lines_with_crlf(self) -> Self {
+        Self { crlf: true, ..self }
+    }
+}
+
 impl Processor for EncodeContent {
     fn trigger(&self, session: &mut Session) -> Result<()> {
         let Some(mut file) = session.take() else {
@@ -62,9 +71,10 @@ impl Processor for EncodeContent {
         };
         let converted = match (self.mode, self.layout) {
             (Mode::Decode, _) => self.encoding.decode(file.content()),
-            (Mode::Encode, Layout::Single) => self.encoding.encode(file.content(), 0),
+            (Mode::Encode, Layout::Single) => self.encoding.encode(file.content(), 0, b""),
             (Mode::Encode, Layout::Lines) => {
-                self.encoding.encode(file.content(), self.line_length.eval(&file)?.get().into())
+                let line_end: &[u8] = if self.crlf { b"\r\n" } else { b"\n" };
+                self.encoding.encode(file.content(), self.line_length.eval(&file)?.get().into(), line_end)
             }
         };
         let outcome = converted.map(|content| file.set_content(content));
@@ -100,7 +110,7 @@ impl Encoding {
         }
     }
 
-    fn encode(self, content: &Content, line_length: u64) -> Result<Content> {
+    fn encode(self, content: &Content, line_length: u64, line_end: &[u8]) -> Result<Content> {
         let (digits, block) = self.alphabet();
         let (width, line_length) = (digits.len().ilog2(), line_length / block * block);
         let (mut output, mut text, mut bits, mut column) = (ContentWriter::default(), Vec::new(), Bits::default(), 0);
@@ -110,7 +120,7 @@ impl Encoding {
                     text.push(digits[usize::from(digit)]);
                     column += 1;
                     if column == line_length {
-                        text.push(b'\n');
+                        text.extend_from_slice(line_end);
                         column = 0;
                     }
                 });
@@ -123,7 +133,9 @@ impl Encoding {
             bits.push(0, width - bits.count, width, |digit| text.push(digits[usize::from(digit)]));
             text.resize((block - column % block) as usize, b'=');
         }
-        text.extend((line_length > 0 && column > 0).then_some(b'\n'));
+        if line_length > 0 && column > 0 {
+            text.extend_from_slice(line_end);
+        }
         output.write_all(&text)?;
         Ok(output.finish()?)
     }

@@ -23,6 +23,9 @@ mod verify_content_mac;
 use std::io;
 use std::ops::{Deref, Range};
 
+pub(super) use cryptographic_hash_content::CryptographicHashContent;
+pub(super) use encode_content::{EncodeContent, Mode};
+
 use crate::component::{FRAGMENT_COUNT, FRAGMENT_ID, FRAGMENT_INDEX, SEGMENT_ORIGINAL_FILENAME, Spec};
 use crate::expression;
 use crate::java::regex::{self, Regex};

@@ -1,0 +1,41 @@
+"""Types that NiFi 2 removed, and those that need a JVM. NiFi 1's own answers are in `cases/removed.jsonl`."""
+
+import hashlib
+
+import pytest
+from definitions import chain, download, processor
+
+import headrace as hr
+
+
+def flow_with(class_name, properties=None):
+    step = processor("step", properties, type=f"org.apache.nifi.{class_name}", autoTerminatedRelationships=["failure"])
+    return hr.Flow.load(download(chain(step)))
+
+
+def test_a_flow_names_a_removed_type_by_its_old_class():
+    (output,) = flow_with("processors.standard.HashContent", {"Hash Algorithm": "BLAKE2B-256"}).run(["abc"])["out"]
+    assert output.attributes["hash.value"] == hashlib.blake2b(b"abc", digest_size=32).hexdigest()
+
+
+def test_a_value_that_the_successor_lacks_is_unsupported():
+    (problem,) = flow_with("processors.standard.HashContent", {"Hash Algorithm": "WHIRLPOOL"}).validate()
+    assert (problem.kind, problem.property) == ("unsupported", "Hash Algorithm")
+    assert "WHIRLPOOL" in problem.cause
+
+
+@pytest.mark.parametrize(
+    ("class_name", "advice"),
+    [
+        ("processors.groovyx.ExecuteGroovyScript", "Python processor, which `headrace new"),
+        ("processors.script.InvokeScriptedProcessor", "Python processor, which `headrace new"),
+        ("processors.script.ScriptedTransformRecord", "Python processor, which `headrace new"),
+        ("processors.kite.InferAvroSchema", "ExtractRecordSchema"),
+    ],
+)
+def test_a_type_that_cannot_run_says_what_to_use(class_name, advice):
+    (problem,) = flow_with(class_name).validate()
+    assert problem.kind == "unsupported"
+    assert advice in problem.fix
+    with pytest.raises(hr.InvalidFlow, match=advice):
+        hr.Flow("built").add(class_name.rpartition(".")[2])

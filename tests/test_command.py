@@ -137,6 +137,17 @@ def test_components_lists_native_and_python_types():
     assert b'did you mean "SplitText"' in headrace("components", "splittext").stderr
 
 
+def test_components_writes_a_page_for_each_type_and_links_to_all():
+    assert headrace("components", "--pages", "pages").returncode == 0
+    pages = files_in("pages")
+    index, differences = pages.pop("README.md"), pages.pop("differences.md")
+    assert set(pages) == {f"{each['type']}.md" for each in json.loads(headrace("components", "--json").stdout)}
+    assert [name for name in pages if f"({name})" not in index] == []
+    assert pages["SplitText.md"] == headrace("components", "SplitText").stdout.decode()
+    differing = {name for name, page in pages.items() if "Unlike NiFi," in page}
+    assert {name for name in pages if f"({name})" in differences} == differing != set()
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_continuous_run_answers_at_once_and_stops_cleanly(stop):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}

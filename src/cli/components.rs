@@ -1,8 +1,9 @@
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Interpreter, PythonOptions, Stop, manual};
+use super::{Interpreter, PythonOptions, Stop, manual, reference};
 use crate::component::{Kind, Spec, closest};
 
 /// List the processor and service types, or show one's manual page
@@ -13,6 +14,9 @@ pub struct ComponentsCommand {
     /// Print the specs as JSON
     #[arg(long)]
     json: bool,
+    /// Write every type's page, and an index, into this folder as Markdown
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["name", "json"])]
+    pages: Option<PathBuf>,
     #[command(flatten)]
     python: PythonOptions,
 }
@@ -20,6 +24,10 @@ pub struct ComponentsCommand {
 impl ComponentsCommand {
     pub(super) fn execute(&self, interpreter: &dyn Interpreter) -> Result<(), Stop> {
         let mut specs = interpreter.catalog(&self.python).map_err(Stop::Failed)?.specs();
+        if let Some(folder) = &self.pages {
+            let unwritable = |error| Stop::Failed(format!("cannot write {}: {error}", folder.display()));
+            return reference::write(&specs, folder).map_err(unwritable);
+        }
         if let Some(name) = &self.name {
             specs = named(specs, name)?;
         }

@@ -3,10 +3,14 @@
 mod components;
 mod inputs;
 mod manual;
+mod new;
 mod outputs;
+mod package;
 mod progress;
+mod reference;
 mod run;
 mod validate;
+mod watch;
 
 use std::ffi::OsString;
 use std::io;
@@ -24,6 +28,10 @@ pub trait Interpreter {
 
     /// Whether Ctrl-C or SIGTERM has come since the last call.
     fn interrupted(&self) -> bool;
+
+    /// Calls a function that returns text, with the fields of a JSON object as its keyword arguments. The error is the
+    /// message of what it raised.
+    fn call(&self, module: &str, function: &str, arguments: serde_json::Value) -> Result<String, String>;
 }
 
 /// Runs Apache NiFi flow definitions and Python processors, with no JVM.
@@ -37,6 +45,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    New(new::NewCommand),
+    Package(package::PackageCommand),
     Run(run::RunCommand),
     Validate(validate::ValidateCommand),
     Components(components::ComponentsCommand),
@@ -120,6 +130,8 @@ pub fn main(arguments: Vec<OsString>, interpreter: &dyn Interpreter) -> u8 {
             return if usage.use_stderr() { 2 } else { 0 };
         }
         Ok(Cli { command }) => match command {
+            Command::New(command) => command.execute(interpreter),
+            Command::Package(command) => command.execute(interpreter),
             Command::Run(command) => command.execute(interpreter),
             Command::Validate(command) => command.execute(interpreter),
             Command::Components(command) => command.execute(interpreter),

@@ -9,6 +9,7 @@ use clap::Args;
 use super::inputs::{Feeder, check_exist};
 use super::outputs::{Folder, Sink};
 use super::progress::Progress;
+use super::watch::watch;
 use super::{FlowOptions, Interpreter, Stop, pair};
 use crate::component::Value;
 use crate::engine::stateless::{Commit, Event, Run, RunOptions, refuse_continuous};
@@ -34,6 +35,9 @@ pub struct RunCommand {
     /// Commit batch by batch, and keep sources running until Ctrl-C
     #[arg(long)]
     continuous: bool,
+    /// Run again whenever the flow, a Python processor, an input file or a parameter file changes
+    #[arg(long)]
+    watch: bool,
     /// Make a FlowFile of each line of the inputs
     #[arg(long)]
     lines: bool,
@@ -55,6 +59,9 @@ pub struct RunCommand {
 
 impl RunCommand {
     pub(super) fn execute(&self, interpreter: &dyn Interpreter) -> Result<(), Stop> {
+        if self.watch {
+            return watch(&self.flow, &self.inputs, &self.options, interpreter);
+        }
         let progress = Progress::start(self.log_level);
         let definition = Definition::load(&self.flow)?;
         check_exist(&self.inputs)?;

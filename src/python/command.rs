@@ -4,7 +4,9 @@ use std::ffi::OsString;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
+use super::errors::HeadraceError;
 use super::processor::{Options, PythonExtensions};
 use crate::cli::{self, Interpreter, PythonOptions};
 use crate::component::Catalog;
@@ -23,6 +25,20 @@ impl Interpreter for Embedding {
 
     fn interrupted(&self) -> bool {
         Python::attach(|py| py.check_signals().is_err())
+    }
+
+    fn call(&self, module: &str, function: &str, arguments: serde_json::Value) -> Result<String, String> {
+        let call = |py: Python| -> PyResult<String> {
+            let keywords = pythonize::pythonize(py, &arguments)?.cast_into::<PyDict>()?;
+            py.import(module)?.call_method(function, (), Some(&keywords))?.extract()
+        };
+        Python::attach(|py| {
+            call(py).map_err(|error| match error.is_instance_of::<HeadraceError>(py) {
+                true => error.value(py).to_string(),
+                // Any other exception makes little sense without its type.
+                false => error.to_string(),
+            })
+        })
     }
 }
 

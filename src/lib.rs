@@ -22,6 +22,7 @@ pub mod expression;
 pub mod flowfile;
 pub mod java;
 pub mod json;
+pub mod net;
 pub mod record;
 pub mod scratch;
 pub mod sql;

@@ -3,6 +3,7 @@
 pub mod json;
 mod lookup;
 pub mod records;
+pub mod tls;
 
 use crate::component::ServiceType;
 
@@ -11,4 +12,5 @@ pub const FAMILIES: &[&[ServiceType]] = &[
     records::TYPES,
     json::TYPES,
     lookup::TYPES,
+    tls::TYPES,
 ];

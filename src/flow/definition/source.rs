@@ -4,14 +4,13 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use flate2::read::MultiGzDecoder;
 use ureq::http::Uri;
-use ureq::tls::{RootCerts, TlsConfig};
 
 use super::{MAX_BYTES, Unreadable};
+use crate::net::{self, Tls};
 
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(30);
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
@@ -28,13 +27,9 @@ pub(super) fn fetch(url: &str) -> Result<Vec<u8>, Unreadable> {
     };
     // Only the host is named, because the rest of a URL may hold a password or a token.
     let failed = |cause: String| Unreadable::Download { host: host.to_owned(), cause };
-    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds far faster than aws-lc")]
-    let tls = TlsConfig::builder()
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-        .root_certs(RootCerts::PlatformVerifier)
-        .build();
-    let request = ureq::get(&url).config().tls_config(tls).timeout_global(Some(DOWNLOAD_TIMEOUT)).build();
-    let response = request.call().map_err(|error| failed(error.to_string()))?;
+    let config = net::agent_config().http_status_as_error(true).timeout_global(Some(DOWNLOAD_TIMEOUT));
+    let response =
+        net::agent(config, &Tls::default()).get(&url).call().map_err(|error| failed(net::explain(&error)))?;
     read_bounded(response.into_body().into_reader(), |error| failed(error.to_string()))
 }
 

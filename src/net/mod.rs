@@ -1,0 +1,14 @@
+//! TLS, an HTTP client and an HTTP server: the only place that configures rustls, ureq or hyper.
+//!
+//! A [`Store`] file gives an [`Identity`] or trusted certificates. Those make a [`Tls`], from which come an [`agent`]
+//! for requests and a [`Server`] for an axum router.
+
+mod client;
+mod server;
+mod stores;
+mod tls;
+
+pub use client::{agent, agent_config, explain, path_segment};
+pub use server::{Listen, Peer, Server};
+pub use stores::{Certificate, Identity, Names, Store, StoreError, StoreType, pem_certificates};
+pub use tls::{ClientAuth, Protocol, Tls};

@@ -26,6 +26,8 @@ def masked(content: str | bytes, key: str | None = None) -> hr.FlowFile:
         ("from 192.0.2.10:443 and [2001:db8::7]:443", "from <ip>:443 and [<ip>]:443"),
         ("call +1 (202) 555-0143", "call <phone>"),
         ("paid with 4111-1111-1111-1111 12/29 and 378282246310005", "paid with <card> 12/29 and <card>"),
+        ("in 2026 4111 1111 1111 1111", "in 2026 <card>"),
+        ("user='ada@example.org'", "user='<email>'"),
         ("to DE89370400440532013000", "to <iban>"),
     ],
 )

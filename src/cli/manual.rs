@@ -65,8 +65,10 @@ fn write_property(page: &mut Formatter, property: &PropertySpec) -> fmt::Result 
     let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join("; ")) };
     writeln!(page, "- **{}**{notes}: {}", property.name, one_line(&property.description))?;
     if property.choices.iter().any(|choice| !choice.description.is_empty()) {
-        let mut choices = property.choices.iter();
-        choices.try_for_each(|choice| writeln!(page, "  - `{}`: {}", choice.value, one_line(&choice.description)))?;
+        for choice in &property.choices {
+            let separator = if choice.description.is_empty() { "" } else { ": " };
+            writeln!(page, "  - `{}`{separator}{}", choice.value, one_line(&choice.description))?;
+        }
     } else if !property.choices.is_empty() {
         let values: Vec<_> = property.choices.iter().map(|choice| choice.value.clone()).collect();
         writeln!(page, "  One of {}.", quoted(&values, ", "))?;

@@ -23,6 +23,7 @@ macro_rules! aliases {
                     $($doc, "\n",)+ "\nNiFi 2 has removed this type. It runs on `", stringify!($successor), "`."
                 )),
                 properties: <$name as Field>::declare(group()),
+                former_classes: Vec::new(),
                 writes: Vec::new(),
                 ..($successor::TYPE.spec)()
             },

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download
-from tokenizers import Tokenizer
+from tokenizers import Padding, Tokenizer, Truncation
 
 from nifiapi.flowfiletransform import FlowFileTransform, FlowFileTransformResult
 from nifiapi.properties import ProcessContext, PropertyDescriptor
@@ -27,7 +27,7 @@ class EmbedChunks(FlowFileTransform):
     class ProcessorDetails:
         version = "1.0.0"
         description = "Adds to each line of JSON an `embedding` of its `text`: a vector of length 1."
-        dependencies = ["huggingface-hub", "numpy", "onnxruntime", "tokenizers"]
+        dependencies = ["huggingface-hub<3", "numpy<3", "onnxruntime<2", "tokenizers>=1,<2"]
 
     def __init__(self, **kwargs: Any) -> None:
         pass
@@ -37,9 +37,7 @@ class EmbedChunks(FlowFileTransform):
 
     def onScheduled(self, context: ProcessContext) -> None:
         model = str(context.getProperty(MODEL).getValue())
-        self.tokenizer = Tokenizer.from_file(fetch(model, "tokenizer.json"))
-        self.tokenizer.enable_truncation(MOST_TOKENS)
-        self.tokenizer.enable_padding()
+        self.tokenizer = Tokenizer.from_file(fetch(model, "tokenizer.json")).compile()
         self.session = onnxruntime.InferenceSession(fetch(model, "onnx/model.onnx"), providers=["CPUExecutionProvider"])
 
     def transform(self, context: ProcessContext, flowfile: Any) -> FlowFileTransformResult:
@@ -51,8 +49,8 @@ class EmbedChunks(FlowFileTransform):
         return FlowFileTransformResult("success", contents="".join(f"{json.dumps(chunk)}\n" for chunk in chunks))
 
     def embed(self, texts: list[str]) -> list[list[float]]:
-        encodings = self.tokenizer.encode_batch(texts)
-        if any(encoding.overflowing for encoding in encodings):
+        encodings = self.tokenizer.encode_batch(texts, padding=Padding(), truncation=Truncation(MOST_TOKENS))
+        if len(encodings[0].ids) == MOST_TOKENS:
             self.logger.warn(f"only the first {MOST_TOKENS} tokens of a chunk count; make the chunks smaller")
         tokens = {
             "input_ids": np.array([encoding.ids for encoding in encodings], np.int64),

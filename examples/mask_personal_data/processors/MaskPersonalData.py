@@ -21,9 +21,7 @@ def email(text: str) -> str | None:
 
 
 def iban(text: str) -> str | None:
-    account = text.replace(" ", "")
-    number = "".join(str(int(character, 36)) for character in account[4:] + account[:4])
-    return account if int(number) % 97 == 1 else None
+    return text.replace(" ", "")
 
 
 def ip(text: str) -> str | None:
@@ -45,7 +43,7 @@ def card(text: str) -> str | None:
 
 # What a kind looks like, and a function that gives a match's one spelling, or None if it only looks like one.
 KINDS: list[tuple[str, str, Callable[[str], str | None]]] = [
-    ("email", r"[\w.+'-]{1,64}(?:@|%40)[\w-]+(?:\.[\w-]+)+", email),
+    ("email", r"\w[\w.+'-]{0,63}(?:@|%40)[\w-]+(?:\.[\w-]+)+", email),
     ("iban", r"\b[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b", iban),
     ("ip", r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\w)", ip),
     ("ip", r"(?i)(?<![\w:])[\da-f]{1,4}(?::[\da-f]{0,4}){1,6}:[\da-f]{1,4}(?!:?\w)", ip),
@@ -81,12 +79,15 @@ class MaskPersonalData(FlowFileTransform):
 def mask(text: str, key: str | None) -> tuple[str, Counter[str]]:
     counts = Counter[str]()
     for kind, pattern, spell in KINDS:
-        pieces, end = [], 0
-        for match in re.finditer(pattern, text):
+        pieces, end, position = [], 0, 0
+        while match := re.compile(pattern).search(text, position):
             if value := spell(match[0]):
                 pieces += [text[end : match.start()], pseudonym(kind, value, key)]
-                end = match.end()
+                end = position = match.end()
                 counts[kind] += 1
+            else:
+                # A real one may start inside what only looked like one.
+                position = match.start() + 1
         text = "".join(pieces) + text[end:]
     return text, counts
 

@@ -18,7 +18,7 @@ processor! {
     relationships {
         /// The FlowFile, with its hash.
         SUCCESS = "success",
-        /// The content is empty and must not be, or could not be read.
+        /// The content could not be read, or is empty where that is not allowed.
         FAILURE = "failure",
     }
     state {

@@ -28,6 +28,7 @@ def masked(content: str | bytes, key: str | None = None) -> hr.FlowFile:
         ("paid with 4111-1111-1111-1111 12/29 and 378282246310005", "paid with <card> 12/29 and <card>"),
         ("in 2026 4111 1111 1111 1111", "in 2026 <card>"),
         ("user='ada@example.org'", "user='<email>'"),
+        ("\x1b[32m192.0.2.10\x1b[0m 4111\xa01111\xa01111\xa01111", "\x1b[32m<ip>\x1b[0m <card>"),
         ("to DE89370400440532013000", "to <iban>"),
     ],
 )

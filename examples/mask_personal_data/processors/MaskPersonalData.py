@@ -21,7 +21,7 @@ def email(text: str) -> str | None:
 
 
 def iban(text: str) -> str | None:
-    return text.replace(" ", "")
+    return "".join(text.split())
 
 
 def ip(text: str) -> str | None:
@@ -44,11 +44,11 @@ def card(text: str) -> str | None:
 # What a kind looks like, and a function that gives a match's one spelling, or None if it only looks like one.
 KINDS: list[tuple[str, str, Callable[[str], str | None]]] = [
     ("email", r"\w[\w.+'-]{0,63}(?:@|%40)[\w-]+(?:\.[\w-]+)+", email),
-    ("iban", r"\b[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b", iban),
-    ("ip", r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\w)", ip),
-    ("ip", r"(?i)(?<![\w:])[\da-f]{1,4}(?::[\da-f]{0,4}){1,6}:[\da-f]{1,4}(?!:?\w)", ip),
-    ("phone", r"(?<![\w+])\+\d(?:[ ()-]{0,2}\d){7,14}\b", phone),
-    ("card", r"\b[2-6]\d{3}(?:[ -]?\d{4}){3}\b|\b3\d{3}[ -]?\d{6}[ -]?\d{4,5}\b", card),
+    ("iban", r"(?<![A-Z\d])[A-Z]{2}\d{2}(?:[ \xa0]?[A-Z\d]{4}){2,7}(?:[ \xa0]?[A-Z\d]{1,3})?\b", iban),
+    ("ip", r"(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)", ip),
+    ("ip", r"(?i)(?<![\da-f:])[\da-f]{1,4}(?::[\da-f]{0,4}){1,6}:[\da-f]{1,4}(?!:?\w)", ip),
+    ("phone", r"(?<![\d+])\+\d(?:[ \xa0()-]{0,2}\d){7,14}\b", phone),
+    ("card", r"(?<!\d)(?:[2-6]\d{3}(?:[ \xa0-]?\d{4}){3}|3\d{3}[ \xa0-]?\d{6}[ \xa0-]?\d{4,5})\b", card),
 ]
 
 

@@ -74,7 +74,7 @@ def record_scale(work: Path) -> str:
 def runner_tests(work: Path) -> str:
     (work / "test_labels.py").write_text(RUNNER_TESTS)
     processors = {"PYTHONPATH": str(Path(__file__).with_name("processors"))}
-    seconds, _ = measure(sys.executable, "-B", "-m", "pytest", "-q", work, env=processors)
+    seconds, _ = measure(sys.executable, "-B", "-m", "pytest", "-q", "-p", "pytest_headrace", work, env=processors)
     return f"a thousand tests in {seconds:.2f} s, pytest's own time included"
 
 

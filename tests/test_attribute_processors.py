@@ -37,7 +37,7 @@ def test_a_rolling_window_goes_on_from_nifis_subwindows_and_drops_the_old_ones()
     state = {f"{old}_batch": "1000.0", f"{old}_count": "9", f"{recent}_batch": "10.0", f"{recent}_count": "3"}
     properties = {"Value to track": "${n}", "Time window": "1 hour", "Sub-window length": "10 min"}
     with Runner("AttributeRollingWindow", properties) as runner:
-        runner._core.set_state("local", state)
+        runner.set_state(state)
         run(runner, {"n": "1"})
         run(runner, {"n": "3"})
     assert figures(runner["success"][-1])[:4] == [14, 5, 2.8, statistics.variance([10, 4])]
@@ -79,7 +79,7 @@ def test_attributes_to_csv_has_the_order_of_a_nifi_servers_hash_map():
 def test_counters_add_up_by_name():
     with Runner("UpdateCounter", {"Counter Name": "${kind}", "Delta": "${n}"}) as runner:
         run(runner, {"kind": "a", "n": "5"}, {"kind": "b", "n": "1"}, {"kind": "a", "n": "-2"})
-        assert runner._core.counters() == {"a": 3, "b": 1}
+        assert runner.counters == {"a": 3, "b": 1}
 
 
 def test_log_message_logs_at_the_level_that_the_flowfile_gives(caplog):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from headrace import _core, _logs
 from headrace._builder import Builder, Component, ProcessorType, Properties
+from headrace._closing import close_at_exit
 from headrace._core import FlowFile, Problem
 from headrace._errors import HeadraceError
 from headrace._feeding import Inputs, Pumps, by_port, may_block
@@ -57,11 +58,11 @@ class Flow:
             _logs.emit,
             host_environment=host_environment,
             processes=dict(processes or {}),
-            manual_clock=False,
         )
         self._source: Builder | _core.Definition = Builder(name, self._setup, self._parameters)
         self._classes: dict[str, Any] = {}
         self._compiled: tuple[int, _core.Flow] | None = None
+        close_at_exit(self)
 
     @classmethod
     def load(

@@ -65,6 +65,11 @@ class Report:
         return [Connection(*row) for row in self._core.connections()]
 
     @cached_property
+    def moments(self) -> list[int]:
+        """When each step ended, in microseconds since the epoch."""
+        return self._core.moments()
+
+    @cached_property
     def steps(self) -> list[Step]:
         """Empty unless the run was traced. A step comes after those that led to it."""
         return [

@@ -54,6 +54,10 @@ impl Context {
         self.host.clock.now()
     }
 
+    pub fn has_manual_clock(&self) -> bool {
+        self.host.clock.is_manual()
+    }
+
     /// Whether the run has been given up. Whatever can take long looks now and then.
     pub fn is_cancelled(&self) -> bool {
         self.host.cancelled.load(Ordering::Relaxed)

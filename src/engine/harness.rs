@@ -1,22 +1,16 @@
 //! One processor on its own, triggered by hand. `headrace.testing.Runner` is this.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
-
-use parking_lot::Mutex;
 
 use super::step::{guarded, trigger};
 use crate::component::{
     Cause, Configuration, Context, Factory, Input, Problem, Processor, Recipe, Relationship, Result, ServiceHandle,
-    ServiceType, Services, Shift, Supply, Work,
+    Shift, Supply, Work,
 };
+use crate::flow::definition::model::Component;
+use crate::flow::{Options, services_alone};
 use crate::flowfile::{FlowFile, Text};
-
-pub struct ServiceSetup {
-    pub kind: &'static ServiceType,
-    pub configuration: Configuration,
-    pub context: Arc<Context>,
-}
 
 pub struct Harness {
     factory: Result<Arc<dyn Factory>, Cause>,
@@ -36,27 +30,15 @@ struct Ready {
 }
 
 impl Harness {
-    /// Each service may use those before it.
     pub fn new(
         factory: Result<Arc<dyn Factory>, Cause>,
         configuration: Configuration,
         context: Arc<Context>,
-        setups: Vec<ServiceSetup>,
+        services: &[Component],
+        options: &Options,
     ) -> Self {
-        let built = Arc::new(Mutex::new(HashMap::<Text, Option<ServiceHandle>>::new()));
-        let finder = Services::new({
-            let built = Arc::downgrade(&built);
-            move |id| lookup(&built.upgrade().ok_or(Cause::Reported)?.lock(), id)
-        });
-        let (mut services, mut service_problems) = (Vec::new(), Vec::new());
-        for ServiceSetup { kind, configuration, context } in setups {
-            let configured = kind.configure(&Configuration { services: finder.clone(), ..configuration }, &context);
-            let handle = configured.map_err(|problems| service_problems.extend(problems)).ok();
-            services.extend(handle.clone());
-            built.lock().insert(context.component().id.clone(), handle);
-        }
-        let built = std::mem::take(&mut *built.lock());
-        let configuration = Configuration { services: Services::new(move |id| lookup(&built, id)), ..configuration };
+        let (finder, services, service_problems) = services_alone(services, &configuration.bindings, options);
+        let configuration = Configuration { services: finder, ..configuration };
         let (queue, counters) = Default::default();
         Self { factory, configuration, context, services, service_problems, ready: None, queue, counters }
     }
@@ -122,7 +104,8 @@ impl Harness {
             context.state().commit(scope, state);
         }
         for (name, delta) in work.counters.drain(..) {
-            *self.counters.entry(name).or_default() += delta;
+            let total = self.counters.entry(name).or_default();
+            *total = total.wrapping_add(delta);
         }
         work.originals = originals;
         Ok(work)
@@ -141,9 +124,4 @@ impl Drop for Harness {
     fn drop(&mut self) {
         self.stop();
     }
-}
-
-fn lookup(built: &HashMap<Text, Option<ServiceHandle>>, id: &str) -> Result<ServiceHandle, Cause> {
-    let unknown = || Cause::invalid(format!("no service has the id {id:?}"), "list it in `services`, before its users");
-    built.get(id).ok_or_else(unknown)?.clone().ok_or(Cause::Reported)
 }

@@ -4,4 +4,4 @@ mod harness;
 pub mod stateless;
 mod step;
 
-pub use harness::{Harness, ServiceSetup};
+pub use harness::Harness;

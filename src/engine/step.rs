@@ -3,12 +3,14 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::component::{Error, Processor, Result, Session, Shift, Work};
+use crate::expression::PinnedTime;
 
 /// Triggers the processor once, and again for as long as it gets on with its input and `wanted` agrees.
 ///
 /// On success its state is staged. On an error nothing has happened, except that the input it took is gone.
 pub fn trigger(processor: &dyn Processor, shift: Shift, mut wanted: impl FnMut(&Work) -> bool) -> Result<Work> {
     let context = shift.context;
+    let _time = context.has_manual_clock().then(|| PinnedTime::at(context.now()));
     let mut session = Session::new(shift);
     guarded(|| {
         loop {

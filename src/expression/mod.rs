@@ -1,6 +1,7 @@
 //! NiFi's Expression Language: parsed once, evaluated many times.
 
 mod call;
+mod clock;
 mod context;
 mod error;
 mod functions;
@@ -18,6 +19,7 @@ use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 
+pub use clock::PinnedTime;
 use context::Scope;
 pub use context::{Context, Lookup};
 pub use error::{EvalError, ParseError};

@@ -14,7 +14,7 @@ use super::run::PyRun;
 use super::setup::PySetup;
 use crate::component::{Catalog, Host, Problem};
 use crate::engine::stateless::{Commit, Run, RunOptions};
-use crate::flow::{Graph, Options, Parameters, compile};
+use crate::flow::{Definition, Graph, Options, Parameters, compile};
 
 #[pyclass(frozen, name = "Flow", module = "headrace._core")]
 pub struct PyFlow {
@@ -81,7 +81,7 @@ impl PyFlow {
         journal.flush(py)?;
         let graph = graph.map_err(invalid)?;
         let commit = if one_transaction { Commit::AtEnd } else { Commit::EachBatch };
-        let options = RunOptions { commit, continuous: false, live_feed, batch_size, timeout, trace };
+        let options = RunOptions { commit, live_feed, batch_size, timeout, trace, ..RunOptions::default() };
         Ok(PyRun::new(Run::start(graph.clone(), options), graph, journal))
     }
 
@@ -92,10 +92,19 @@ impl PyFlow {
 }
 
 impl PyFlow {
-    fn compile(&self, catalog: Catalog) -> Result<Graph, Vec<Problem>> {
-        let host = Host { cancelled: Arc::default(), ..self.setup.get().host.clone() };
+    pub fn definition(&self) -> &Definition {
+        &self.definition.get().0
+    }
+
+    pub fn options(&self) -> Options {
+        let PySetup { catalog, host, .. } = self.setup.get();
+        let host = Host { cancelled: Arc::default(), ..host.clone() };
         let (parameters, failure_ports) = (self.parameters.clone(), self.failure_ports.clone());
-        compile(&self.definition.get().0, &Options { catalog, parameters, failure_ports, host })
+        Options { catalog: catalog.clone(), parameters, failure_ports, host, stand_ins: None }
+    }
+
+    fn compile(&self, catalog: Catalog) -> Result<Graph, Vec<Problem>> {
+        compile(self.definition(), &Options { catalog, ..self.options() })
     }
 
     /// A graph that no run holds.

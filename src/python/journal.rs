@@ -5,7 +5,7 @@
 use parking_lot::Mutex;
 use pyo3::prelude::*;
 
-use super::errors::unwrap_exception;
+use super::errors::{FlowFailed, unwrap_exception};
 use crate::component::{Level, LogRecord, LogSink};
 
 /// Python's number for each level. It has none for `Trace`.
@@ -32,7 +32,9 @@ impl Journal {
     pub fn flush(&self, py: Python) -> PyResult<()> {
         let records = std::mem::take(&mut *self.records.lock());
         for LogRecord { level, component, message, flowfile, exception } in records {
-            let exception = unwrap_exception(py, exception.as_ref()).map(|error| error.into_value(py));
+            // What was raised in a worker is known only by its traceback, which is in the message.
+            let from_worker = || exception.as_ref().map(|_| FlowFailed::new_err((format!("{component}: {message}"),)));
+            let exception = unwrap_exception(py, exception.as_ref()).or_else(from_worker).map(|it| it.into_value(py));
             let record = (LEVELS[level as usize].1, component.label(), message, flowfile.as_deref(), exception);
             self.handler.call1(py, record)?;
         }

@@ -13,9 +13,11 @@ mod language;
 mod processor;
 mod records;
 mod report;
+mod rig;
 mod run;
 mod runner;
 mod setup;
+mod stand_in;
 
 use pyo3::prelude::*;
 
@@ -30,11 +32,13 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<errors::PyProblem>()?;
     module.add_class::<flow::PyFlow>()?;
     module.add_class::<report::PyReport>()?;
+    module.add_class::<rig::PyRig>()?;
     module.add_class::<run::PyFeed>()?;
     module.add_class::<run::PyRun>()?;
     module.add_class::<flowfile::PyFlowFile>()?;
     module.add_class::<flowfile::PyContentReader>()?;
     module.add_class::<runner::PyRunner>()?;
+    module.add_class::<setup::PyClock>()?;
     module.add_class::<setup::PySetup>()?;
     module.add_function(wrap_pyfunction!(language::evaluate, module)?)?;
     module.add_function(wrap_pyfunction!(command::main, module)?)?;

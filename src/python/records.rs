@@ -82,6 +82,10 @@ pub fn record_from_python(mapping: &Bound<PyMapping>) -> PyResult<Record> {
     read_record(mapping, 0)
 }
 
+pub fn value_from_python(object: &Bound<PyAny>) -> PyResult<Value> {
+    read_value(object, 0)
+}
+
 fn read_record(mapping: &Bound<PyMapping>, depth: usize) -> PyResult<Record> {
     let member = |item: Bound<PyAny>| {
         let (name, value): (Bound<PyString>, Bound<PyAny>) = item.extract()?;

@@ -32,15 +32,9 @@ impl PyReport {
     }
 
     fn sent<'a>(&'a self, node: usize, sent: &'a Sent) -> impl for<'py> IntoPyObject<'py> + 'a {
-        let (origin, parents) = match &sent.origin {
-            None => (None, &[][..]),
-            Some(Origin::Created) => (Some("create"), &[][..]),
-            Some(Origin::Forked(parent)) => (Some("fork"), std::slice::from_ref(parent)),
-            Some(Origin::Cloned(parent)) => (Some("clone"), std::slice::from_ref(parent)),
-            Some(Origin::Joined(parents)) => (Some("join"), &parents[..]),
-        };
+        let (origin, parents) = lineage(sent.origin.as_ref());
         let relationship = self.nodes[node].1[sent.relationship].name();
-        (PyFlowFile::from(sent.file.snapshot()), relationship, sent.connection, origin, texts(parents), sent.penalized)
+        (PyFlowFile::from(sent.file.snapshot()), relationship, sent.connection, origin, parents, sent.penalized)
     }
 }
 
@@ -63,8 +57,13 @@ impl PyReport {
         counted.map(|((id, source, destination), count)| (id.as_str(), *source, *destination, *count)).collect()
     }
 
+    /// When each step ended, in microseconds since the epoch.
+    fn moments(&self) -> Vec<i64> {
+        self.report.trace.iter().map(|step| step.at.as_microsecond()).collect()
+    }
+
     fn steps<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let rows = self.report.trace.iter().map(|TraceStep { node, taken, sent, removed, transits }| {
+        let rows = self.report.trace.iter().map(|TraceStep { node, taken, sent, removed, transits, .. }| {
             let taken: Vec<_> = taken.iter().map(|file| PyFlowFile::from(file.snapshot())).collect();
             let sent: Vec<_> = sent.iter().map(|sent| self.sent(*node, sent)).collect();
             let transits = transits.iter().map(|transit| (word(transit.kind), transit.flowfile.as_str(), &transit.uri));
@@ -74,11 +73,22 @@ impl PyReport {
     }
 }
 
-fn texts(texts: &[Text]) -> Vec<&str> {
+/// How a new FlowFile was made, and from which.
+pub fn lineage(origin: Option<&Origin>) -> (Option<&'static str>, Vec<&str>) {
+    match origin {
+        None => (None, Vec::new()),
+        Some(Origin::Created) => (Some("create"), Vec::new()),
+        Some(Origin::Forked(parent)) => (Some("fork"), vec![parent.as_str()]),
+        Some(Origin::Cloned(parent)) => (Some("clone"), vec![parent.as_str()]),
+        Some(Origin::Joined(parents)) => (Some("join"), texts(parents)),
+    }
+}
+
+pub fn texts(texts: &[Text]) -> Vec<&str> {
     texts.iter().map(Text::as_str).collect()
 }
 
-fn word(kind: TransitKind) -> &'static str {
+pub fn word(kind: TransitKind) -> &'static str {
     match kind {
         TransitKind::Receive => "receive",
         TransitKind::Fetch => "fetch",

@@ -68,6 +68,11 @@ impl PyRun {
         self.drawn = Some(sources.into());
     }
 
+    /// How often any node has taken a FlowFile so far.
+    fn taken(&self) -> PyResult<u64> {
+        Ok(self.active()?.0.lock().tallies().iter().map(|tally| tally.taken).sum())
+    }
+
     /// The way in for other threads.
     fn feed(&self) -> PyResult<PyFeed> {
         Ok(PyFeed(self.active()?.0.lock().feed()))

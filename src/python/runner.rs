@@ -9,9 +9,12 @@ use pyo3::prelude::*;
 
 use super::errors::{HeadraceError, PyProblem, invalid, problems, rolled_back};
 use super::flowfile::PyFlowFile;
+use super::report;
 use super::setup::{PySetup, bindings, texts};
-use crate::component::{ComponentRef, Configuration, Context, Problem, StateMap, StateScope, Supply};
-use crate::engine::{Harness, ServiceSetup};
+use crate::component::{ComponentRef, Configuration, Context, Problem, Routed, StateMap, StateScope, Supply};
+use crate::engine::Harness;
+use crate::flow::definition::model::Component;
+use crate::flow::{Options, Substitute};
 use crate::flowfile::{FlowFile, new_uuid};
 
 type Properties = Vec<(String, String)>;
@@ -36,28 +39,24 @@ impl PyRunner {
         concurrent_tasks: usize,
     ) -> PyResult<Self> {
         let PySetup { catalog, host, .. } = setup.get();
-        let bindings = Arc::new(bindings(parameters));
-        let configure = |properties: Properties| Configuration {
-            properties: texts(properties),
-            bindings: bindings.clone(),
-            ..Configuration::default()
+        let unknown = |component: &ComponentRef, cause| invalid(vec![Problem::new(component, cause)]);
+        let define = |(type_name, id, properties): (String, String, Properties)| {
+            catalog
+                .service(&type_name)
+                .map_err(|cause| unknown(&ComponentRef::of_class(&type_name, &id, &id), cause))?;
+            let place = Component { identifier: id.clone(), name: id, ..Component::default() };
+            Ok(Substitute { type_name, properties }.for_component(&place))
         };
-        let context_of =
-            |class: &str, name: &str, id: &str| Context::new(ComponentRef::of_class(class, name, id), host);
-        let unknown = |context: &Context, cause| invalid(vec![Problem::new(context.component(), cause)]);
-
-        let set_up = |(class, id, properties): (String, String, Properties)| {
-            let context = context_of(&class, &id, &id);
-            let kind = catalog.service(&class).map_err(|cause| unknown(&context, cause))?;
-            Ok(ServiceSetup { kind, configuration: configure(properties), context })
-        };
-        let services = services.into_iter().map(set_up).collect::<PyResult<_>>()?;
-        let context = context_of(type_name, type_name, &new_uuid());
-        let configuration = Configuration { annotation_data, concurrent_tasks, ..configure(properties) };
+        let services = services.into_iter().map(define).collect::<PyResult<Vec<_>>>()?;
+        let options = Options { host: host.clone(), ..Options::new(catalog.clone()) };
+        let context = Context::new(ComponentRef::of_class(type_name, type_name, &new_uuid()), host);
+        let (properties, bindings) = (texts(properties), Arc::new(bindings(parameters)));
+        let configuration =
+            Configuration { properties, bindings, annotation_data, concurrent_tasks, ..Configuration::default() };
         let harness =
             setup.py().detach(|| match catalog.clone().installing().processor(type_name, None, &context) {
-                Err(cause) if catalog.extension(type_name).is_none() => Err(unknown(&context, cause)),
-                factory => Ok(Harness::new(factory, configuration, context.clone(), services)),
+                Err(cause) if catalog.extension(type_name).is_none() => Err(unknown(context.component(), cause)),
+                factory => Ok(Harness::new(factory, configuration, context.clone(), &services, &options)),
             })?;
         Ok(Self { harness: Mutex::new(Some(harness)), context, setup: setup.unbind() })
     }
@@ -79,16 +78,22 @@ impl PyRunner {
         self.with(py, |harness| harness.queue.iter().map(|file| file.snapshot().into()).collect())
     }
 
-    /// Triggers a valid processor once. Gives what it routed, and how many FlowFiles are still queued.
-    fn trigger(&self, py: Python, input_ended: bool) -> PyResult<(Vec<(String, PyFlowFile)>, usize)> {
+    /// Triggers a valid processor once. Gives the step as a report would, its time, and how many FlowFiles are queued.
+    fn trigger<'py>(&self, py: Python<'py>, input_ended: bool) -> PyResult<(Bound<'py, PyAny>, i64, usize)> {
         let supply = if input_ended { Supply::Ended } else { Supply::Paused };
         let outcome = self.with(py, |harness| {
-            let routed = harness.trigger(supply)?.routed.into_iter();
-            let routed =
-                routed.map(|routed| (harness.relationships()[routed.relationship].to_string(), routed.file.into()));
-            Ok((routed.collect(), harness.queue.len()))
+            harness.trigger(supply).map(|work| (work, harness.relationships().to_vec(), harness.queue.len()))
         })?;
-        outcome.map_err(|error| rolled_back(py, &self.context, &error))
+        let (work, relationships, queued) = outcome.map_err(|error| rolled_back(py, &self.context, &error))?;
+        let taken: Vec<_> = work.originals.into_iter().map(PyFlowFile::from).collect();
+        let sent = work.routed.iter().map(|Routed { file, relationship, origin, penalized }| {
+            let (origin, parents) = report::lineage(origin.as_ref());
+            let file = PyFlowFile::from(file.snapshot());
+            (file, relationships[*relationship].name(), None::<usize>, origin, parents, *penalized)
+        });
+        let transits = work.transits.iter().map(|it| (report::word(it.kind), it.flowfile.as_str(), &it.uri));
+        let step = (0, taken, Vec::from_iter(sent), report::texts(&work.removed), Vec::from_iter(transits));
+        Ok((step.into_pyobject(py)?.into_any(), self.context.now().as_microsecond(), queued))
     }
 
     fn counters(&self, py: Python) -> PyResult<BTreeMap<String, i64>> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::errors::invalid;
@@ -26,19 +27,19 @@ pub struct PySetup {
 #[pymethods]
 impl PySetup {
     #[new]
-    #[pyo3(signature = (extensions, on_log, *, host_environment, processes, manual_clock))]
+    #[pyo3(signature = (extensions, on_log, *, host_environment, processes, clock = None))]
     fn new(
         py: Python,
         extensions: Vec<PathBuf>,
         on_log: Py<PyAny>,
         host_environment: bool,
         processes: HashMap<String, usize>,
-        manual_clock: bool,
+        clock: Option<&PyClock>,
     ) -> PyResult<Self> {
         let extensions = Arc::new(PythonExtensions::new(py, extensions, Options { host_environment, processes })?);
         let catalog = crate::processors::catalog().with_extensions(extensions.clone());
         let journal = Arc::new(Journal::new(on_log));
-        let clock = if manual_clock { Clock::manual(jiff::Timestamp::now()) } else { Clock::default() };
+        let clock = clock.map(|clock| clock.0.clone()).unwrap_or_default();
         Ok(Self { catalog, host: Host { clock, logs: journal.clone(), ..Host::default() }, journal, extensions })
     }
 
@@ -78,14 +79,28 @@ impl PySetup {
     fn set_log_level(&self, level: u32) {
         self.journal.set_threshold(level);
     }
+}
 
-    /// Seconds since the epoch.
-    fn now(&self) -> f64 {
-        self.host.clock.now().as_duration().as_secs_f64()
+/// A clock that moves only when it is told to.
+#[pyclass(frozen, name = "Clock", module = "headrace._core")]
+pub struct PyClock(Clock);
+
+#[pymethods]
+impl PyClock {
+    /// Moments are microseconds since the epoch.
+    #[new]
+    fn new(start: i64) -> PyResult<Self> {
+        let start =
+            jiff::Timestamp::from_microsecond(start).map_err(|error| PyValueError::new_err(error.to_string()))?;
+        Ok(Self(Clock::manual(start)))
+    }
+
+    fn now(&self) -> i64 {
+        self.0.now().as_microsecond()
     }
 
     fn advance(&self, by: Duration) {
-        self.host.clock.advance(by);
+        self.0.advance(by);
     }
 }
 

@@ -31,6 +31,8 @@ mod waiting;
 
 use std::time::Duration;
 
+use jiff::Timestamp;
+
 pub use failure::{Failure, Fault};
 pub use report::{Report, Sent, Tally, TraceStep};
 pub use run::{Event, Feed, Run};
@@ -49,12 +51,16 @@ pub struct RunOptions {
     pub commit: Commit,
     /// Trigger sources on their schedules until the run is drained, and not just for what is waiting.
     pub continuous: bool,
+    /// When a continuous run drains by itself. Until then it waits for timers, even with no source or input.
+    pub drain_at: Option<Timestamp>,
     /// Whether the feed may pause. If it will not, a lull in it is no reason to let go of a part-filled bin.
     pub live_feed: bool,
     pub batch_size: usize,
     pub timeout: Option<Duration>,
     /// Keep every FlowFile as it was at every step.
     pub trace: bool,
+    /// Start no threads, even if no processor asks for that.
+    pub on_caller_thread: bool,
 }
 
 impl Default for RunOptions {
@@ -62,10 +68,12 @@ impl Default for RunOptions {
         Self {
             commit: Commit::AtEnd,
             continuous: false,
+            drain_at: None,
             live_feed: false,
             batch_size: BATCH_FILES,
             timeout: None,
             trace: false,
+            on_caller_thread: false,
         }
     }
 }

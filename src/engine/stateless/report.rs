@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use jiff::Timestamp;
+
 use super::plan::Plan;
 use crate::component::Transit;
 use crate::flow::{Graph, NodeId};
@@ -39,6 +41,8 @@ pub struct Tally {
 #[derive(Debug)]
 pub struct TraceStep {
     pub node: NodeId,
+    /// When it ended, by the flow's clock.
+    pub at: Timestamp,
     /// As they were before the step.
     pub taken: Vec<FlowFile>,
     pub sent: Vec<Sent>,

@@ -73,8 +73,8 @@ impl Run {
         graph.host.cancelled.store(false, Ordering::Relaxed);
         let crew = Arc::new(Crew::new(graph, options.trace));
         let waiting_stages = crew.plan.stages.iter().filter(|stage| stage.serial).count();
-        let thread_limit = match crew.graph.stations().any(|(_, station)| station.recipe.factory.needs_caller_thread())
-        {
+        let asked = crew.graph.stations().any(|(_, station)| station.recipe.factory.needs_caller_thread());
+        let thread_limit = match asked || options.on_caller_thread {
             true => 0,
             false => thread::available_parallelism().map_or(1, usize::from) + waiting_stages.min(SPARE_THREADS),
         };
@@ -149,7 +149,8 @@ impl Run {
 
     fn wait(&self, state: &mut MutexGuard<State>, deadline: Instant, has_input: bool) {
         let (scheduler, clock) = (&state.scheduler, &self.crew.graph.host.clock);
-        let timer = scheduler.waiting.next_timer().filter(|_| scheduler.fault.is_none() && scheduler.has_room());
+        let timer = scheduler.waiting.next_timer().into_iter().chain(scheduler.options.drain_at).min();
+        let timer = timer.filter(|_| scheduler.fault.is_none() && scheduler.has_room());
         let until_timer = timer.map(|moment| clock.now().duration_until(moment).try_into().unwrap_or(Duration::ZERO));
         let only_time_can_help =
             state.phase == Phase::Running && scheduler.agenda.is_empty() && (scheduler.intake.is_closed() || has_input);

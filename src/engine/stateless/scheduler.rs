@@ -87,6 +87,7 @@ impl Scheduler {
         if self.fault.is_some() || self.finished {
             return;
         }
+        self.draining |= self.options.drain_at.take_if(|moment| *moment <= crew.graph.host.clock.now()).is_some();
         self.fire_timers(crew);
         while self.has_room() && self.waiting.files() < WAITING_FILES {
             // A part-filled batch goes on filling only while there is other work to do.
@@ -144,7 +145,7 @@ impl Scheduler {
     fn settle(&mut self, crew: &Crew) {
         let plan = &crew.plan;
         let sources_run = self.options.continuous && !self.draining && !plan.sources.is_empty();
-        let ended = self.intake.is_exhausted() && !sources_run;
+        let ended = self.intake.is_exhausted() && !sources_run && self.options.drain_at.is_none();
         if !ended && !self.may_pause() {
             return;
         }
@@ -259,7 +260,7 @@ impl Scheduler {
             use std::mem::take;
             let (taken, sent) = (take(&mut work.originals), take(&mut dispatch.sent));
             let (removed, transits) = (take(&mut work.removed), take(&mut work.transits));
-            self.report.trace.push(TraceStep { node, taken, sent, removed, transits });
+            self.report.trace.push(TraceStep { node, at: crew.graph.host.clock.now(), taken, sent, removed, transits });
         }
     }
 

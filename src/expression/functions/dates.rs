@@ -5,13 +5,14 @@ use std::sync::LazyLock;
 use jiff::{Span, Timestamp};
 
 use super::prelude::*;
+use crate::expression::clock;
 use crate::java::datetime::{self, DatePattern, Moment, Zone};
 
 const ZONE: Kind = Zone::CHECKED;
 const INSTANT: Kind = Kind::Only(&[Type::Instant]);
 
 pub const FUNCTIONS: &[Function] = &[
-    Function::subjectless("now", &[], Type::Date, |_| Ok(Value::Date(Timestamp::now().as_millisecond()))),
+    Function::subjectless("now", &[], Type::Date, |_| Ok(Value::Date(clock::now().as_millisecond()))),
     Function::new("toDate", &[Lenient::CHECKED, ZONE], Type::Date, to_date).on(NUMBER).needs(0),
     Function::new("format", &[DatePattern::CHECKED, ZONE], Type::String, format).on(NUMBER).needs(1),
     Function::new("isValidDate", &[Lenient::CHECKED, ZONE], Type::Boolean, is_valid_date).needs(1),

@@ -25,6 +25,8 @@ pub(super) struct Layout<'a> {
 pub(super) struct Place<'a> {
     pub component: ComponentRef,
     pub instance_id: Option<Text>,
+    /// The names of the groups around it, less the top one, each followed by a slash.
+    pub group: Text,
     pub part: Part<'a>,
 }
 
@@ -47,12 +49,13 @@ pub(super) struct Surroundings {
 
 impl<'a> Layout<'a> {
     pub fn of(flow: &'a Flow, options: &'a Options) -> Self {
-        let services = Registry::new(flow);
+        let services = Registry::new(Some(flow));
         let mut walk = Walk {
             layout: Self { places: Vec::new(), connections: Vec::new(), services, problems: Vec::new() },
             options,
             binder: Binder::new(flow, &options.parameters),
             failure_ports_found: HashSet::new(),
+            path: Text::default(),
         };
         walk.group(&flow.root, None);
         walk.check_top_ports(&flow.root);
@@ -65,6 +68,8 @@ struct Walk<'a> {
     options: &'a Options,
     binder: Binder<'a>,
     failure_ports_found: HashSet<&'a str>,
+    /// The present group, as [`Place::group`] has it.
+    path: Text,
 }
 
 /// The ports that a group shows to its parent.
@@ -95,7 +100,10 @@ impl<'a> Walk<'a> {
         for child in &group.process_groups {
             self.refuse(named("group", &child.name, &child.identifier), settings::check_nested_group(child));
             unseen.extend(child.is_only_coordinates().then_some(child.identifier.as_str()));
+            let outer_path = self.path.clone();
+            self.path = format!("{outer_path}{}/", child.name).into();
             let ports = self.group(child, Some(&surroundings));
+            self.path = outer_path;
             sources.add(&child.identifier, &ports.outputs);
             destinations.add(&child.identifier, &ports.inputs);
         }
@@ -144,7 +152,8 @@ impl<'a> Walk<'a> {
     }
 
     fn place(&mut self, component: ComponentRef, instance_id: Option<&str>, part: Part<'a>) -> NodeId {
-        self.layout.places.push(Place { component, instance_id: instance_id.map(Text::from), part });
+        let (instance_id, group) = (instance_id.map(Text::from), self.path.clone());
+        self.layout.places.push(Place { component, instance_id, group, part });
         self.layout.places.len() - 1
     }
 

@@ -6,10 +6,14 @@ mod layout;
 mod processor;
 mod services;
 mod settings;
+mod stand_ins;
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use self::layout::{Layout, Part, Place};
+pub use self::services::services_alone;
+pub use self::stand_ins::{Outline, ServiceStandIn, StandIns, Substitute};
 use super::{Connection, Definition, Graph, Node, NodeId, Parameters, Role};
 use crate::component::{Catalog, Cause, ComponentRef, Host, Problem, Relationship};
 
@@ -21,12 +25,15 @@ pub struct Options {
     /// Output ports that fail the run: the name of one in the top group, or the identifier of any.
     pub failure_ports: Vec<String>,
     pub host: Host,
+    /// Set in a test.
+    pub stand_ins: Option<Arc<StandIns>>,
 }
 
 impl Options {
     /// Starts with the parameters that the process's environment supplies.
     pub fn new(catalog: Catalog) -> Self {
-        Self { catalog, parameters: Parameters::from_environment(), failure_ports: Vec::new(), host: Host::default() }
+        let parameters = Parameters::from_environment();
+        Self { catalog, parameters, failure_ports: Vec::new(), host: Host::default(), stand_ins: None }
     }
 }
 
@@ -38,10 +45,12 @@ pub fn compile(definition: &Definition, options: &Options) -> Result<Graph, Vec<
     problems.extend(check_junction_loops(&places, &connections));
 
     let mut nodes = Vec::with_capacity(places.len());
-    for (Place { component, instance_id, part }, wiring) in places.into_iter().zip(&wiring) {
+    for (Place { component, instance_id, part, .. }, wiring) in places.into_iter().zip(&wiring) {
         let role = match part {
             Part::Plain(role) => Some(role),
-            Part::Processor(site) => processor::compile(&site, &component, wiring, options, &mut problems),
+            Part::Processor(site) => {
+                stand_ins::compile_processor(nodes.len(), site, &component, wiring, options, &mut problems)
+            }
         };
         nodes.push(role.map(|role| Node { component, instance_id, role }));
     }

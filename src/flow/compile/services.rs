@@ -9,7 +9,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::configuration::{check_secrets, configuration};
-use super::{Options, named};
+use super::{Options, ServiceStandIn, named};
 use crate::component::{Cause, Configuration, Context, Problem, ServiceHandle, ServiceType, Services};
 use crate::expression::Bindings;
 use crate::flow::definition::model::{Component, Flow};
@@ -27,8 +27,8 @@ pub(super) struct Registry {
 struct Ledger {
     /// The identifiers of every group's services.
     declared: HashSet<String>,
-    /// The names, by identifier, of services that the export left out.
-    external: HashMap<String, String>,
+    /// The names, by identifier, of services that the export left out. `None` where there is no flow.
+    external: Option<HashMap<String, String>>,
     /// The services being built, each at the request of the one before.
     chain: Vec<Arc<Context>>,
     built: Vec<ServiceHandle>,
@@ -44,16 +44,28 @@ pub(super) struct Scope {
 }
 
 struct Slot {
-    /// `None` for a type that Headrace lacks.
-    service_type: Option<&'static ServiceType>,
+    service_type: Result<&'static ServiceType, Cause>,
     configuration: Configuration,
     context: Arc<Context>,
     outcome: Mutex<Option<Result<ServiceHandle, Cause>>>,
 }
 
+/// Builds services that are in no flow. Gives the way to find them, those that were built, and the others' problems.
+pub fn services_alone(
+    definitions: &[Component],
+    bindings: &Arc<Bindings>,
+    options: &Options,
+) -> (Services, Vec<ServiceHandle>, Vec<Problem>) {
+    let (mut registry, mut problems) = (Registry::new(None), Vec::new());
+    let scope = registry.scope(definitions, bindings, None, options);
+    scope.slots.iter().for_each(|slot| drop(scope.build(slot)));
+    let built = registry.finish(&mut problems);
+    (scope.services(), built, problems)
+}
+
 impl Registry {
-    pub fn new(flow: &Flow) -> Self {
-        let ledger = Ledger { external: flow.external_services.clone(), ..Ledger::default() };
+    pub fn new(flow: Option<&Flow>) -> Self {
+        let ledger = Ledger { external: flow.map(|flow| flow.external_services.clone()), ..Ledger::default() };
         Self { ledger: Arc::new(Mutex::new(ledger)), scopes: Vec::new() }
     }
 
@@ -67,19 +79,32 @@ impl Registry {
     ) -> Arc<Scope> {
         let mut ledger = self.ledger.lock();
         let (mut slots, mut by_id) = (Vec::new(), HashMap::new());
-        for definition in definitions {
+        let stand_ins = options.stand_ins.as_deref();
+        let added = stand_ins.filter(|_| outer.is_none()).into_iter().flat_map(|all| &all.added_services);
+        let added: Vec<_> =
+            added.map(|id| Component { identifier: id.clone(), name: id.clone(), ..Component::default() }).collect();
+        for definition in definitions.iter().chain(&added) {
+            let (substitute, ready) = match stand_ins.and_then(|all| all.services.get(&definition.identifier)) {
+                Some(ServiceStandIn::Configured(substitute)) => (Some(substitute.for_component(definition)), None),
+                Some(ServiceStandIn::Ready(handle)) => (None, Some(Ok(handle.clone()))),
+                None => (None, None),
+            };
+            let definition = substitute.as_ref().unwrap_or(definition);
             let component = named(&definition.type_name, &definition.name, &definition.identifier);
-            let service_type = options.catalog.service(&definition.type_name);
+            let mut service_type = options.catalog.service(&definition.type_name);
+            if let (Err(cause), None) = (&mut service_type, stand_ins) {
+                ledger.problems.push(Problem::new(&component, std::mem::replace(cause, Cause::Reported)));
+            }
             // A download refers to a service by its identifier, and a whole canvas by its instance identifier.
             for id in definition.instance_identifier.iter().chain([&definition.identifier]) {
                 ledger.declared.insert(id.clone());
                 by_id.entry(id.clone()).or_insert(slots.len());
             }
             slots.push(Slot {
-                service_type: service_type.map_err(|cause| ledger.problems.push(Problem::new(&component, cause))).ok(),
+                service_type,
                 configuration: configuration(definition, bindings),
                 context: Context::new(component, &options.host),
-                outcome: Mutex::default(),
+                outcome: Mutex::new(ready),
             });
         }
         let scope = Arc::new(Scope { slots, by_id, outer: outer.cloned(), ledger: Arc::clone(&self.ledger) });
@@ -90,7 +115,7 @@ impl Registry {
     /// The services in use, each after those that it uses.
     pub fn finish(self, problems: &mut Vec<Problem>) -> Vec<ServiceHandle> {
         // A service with no interface, such as a cache server, is there to run although nothing names it.
-        let is_server = |slot: &&Slot| slot.service_type.is_some_and(|it| (it.spec)().provides.is_empty());
+        let is_server = |slot: &&Slot| slot.service_type.as_ref().is_ok_and(|it| (it.spec)().provides.is_empty());
         for scope in &self.scopes {
             scope.slots.iter().filter(is_server).for_each(|slot| drop(scope.build(slot)));
         }
@@ -125,7 +150,14 @@ impl Scope {
         if let Some(outcome) = slot.outcome.lock().clone() {
             return outcome;
         }
-        let service_type = slot.service_type.ok_or(Cause::Reported)?;
+        let service_type = match &slot.service_type {
+            Ok(service_type) => service_type,
+            Err(Cause::Reported) => return Err(Cause::Reported),
+            Err(cause) => {
+                self.ledger.lock().problems.push(Problem::new(slot.context.component(), cause.clone()));
+                return slot.outcome.lock().insert(Err(Cause::Reported)).clone();
+            }
+        };
         self.ledger.lock().enter(&slot.context)?;
         let configuration = Configuration { services: self.services(), ..slot.configuration.clone() };
         let built = service_type.configure(&configuration, &slot.context);
@@ -147,7 +179,10 @@ impl Scope {
             let problem = format!("controller service {id:?} is in a group that this component is not inside");
             return Cause::invalid(problem, "move the service to this group or to one around it");
         }
-        let service = ledger.external.get(id).map_or_else(|| format!("{id:?}"), |name| format!("{name:?} ({id})"));
+        let Some(external) = &ledger.external else {
+            return Cause::invalid(format!("no service has the id {id:?}"), "list it in `services`");
+        };
+        let service = external.get(id).map_or_else(|| format!("{id:?}"), |name| format!("{name:?} ({id})"));
         let fix = "download the flow from NiFi \"With external services\", or add the service to it";
         Cause::environment(format!("controller service {service} is not in the flow"), fix)
     }

@@ -134,7 +134,10 @@ impl<R: BufRead> Decoder<R> {
     pub fn message(&mut self) -> io::Result<Message> {
         Ok(match self.number()? {
             DONE => Message::Outcome(Outcome::Done(self.list(Self::output)?)),
-            RAISED => Message::Outcome(Outcome::Raised { traceback: self.string()?, exception: None }),
+            RAISED => Message::Outcome(Outcome::Raised {
+                traceback: self.string()?,
+                exception: Some(std::sync::Arc::new(())),
+            }),
             UPCALL => Message::Upcall(self.number()?, serde_json::from_str(&self.string()?)?),
             ANSWER => Message::Answer(self.string()?),
             _ => return Err(garbled()),

@@ -5,7 +5,7 @@ pub mod definition;
 mod graph;
 mod parameters;
 
-pub use compile::{Options, Outline, ServiceStandIn, StandIns, Substitute, compile, services_alone};
+pub use compile::{Options, Outline, ProcessorStandIn, ServiceStandIn, StandIns, Substitute, compile, services_alone};
 pub use definition::{Definition, Unreadable};
 pub use graph::*;
 pub use parameters::{Parameters, ParametersError};

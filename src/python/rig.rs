@@ -15,7 +15,8 @@ use super::stand_in;
 use crate::component::{Catalog, ComponentRef, Context, Host, Problem, StateMap, StateScope};
 use crate::engine::stateless::{Run, RunOptions, refuse_continuous};
 use crate::flow::{
-    Connection, Graph, Node, NodeId, Options, Outline, Role, Schedule, ServiceStandIn, StandIns, Substitute, compile,
+    Connection, Graph, Node, NodeId, Options, Outline, ProcessorStandIn, Role, Schedule, ServiceStandIn, StandIns,
+    Substitute, compile,
 };
 
 /// The timer of a source whose schedule is "as often as possible", which would never let a test's clock move.
@@ -54,8 +55,10 @@ impl PyRig {
         home: &PySetup,
         type_name: String,
         properties: Properties,
+        spare_relationships: Vec<String>,
     ) -> PyResult<()> {
-        let stand_in = (home.catalog.clone(), Substitute { type_name, properties });
+        let substitute = Substitute { type_name, properties };
+        let stand_in = ProcessorStandIn { substitute, catalog: home.catalog.clone(), spare_relationships };
         self.stand_ins.lock().processors.insert(node, stand_in);
         self.reset(py)
     }
@@ -147,7 +150,7 @@ impl PyRig {
     /// `permit` says what the catalogs may do.
     fn options(&self, permit: fn(Catalog) -> Catalog) -> Options {
         let mut stand_ins = self.stand_ins.lock().clone();
-        stand_ins.processors.values_mut().for_each(|(catalog, _)| *catalog = permit(catalog.clone()));
+        stand_ins.processors.values_mut().for_each(|it| it.catalog = permit(it.catalog.clone()));
         let options = self.flow.get().options();
         let host = Host { cancelled: Arc::default(), ..self.setup.get().host.clone() };
         Options { catalog: permit(options.catalog), host, stand_ins: Some(Arc::new(stand_ins)), ..options }

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import trace
 from pathlib import Path
 from unittest import mock
 
@@ -228,6 +229,17 @@ def test_in_process_a_breakpoint_stops_in_the_processor_on_the_callers_thread(mo
     with Runner(Stop) as runner:
         feed(runner, "")
     assert stops == [(Stop.transform.__code__, threading.get_ident())]
+
+
+def test_in_process_coverage_sees_the_processors_lines():
+    class Pass(FlowFileTransform):
+        def transform(self, context, file):
+            return FlowFileTransformResult("success")
+
+    tracer = trace.Trace(trace=False)
+    with Runner(Pass) as runner:
+        tracer.runfunc(feed, runner, "")
+    assert (__file__, Pass.transform.__code__.co_firstlineno + 1) in tracer.results().counts
 
 
 def test_in_process_the_original_exception_is_reachable():

@@ -255,6 +255,16 @@ def test_a_canned_source_gives_once(load):
     assert texts(run(flow)["out"]) == ["a", "b"]
 
 
+def test_a_source_needs_no_success(load):
+    definition = sourced()
+    definition["flowContents"]["connections"][0]["selectedRelationships"] = ["Response"]
+    flow = load(definition)
+    flow.replace("source", "a")
+    assert texts(run(flow)["out"]) == ["a"]
+    flow.replace("source", type="GenerateFlowFile")
+    assert ['"success" is neither connected' in problem.cause for problem in flow.validate()] == [True]
+
+
 def test_a_cron_source_runs_once_and_is_refused_over_time(load):
     flow = load(sourced(schedulingStrategy="CRON_DRIVEN", schedulingPeriod="0 0 6 * * ?"))
     flow.replace("source", lambda: "a")

@@ -111,7 +111,9 @@ class FlowRunner(Observed):
             # A setup of its own keeps the class from replacing every type of its name.
             home = _setup(self._recording, self.clock)
             type = home.add_class(stand_in)
-        rig.replace_processor(part.index, home, type, property_texts(properties, self._add_service))
+        # A Python processor has these whether it uses them or not. A function's `success` has been led elsewhere.
+        spare = ["failure", "original"] if is_configured else ["failure", "original", "success"]
+        rig.replace_processor(part.index, home, type, property_texts(properties, self._add_service), spare)
         self._replaced.add(part.index)
 
     def validate(self) -> list[Problem]:

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use self::layout::{Layout, Part, Place};
 pub use self::services::services_alone;
-pub use self::stand_ins::{Outline, ServiceStandIn, StandIns, Substitute};
+pub use self::stand_ins::{Outline, ProcessorStandIn, ServiceStandIn, StandIns, Substitute};
 use super::{Connection, Definition, Graph, Node, NodeId, Parameters, Role};
 use crate::component::{Catalog, Cause, ComponentRef, Host, Problem, Relationship};
 

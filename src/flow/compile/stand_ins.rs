@@ -14,12 +14,20 @@ use crate::flow::{Definition, NodeId, Role};
 /// With these, even if there are none, a service of an unknown type is a problem only if something uses it.
 #[derive(Clone, Default)]
 pub struct StandIns {
-    /// Each with the catalog that has its type.
-    pub processors: HashMap<NodeId, (Catalog, Substitute)>,
+    pub processors: HashMap<NodeId, ProcessorStandIn>,
     /// By identifier.
     pub services: HashMap<String, ServiceStandIn>,
     /// The identifiers among those that the flow does not declare. They join its top group.
     pub added_services: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct ProcessorStandIn {
+    pub substitute: Substitute,
+    /// The catalog that has its type.
+    pub catalog: Catalog,
+    /// Relationships that it has, and that the replaced processor may lack.
+    pub spare_relationships: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -59,14 +67,14 @@ pub(super) fn compile_processor(
     options: &Options,
     problems: &mut Vec<Problem>,
 ) -> Option<Role> {
-    let Some((catalog, substitute)) = options.stand_ins.as_ref().and_then(|all| all.processors.get(&node)) else {
+    let Some(stand_in) = options.stand_ins.as_ref().and_then(|all| all.processors.get(&node)) else {
         return processor::compile(&site, component, wiring, options, problems);
     };
-    let mut definition = substitute.for_component(site.definition);
-    // Every Python processor has these, whether or not the one that it stands for does.
-    definition.auto_terminated_relationships.extend(["failure", "original"].map(String::from));
+    let mut definition = stand_in.substitute.for_component(site.definition);
+    definition.auto_terminated_relationships.extend_from_slice(&stand_in.spare_relationships);
     let site = Site { definition: &definition, surroundings: site.surroundings };
-    processor::compile(&site, component, wiring, &Options { catalog: catalog.clone(), ..options.clone() }, problems)
+    let options = Options { catalog: stand_in.catalog.clone(), ..options.clone() };
+    processor::compile(&site, component, wiring, &options, problems)
 }
 
 /// A flow's parts, numbered as in its [`Graph`](crate::flow::Graph), whether or not it is valid.

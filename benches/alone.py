@@ -28,10 +28,10 @@ def test_labels(number):
 """
 
 
-def measure(*command: str | Path, env: dict[str, str] | None = None) -> tuple[float, float]:
+def measure(*command: str | Path) -> tuple[float, float]:
     """A command's seconds, and its peak memory in MB."""
     start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env={**os.environ, **(env or {})})
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{command[0]} ended with status {os.waitstatus_to_exitcode(status)}")
@@ -73,8 +73,8 @@ def record_scale(work: Path) -> str:
 
 def runner_tests(work: Path) -> str:
     (work / "test_labels.py").write_text(RUNNER_TESTS)
-    processors = {"PYTHONPATH": str(Path(__file__).with_name("processors"))}
-    seconds, _ = measure(sys.executable, "-B", "-m", "pytest", "-q", "-p", "pytest_headrace", work, env=processors)
+    processors = f"pythonpath={Path(__file__).with_name('processors')}"
+    seconds, _ = measure(sys.executable, "-B", "-m", "pytest", "-q", "-p", "pytest_headrace", "-o", processors, work)
     return f"a thousand tests in {seconds:.2f} s, pytest's own time included"
 
 

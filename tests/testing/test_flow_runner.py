@@ -378,3 +378,10 @@ def test_an_exception_of_a_service_is_an_outage_unless_it_is_an_assertion(load):
     flow.raise_errors = True
     with pytest.raises(OSError, match="down"):
         run(flow, "a")
+
+
+def test_a_canned_answer_of_the_wrong_kind_fails_the_test(load):
+    flow = load(converting(service("reader"), service("writer", "JsonRecordSetWriter")))
+    flow.replace("reader", {"id": 1})
+    with pytest.raises(hr.HeadraceError, match="list of dicts"):
+        run(flow, "a")

@@ -18,6 +18,7 @@ from headrace.testing._base import Content, Observed, Properties, Scope, propert
 from headrace.testing._clock import Clock, span
 from headrace.testing._outline import Edge, Outline, Part, find, unknown
 from headrace.testing._recording import Recording
+from headrace.testing._services import Imitation
 
 __tracebackhide__ = True
 
@@ -249,8 +250,8 @@ class FlowRunner(Observed):
         if isinstance(stand_in, Service):
             rig.replace_service(part.id, stand_in.type, property_texts(stand_in.properties, self._add_service))
         else:
-            answer = _stand_ins.as_service(stand_in, self._alarms.append, self._service_errors.append)
-            rig.imitate_service(part.id, part.name, answer, _stand_ins.looks_up_by_key(stand_in))
+            imitation = Imitation(part.label, stand_in, self._alarms.append, self._service_errors.append)
+            rig.imitate_service(part.id, part.name, imitation, imitation.looks_up_by_key)
 
     def _add_service(self, service: Service) -> str:
         if service not in self._service_ids:

@@ -1,8 +1,7 @@
-"""Makes processors and services out of a test's functions and canned answers."""
+"""Makes a processor out of a test's function or canned output."""
 
-import inspect
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -93,37 +92,3 @@ def _as_output(item: object, file: FlowFile | None) -> Output:
         raise Misuse(f"a stand-in puts out text, bytes, paths, FlowFiles or Outputs, not {type(item).__name__}")
     flowfile = FlowFile(item)
     return Output(flowfile, flowfile.attributes)
-
-
-def looks_up_by_key(stand_in: object) -> bool:
-    """Whether a lookup needs the coordinate `key`, as it does unless a function names others."""
-    if not callable(stand_in):
-        return True
-    try:
-        inspect.signature(stand_in).bind(key="")
-    except (TypeError, ValueError):
-        return False
-    return True
-
-
-def as_service(stand_in: Any, alarm: Alarm, on_error: Alarm) -> Callable[[str, Any], object]:
-    """Answers the engine's questions: `lookup`, `schema`, `read` and `write`."""
-    canned = list(stand_in) if isinstance(stand_in, Iterator) else stand_in
-
-    def answer(question: str, subject: Any) -> object:
-        try:
-            if callable(stand_in):
-                return stand_in(**subject) if question == "lookup" else stand_in(subject)
-            if not isinstance(canned, Mapping):
-                return canned
-            if question == "lookup":
-                return canned.get(subject["key"], canned.get(str(subject["key"])))
-            if question == "schema":
-                return canned.get(subject)
-            raise Misuse(f"a mapping cannot {question} records; give a function or a list")
-        except BaseException as error:
-            is_outage = isinstance(error, Exception) and not isinstance(error, AssertionError | Misuse)
-            (on_error if is_outage else alarm)(error)
-            raise
-
-    return answer

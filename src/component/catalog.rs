@@ -20,7 +20,7 @@ pub trait Factory: Send + Sync {
     }
 }
 
-/// Processor types that are not built in.
+/// Processor types that are not native: a user's own, and those that ship as Python.
 pub trait Extensions: Send + Sync {
     /// Every type, as far as it is known without importing it.
     fn types(&self) -> Vec<Spec>;
@@ -30,6 +30,17 @@ pub trait Extensions: Send + Sync {
         &self,
         name: &str,
         version: Option<&str>,
+        context: &Arc<Context>,
+        install: bool,
+    ) -> Option<Result<Arc<dyn Factory>, Cause>>;
+
+    /// The shipped type that has or had this simple or full name.
+    fn shipped(&self, class: &str) -> Option<Spec>;
+
+    /// As [`Extensions::instantiate`], for a shipped type.
+    fn instantiate_shipped(
+        &self,
+        class: &str,
         context: &Arc<Context>,
         install: bool,
     ) -> Option<Result<Arc<dyn Factory>, Cause>>;
@@ -117,9 +128,17 @@ impl Catalog {
         find(self.processors(), class, |native| (native.name, native.spec))
     }
 
+    /// The spec of a type that comes with Headrace, be it native or Python.
+    pub fn built_in(&self, class: &str) -> Option<Spec> {
+        let native = self.native(class).map(|native| native.spec);
+        let native = native.or_else(|| self.native_service(class).map(|native| native.spec));
+        native.map(|spec| spec()).or_else(|| self.extensions.as_ref()?.shipped(class))
+    }
+
     /// What is known of a Python type without importing it.
     pub fn extension(&self, name: &str) -> Option<Spec> {
-        self.extensions.iter().flat_map(|extensions| extensions.types()).find(|spec| spec.name == name)
+        let extensions = self.extensions.as_ref()?;
+        extensions.types().into_iter().find(|spec| spec.name == name).or_else(|| extensions.shipped(name))
     }
 
     /// The factory for one processor. `class` is a Java class, a native type's simple name, or a Python type's name.
@@ -137,8 +156,11 @@ impl Catalog {
         {
             return factory;
         }
-        match self.native(class) {
-            Some(native) => Ok(Arc::new(*native)),
+        if let Some(native) = self.native(class) {
+            return Ok(Arc::new(*native));
+        }
+        match self.extensions.as_ref().and_then(|it| it.instantiate_shipped(class, context, self.install)) {
+            Some(factory) => factory,
             None if maybe_python && absent::advice(class).is_none() => Err(Cause::environment(
                 format!("there is no built-in or Python processor type {bare:?}"),
                 self.advice(bare, "name the folder that holds it among the extensions"),
@@ -148,8 +170,11 @@ impl Catalog {
     }
 
     pub fn service(&self, class: &str) -> Result<&'static ServiceType, Cause> {
+        self.native_service(class).ok_or_else(|| self.unsupported("controller service", class))
+    }
+
+    fn native_service(&self, class: &str) -> Option<&'static ServiceType> {
         find(self.services(), class, |native| (native.name, native.spec))
-            .ok_or_else(|| self.unsupported("controller service", class))
     }
 
     fn processors(&self) -> impl Iterator<Item = &'static ProcessorType> + Clone + use<> {

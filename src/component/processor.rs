@@ -1,6 +1,6 @@
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Cause, Config, Context, Result, Session};
 use crate::flowfile::{IntoText, Text};
@@ -37,7 +37,7 @@ pub trait Processor: Send + Sync {
 }
 
 /// A way out of a processor.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Relationship(Text);
 
 impl Relationship {

@@ -1,6 +1,6 @@
 //! What a component declares. Validation, the catalog and the reference pages all come from it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Cause, Relationship, StateScope};
 use crate::flowfile::{IntoText, Text};
@@ -8,7 +8,8 @@ use crate::flowfile::{IntoText, Text};
 /// The Java package of NiFi's standard processors.
 pub const STANDARD: &str = "org.apache.nifi.processors.standard";
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Spec {
     /// The simple name, such as `SplitText`.
     #[serde(rename = "type")]
@@ -36,7 +37,7 @@ pub struct Spec {
     pub provides: Vec<Text>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     #[default]
@@ -45,7 +46,7 @@ pub enum Kind {
 }
 
 /// Whether a processor takes incoming connections.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Input {
     Required,
@@ -54,13 +55,13 @@ pub enum Input {
     Forbidden,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Described {
     pub name: Text,
     pub description: String,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RelationshipSpec {
     pub name: Relationship,
     pub description: String,
@@ -68,7 +69,7 @@ pub struct RelationshipSpec {
     pub auto_terminated: bool,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct StateSpec {
     pub scope: StateScope,
     pub description: String,
@@ -162,7 +163,8 @@ impl Spec {
     }
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct PropertySpec {
     pub name: Text,
     pub former_names: Vec<Text>,
@@ -184,7 +186,7 @@ pub struct PropertySpec {
 pub type Check = fn(&str) -> Result<(), Cause>;
 
 /// What a property's expressions can see.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ExpressionScope {
     #[default]
@@ -193,7 +195,7 @@ pub enum ExpressionScope {
     Attributes,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Choice {
     /// What a flow definition stores.
     pub value: Text,
@@ -203,7 +205,7 @@ pub struct Choice {
 }
 
 /// A property counts only while another has one of these values or, if none is listed, any value.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Dependency {
     pub property: Text,
     pub values: Vec<Text>,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 
 use super::errors::invalid;
+use super::processor::{Options, PythonExtensions};
 use crate::flow::Definition;
 
 #[pyclass(frozen, name = "Definition", module = "headrace._core")]
@@ -30,6 +31,8 @@ impl PyDefinition {
 
     /// The JSON document, without its sensitive values.
     fn document<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        Ok(pythonize::pythonize(py, &self.0.to_json())?)
+        let shipped = PythonExtensions::new(py, Vec::new(), Options::default())?;
+        let catalog = crate::processors::catalog().with_extensions(std::sync::Arc::new(shipped));
+        Ok(pythonize::pythonize(py, &self.0.to_json(&catalog))?)
     }
 }

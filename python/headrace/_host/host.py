@@ -15,8 +15,8 @@ _HOOKS = {"schedule": "onScheduled", "stop": "onStopped", "settle": "on_commit"}
 class Host:
     """The same class serves in a worker process and in the caller's interpreter."""
 
-    def __init__(self, kind: str, load: Callable[[], Any]) -> None:
-        self._kind, self._load = kind, load
+    def __init__(self, kind: str, load: Callable[[], Any], make: type[Instance] = Instance) -> None:
+        self._kind, self._load, self._make = kind, load, make
         self._instances: dict[int, Instance] = {}
         self._serving = threading.local()
 
@@ -42,7 +42,8 @@ class Host:
             return None
         instance = self._instances.get(number)
         if instance is None:
-            instance = self._instances.setdefault(number, Instance(self._kind, self._load, request["identifier"], link))
+            instance = self._make(self._kind, self._load, request["identifier"], link)
+            instance = self._instances.setdefault(number, instance)
         self._serving.number = number
         instance.logger._threshold = request["threshold"]
         return instance.trigger(request, batch) if call == "trigger" else getattr(instance, call)(request)

@@ -2,6 +2,7 @@
 
 import atexit
 import faulthandler
+import functools
 import json
 import logging
 import os
@@ -34,8 +35,13 @@ def main() -> None:
     orders = json.loads(sys.argv.pop())
     server = _core.Server(orders["parent"])
     _prepare_interpreter(orders)
-    source = SourceFile(Path(orders["file"]), orders["name"], orders["in_package"])
-    host = Host(orders["kind"], source.current)
+    if orders["kind"] == "shipped":
+        from headrace._shipped import find
+        from headrace._shipped.instance import ShippedInstance
+
+        host = Host(orders["kind"], functools.partial(find, orders["name"]), ShippedInstance)
+    else:
+        host = Host(orders["kind"], SourceFile(Path(orders["file"]), orders["name"], orders["in_package"]).current)
     logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[_ToFlowLog(host)])
     try:
         while connection := server.accept():

@@ -27,7 +27,8 @@ pub(super) fn compile(
     if definition.scheduled_state.as_deref() == Some("DISABLED") {
         // It never runs, so a Python type is neither imported nor installed.
         let is_java = class.contains('.') && !class.starts_with("python.");
-        problems.extend(is_java.then(find_type).and_then(Result::err).map(|cause| Problem::new(component, cause)));
+        let is_unknown = is_java && options.catalog.built_in(&class).is_none();
+        problems.extend(is_unknown.then(find_type).and_then(Result::err).map(|cause| Problem::new(component, cause)));
         return Some(Role::Disabled);
     }
 

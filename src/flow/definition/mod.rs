@@ -14,7 +14,7 @@ use serde_json::Value;
 use self::model::Flow;
 pub(super) use self::secrets::is_encrypted;
 pub use self::unreadable::Unreadable;
-use crate::component::Problem;
+use crate::component::{Catalog, Problem};
 
 /// The largest definition, both as stored and decompressed.
 const MAX_BYTES: u64 = 256 << 20;
@@ -83,9 +83,9 @@ impl Definition {
     }
 
     /// The document as it was read, unknown fields and key order included, less every sensitive value.
-    pub fn to_json(&self) -> Value {
+    pub fn to_json(&self, catalog: &Catalog) -> Value {
         let mut document = self.document.clone();
-        secrets::remove(&mut document);
+        secrets::remove(&mut document, catalog);
         document
     }
 

@@ -14,10 +14,15 @@ pub struct Declaration {
     pub kind: String,
     version: Text,
     description: String,
+    /// A type that ships with Headrace declares all that a native one does.
+    pub shipped: Option<Spec>,
 }
 
 impl Declaration {
     pub fn spec(&self) -> Spec {
+        if let Some(spec) = &self.shipped {
+            return spec.clone();
+        }
         Spec {
             name: self.name.as_str().into(),
             bundle: "python-extensions".into(),

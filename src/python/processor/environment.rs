@@ -30,7 +30,7 @@ pub struct Source {
 pub struct Environment {
     source: Source,
     packages: Packages,
-    _unpacked_nars: Arc<Scratch>,
+    _unpacked_nars: Option<Arc<Scratch>>,
 }
 
 enum Packages {
@@ -41,7 +41,7 @@ enum Packages {
 }
 
 impl Environment {
-    pub fn create(source: Source, use_host: bool, unpacked_nars: Arc<Scratch>) -> Result<Self, Cause> {
+    pub fn create(source: Source, use_host: bool, unpacked_nars: Option<Arc<Scratch>>) -> Result<Self, Cause> {
         let packages = if use_host {
             Packages::Host
         } else if source.requirements.is_empty() {

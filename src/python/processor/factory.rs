@@ -39,7 +39,8 @@ impl PythonFactory {
 
 impl Factory for PythonFactory {
     fn spec(&self, configuration: &Configuration) -> Result<Spec, Cause> {
-        Ok(self.describe(configuration)?.into_spec(&self.0.python_type.declaration))
+        let declaration = &self.0.python_type.declaration;
+        declaration.shipped.clone().map_or_else(|| Ok(self.describe(configuration)?.into_spec(declaration)), Ok)
     }
 
     fn read(&self, config: &mut Config) -> Option<Box<dyn Processor>> {

@@ -125,9 +125,17 @@ impl PythonExtensions {
         }
         let (found, unpacked) =
             self.ask_library::<Answer<Option<Source>>>(|library| library.call_method1("find", (name, version)))?;
-        let Some(mut source) = found.into_result()? else {
-            return Ok(None);
-        };
+        found.into_result()?.map(|source| self.share(source, install, Some(unpacked))).transpose()
+    }
+
+    /// The type that is in use already, or else a new one.
+    fn share(
+        &self,
+        mut source: Source,
+        install: bool,
+        unpacked: Option<Arc<Scratch>>,
+    ) -> Result<Arc<PythonType>, Cause> {
+        let name = &source.declaration.name.clone();
         source.declaration.check_supported()?;
         if !install || self.options.host_environment {
             source.requirements.clear();
@@ -137,14 +145,14 @@ impl PythonExtensions {
         // The lock is held while installing, so that two instances cannot each make an environment.
         let mut in_use = self.in_use.lock();
         if let Some(shared) = in_use.get(&key).and_then(Weak::upgrade) {
-            return Ok(Some(shared));
+            return Ok(shared);
         }
         let declaration = source.declaration.clone();
         let environment = Environment::create(source, self.options.host_environment, unpacked)?;
         let processes = self.options.processes.get(name).map_or(1, |&count| count.max(1));
         let opened = Arc::new(PythonType { declaration, transport: Transport::workers(environment, processes) });
         in_use.insert(key, Arc::downgrade(&opened));
-        Ok(Some(opened))
+        Ok(opened)
     }
 }
 
@@ -156,6 +164,7 @@ impl Extensions for PythonExtensions {
         {
             specs.extend(found.iter().map(Declaration::spec));
         }
+        specs.extend(ask_shipped::<Vec<Spec>>("specs", None).unwrap_or_default());
         specs
     }
 
@@ -169,4 +178,32 @@ impl Extensions for PythonExtensions {
         let opened = self.open(name, version, install).transpose()?;
         Some(opened.map(|python_type| Arc::new(PythonFactory::new(python_type, context)) as _))
     }
+
+    fn shipped(&self, class: &str) -> Option<Spec> {
+        ask_shipped("spec", Some(class)).ok().flatten()
+    }
+
+    fn instantiate_shipped(
+        &self,
+        class: &str,
+        context: &Arc<Context>,
+        install: bool,
+    ) -> Option<Result<Arc<dyn Factory>, Cause>> {
+        let source = ask_shipped::<Option<Source>>("source", Some(class)).transpose()?;
+        let opened = source.and_then(|source| self.share(source, install, None));
+        Some(opened.map(|python_type| Arc::new(PythonFactory::new(python_type, context)) as _))
+    }
+}
+
+/// Calls a function of `headrace._shipped`, which is imported only now.
+fn ask_shipped<T: DeserializeOwned>(function: &str, class: Option<&str>) -> Result<T, Cause> {
+    let answer = Python::attach(|py| {
+        let function = py.import("headrace._shipped")?.getattr(function)?;
+        let answer = class.map_or_else(|| function.call0(), |class| function.call1((class,)))?;
+        Ok(pythonize::depythonize(&answer)?)
+    });
+    answer.map_err(|error: PyErr| {
+        patience::repeat_interrupt(&error);
+        Cause::environment(format!("the built-in Python types cannot be read: {error}"), "install Headrace again")
+    })
 }

@@ -78,7 +78,7 @@ impl Processor for Proxy {
         let mut files = files.into_iter();
         for outcome in done.outcomes {
             match files.next() {
-                Some(file) => route(session, file, outcome),
+                Some(file) => route(session, file, outcome, self.relationships.contains(&ORIGINAL)),
                 None => create(session, outcome),
             }
         }
@@ -107,7 +107,8 @@ impl Drop for Proxy {
     }
 }
 
-fn route(session: &mut Session, mut file: FlowFile, outcome: Outcome) {
+/// Only a shipped type can be without `original`.
+fn route(session: &mut Session, mut file: FlowFile, outcome: Outcome, has_original: bool) {
     match outcome {
         Outcome::Raised { traceback, exception } => {
             let message = format_args!("FlowFile {:?}: {traceback}", file.get(FILENAME).unwrap_or_default());
@@ -115,7 +116,7 @@ fn route(session: &mut Session, mut file: FlowFile, outcome: Outcome) {
             session.route(file, FAILURE);
         }
         Outcome::Done(outputs) => match <[Output; 1]>::try_from(outputs) {
-            Ok([output]) if output.relationship == FAILURE.name() => emit(session, file, output),
+            Ok([output]) if !has_original || output.relationship == FAILURE.name() => emit(session, file, output),
             Ok([output]) => {
                 let original = file.copy();
                 emit(session, file, output);
@@ -124,7 +125,7 @@ fn route(session: &mut Session, mut file: FlowFile, outcome: Outcome) {
             Err(outputs) => {
                 file.share();
                 outputs.into_iter().for_each(|output| emit(session, file.child(file.content().clone()), output));
-                session.route(file, ORIGINAL);
+                if has_original { session.route(file, ORIGINAL) } else { session.remove(file) }
             }
         },
     }

@@ -1,0 +1,82 @@
+"""The built-in processors that are written in Python, one to a module, in a package for each subject.
+
+The engine asks here only for a type that is not native, and only the modules that mention its name are imported.
+"""
+
+import functools
+import importlib
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from headrace._shipped.api import Processor
+
+
+def specs() -> list[dict[str, Any]]:
+    return [found.spec() for found in _types("")]
+
+
+def spec(name: str) -> dict[str, Any] | None:
+    found = find(name)
+    return found.spec() if found else None
+
+
+def source(name: str) -> dict[str, Any] | None:
+    """What it takes to start a worker for the type."""
+    found = find(name)
+    if found is None:
+        return None
+    at_hand = _folders_with(found.requires)
+    declaration = {"name": found.__name__, "kind": "shipped", "version": "", "description": ""}
+    return {
+        "declaration": {**declaration, "shipped": found.spec()},
+        "file": sys.modules[found.__module__].__file__,
+        "in_package": False,
+        "requirements": list(found.requires) if at_hand is None else [],
+        "path": at_hand or [],
+        "api_path": [],
+        "host_path": [os.path.abspath(folder) for folder in sys.path],
+        "interpreter": sys.executable,
+        "entry_point": str(Path(__file__).parents[1] / "_host/worker.py"),
+    }
+
+
+@functools.cache
+def find(name: str) -> "type[Processor] | None":
+    """The type that has or had this simple or full name."""
+    for found in _types(name.rpartition(".")[2]):
+        names = (f"{found.package}.{found.__name__}", *found.formerly)
+        if any(name in (known, known.rpartition(".")[2]) for known in names):
+            return found
+    return None
+
+
+def _types(mentioning: str) -> "Iterator[type[Processor]]":
+    for file in sorted(Path(__file__).parent.glob("*/[!_]*.py")):
+        if mentioning.encode() in file.read_bytes():
+            from headrace._shipped.api import Processor
+
+            module = importlib.import_module(f"{__name__}.{file.parent.name}.{file.stem}")
+            for item in vars(module).values():
+                if isinstance(item, type) and issubclass(item, Processor) and item.__module__ == module.__name__:
+                    yield item
+
+
+def _folders_with(requirements: Sequence[str]) -> list[str] | None:
+    """Where this interpreter keeps the packages, if it has the pinned release of each."""
+    from fnmatch import fnmatch
+    from importlib import metadata
+
+    folders = []
+    for name, _, pin in (requirement.partition("==") for requirement in requirements):
+        try:
+            package = metadata.distribution(name)
+        except metadata.PackageNotFoundError:
+            return None
+        if not fnmatch(package.version, pin):
+            return None
+        folders.append(str(package.locate_file("")))
+    return folders

@@ -1,0 +1,1 @@
+"""XPath, XQuery and XSLT on Saxon, as in NiFi, and XML Schema on libxml2."""

@@ -26,3 +26,4 @@ pub mod net;
 pub mod record;
 pub mod scratch;
 pub mod sql;
+pub mod xml;

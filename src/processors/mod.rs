@@ -11,6 +11,7 @@ mod monitoring;
 mod packaging;
 mod records;
 mod text;
+mod xml;
 
 use crate::component::{Catalog, ProcessorType};
 
@@ -24,6 +25,7 @@ const FAMILIES: &[&[ProcessorType]] = &[
     monitoring::TYPES,
     packaging::TYPES,
     text::TYPES,
+    xml::TYPES,
     records::TYPES,
     formats::TYPES,
     json::TYPES,

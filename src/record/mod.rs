@@ -50,6 +50,7 @@ mod text;
 mod types;
 pub mod validate;
 mod value;
+pub mod xml;
 pub mod yaml;
 
 pub use error::{Error, Result, Warning, excerpt};

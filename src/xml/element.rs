@@ -1,12 +1,15 @@
 //! One element held whole, as data: names have no prefixes, and the white space that lays it out is gone.
 
+use smallvec::SmallVec;
+
 use super::{Parser, Result, Tag, Token, syntax};
 use crate::flowfile::Text;
+use crate::java::text::hash_code;
 
 #[derive(Debug, Default)]
 pub struct Element {
     pub name: Text,
-    /// Without namespace declarations.
+    /// Without namespace declarations, and in the JDK's order, which shows in an inferred schema.
     pub attributes: Vec<(Text, Text)>,
     /// Its own text, leaving out each run between two pieces of markup that is only white space.
     pub text: Text,
@@ -28,9 +31,20 @@ impl Element {
         Ok(None)
     }
 
+    pub fn is_leaf(&self) -> bool {
+        self.attributes.is_empty() && self.children.is_empty()
+    }
+
     fn open(tag: &Tag) -> Self {
-        let attributes = tag.attributes.iter().filter(|(name, _)| !syntax::is_declaration(name));
-        let attributes = attributes.map(|(name, value)| (syntax::local(name).into(), value.clone())).collect();
+        let mut attributes: SmallVec<[_; 8]> =
+            tag.attributes.iter().filter(|(name, _)| !syntax::is_declaration(name)).collect();
+        let buckets = (attributes.len() * 4).div_ceil(3).next_power_of_two().max(16);
+        attributes.sort_by_cached_key(|(name, _)| {
+            let hash = (hash_code(tag.namespace_of(name).unwrap_or_default()) ^ hash_code(syntax::local(name))) as u32;
+            (hash ^ (hash >> 16)) as usize % buckets
+        });
+        let attributes =
+            attributes.into_iter().map(|(name, value)| (syntax::local(name).into(), value.clone())).collect();
         Self { name: syntax::local(&tag.name).into(), attributes, ..Self::default() }
     }
 

@@ -157,14 +157,26 @@ impl Progress {
 }
 
 impl Tag {
-    fn check_name(&self, name: &str) -> Result<(), String> {
-        let declares = |prefix| self.declarations.iter().any(|(_, name, _)| name.strip_prefix("xmlns:") == Some(prefix));
-        match name.split_once(':') {
-            _ if !syntax::is_name(name) => Err(format!("{name:.60?} is not a name")),
-            Some((prefix, _)) if !matches!(prefix, "xml" | "xmlns") && !declares(prefix) => {
-                Err(format!("the prefix of {name:.60?} is not declared"))
+    /// What the prefix of a name stands for here.
+    pub fn namespace_of(&self, name: &str) -> Option<&str> {
+        match name.split_once(':')?.0 {
+            "xml" => Some("http://www.w3.org/XML/1998/namespace"),
+            "xmlns" => Some("http://www.w3.org/2000/xmlns/"),
+            prefix => {
+                let declared =
+                    self.declarations.iter().rfind(|(_, name, _)| name.strip_prefix("xmlns:") == Some(prefix));
+                declared.map(|(.., uri)| uri.as_str())
             }
-            _ => Ok(()),
+        }
+    }
+
+    fn check_name(&self, name: &str) -> Result<(), String> {
+        if !syntax::is_name(name) {
+            Err(format!("{name:.60?} is not a name"))
+        } else if name.contains(':') && self.namespace_of(name).is_none() {
+            Err(format!("the prefix of {name:.60?} is not declared"))
+        } else {
+            Ok(())
         }
     }
 }

@@ -17,7 +17,8 @@ pub fn is_blank(text: &str) -> bool {
 
 #[inline]
 pub fn is_name(name: &str) -> bool {
-    let follows = |c| starts_name(c) || matches!(c, '-' | '.' | '0'..='9' | '\u{B7}' | '\u{300}'..='\u{36F}' | '‿' | '⁀');
+    let follows =
+        |c| starts_name(c) || matches!(c, '-' | '.' | '0'..='9' | '\u{B7}' | '\u{300}'..='\u{36F}' | '‿' | '⁀');
     name.starts_with(starts_name) && name.chars().all(follows)
 }
 

@@ -6,18 +6,23 @@ use indexmap::IndexMap;
 use smallvec::SmallVec;
 
 use super::Reading;
-use crate::record::{Formats, Identity, Inference, Input, Result, Schema, Shape, Warning, doubt_date, excerpt};
+use crate::record::{Error, Formats, Inference, Input, Result, Schema, Shape, Warning, doubt_date, excerpt};
 use crate::xml::{Element, Parser};
 
 pub fn infer(input: &Input, reading: &Reading) -> Result<Arc<Schema>> {
-    let (mut inference, mut parser, mut name) = (Inference::default(), Parser::new(&input.content)?, None);
+    let (mut inference, mut parser) = (Inference::default(), Parser::new(&input.content)?);
     let mut doubts = std::array::from_fn(|_| input.warning.clone());
     while let Some(element) = reading.next(&mut parser)? {
+        if element.is_leaf() {
+            let cause = format!("<{}> has no attributes or children to be a record's fields", excerpt(&element.name));
+            return Err(Error::data(cause)
+                .advise("check Expect Records as Array, or give a schema")
+                .at_line(parser.line()));
+        }
         Observer { reading, formats: &input.formats, parser: &parser, doubts: &mut doubts }
             .record(&element, &mut inference);
-        name = name.as_ref().is_none_or(|name| *name == element.name).then_some(element.name);
     }
-    Ok(inference.schema().with_identity(Identity { name, formats: input.formats.clone(), ..Identity::default() }))
+    Ok(inference.schema_in(&input.formats))
 }
 
 struct Observer<'a> {
@@ -47,15 +52,19 @@ impl Observer<'_> {
         match (element.text.trim(), &self.reading.content_field) {
             ("", _) => {}
             (text, Some(name)) => self.text(text, inference.field(name)),
-            (_, None) => self.doubts[0].once(|| {
-                let (line, name) = (self.parser.line(), excerpt(&element.name));
-                format!("line {line}: the text of <{name}> is left out of its record; set Field Name for Content")
-            }),
+            (text, None) => {
+                // NiFi 2.6 and earlier infer this field, and never fill it.
+                self.text(text, inference.field("value"));
+                self.doubts[0].once(|| {
+                    let (line, name) = (self.parser.line(), excerpt(&element.name));
+                    format!("line {line}: the text of <{name}> is left out of its record; set Field Name for Content")
+                });
+            }
         }
     }
 
     fn value(&mut self, element: &Element, shape: &mut Shape) {
-        if element.attributes.is_empty() && element.children.is_empty() {
+        if element.is_leaf() {
             self.text(element.text.trim(), shape);
         } else {
             self.record(element, shape.record());
@@ -70,7 +79,9 @@ impl Observer<'_> {
         if matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]) && text.parse::<i64>().is_ok() {
             self.doubts[1].once(|| {
                 let line = self.parser.line();
-                format!("line {line}: {text:?} is read as a number, without its leading zeros; give a schema to keep them")
+                format!(
+                    "line {line}: {text:?} is read as a number, without its leading zeros; give a schema to keep them"
+                )
             });
         } else if self.doubts[2].is_due() && self.formats.misses_date(text) {
             doubt_date(text, &mut self.doubts[2], || self.parser.line());

@@ -30,7 +30,9 @@ impl Reading {
     }
 
     pub(super) fn attribute_field(&self, name: &Text) -> Text {
-        self.attribute_prefix.as_ref().map_or_else(|| name.clone(), |prefix| smol_str::format_smolstr!("{prefix}{name}"))
+        self.attribute_prefix
+            .as_ref()
+            .map_or_else(|| name.clone(), |prefix| smol_str::format_smolstr!("{prefix}{name}"))
     }
 }
 

@@ -8,7 +8,9 @@ use crate::flowfile::Text;
 use crate::java::charset::Charset;
 use crate::record::convert::mismatch;
 use crate::record::json::Nulls;
-use crate::record::{DataType, Error, Formats, Record, RecordWriter, Result, Schema, TextOutput, Value, Written, excerpt};
+use crate::record::{
+    DataType, Error, Formats, Record, RecordWriter, Result, Schema, TextOutput, Value, Written, excerpt,
+};
 use crate::xml::syntax;
 
 /// The tags of an array. Where none is given, it is the field's name.
@@ -55,7 +57,9 @@ impl XmlWriter {
     fn print(&mut self, record: &Record, typed: bool) -> Result<()> {
         let Self { writing, schema, output, has_record } = self;
         if *has_record && writing.root_tag.is_none() {
-            return Err(Error::data("an XML document has one root").advise("set Name of Root Tag to write several records"));
+            return Err(
+                Error::data("an XML document has one root").advise("set Name of Root Tag to write several records")
+            );
         }
         let mut printer = Printer { writing, out: &mut output.text, depth: writing.root_tag.is_some().into() };
         let schema = typed.then_some(&**schema);
@@ -87,6 +91,9 @@ impl RecordWriter for XmlWriter {
         if let Some(root) = &self.writing.root_tag {
             let line_break = if self.writing.pretty && self.has_record { "\n" } else { "" };
             self.output.text.extend([line_break, "</", &tag_name(root)?, ">"]);
+        }
+        if self.writing.pretty && (self.has_record || self.writing.root_tag.is_some()) {
+            self.output.text.push('\n');
         }
         Ok(Written::new(self.output.finish()?, "application/xml"))
     }
@@ -129,7 +136,8 @@ impl Printer<'_> {
                 self.parent(name, keeps_nulls, |printer| printer.fields(record, schema)).map(drop)
             }
             Value::Map(map) => {
-                let entries = |printer: &mut Self| map.iter().try_for_each(|(key, value)| printer.value(key, value, inner));
+                let entries =
+                    |printer: &mut Self| map.iter().try_for_each(|(key, value)| printer.value(key, value, inner));
                 self.parent(name, keeps_nulls, entries).map(drop)
             }
             Value::Array(_) | Value::Bytes(_) => self.array(name, &value.as_array().unwrap_or_default(), inner),
@@ -146,7 +154,8 @@ impl Printer<'_> {
         };
         // NiFi gives a null the field's name, whatever the other items are called.
         let name_of = |item: &Value| if item.is_null() { name } else { item_name };
-        let print = |printer: &mut Self| items.iter().try_for_each(|item| printer.value(name_of(item), item, item_type));
+        let print =
+            |printer: &mut Self| items.iter().try_for_each(|item| printer.value(name_of(item), item, item_type));
         match wrapper {
             Some(wrapper) => self.parent(wrapper, writing.nulls != Nulls::None, print).map(drop),
             None => print(self),
@@ -211,7 +220,8 @@ impl Printer<'_> {
 /// The reader has had its chance to take a text for a date, so one that may stay text does.
 fn chosen<'a>(value: &Value, data_type: &'a DataType) -> Result<&'a DataType> {
     let chosen = value.choose(data_type).ok_or_else(|| mismatch(value, data_type))?;
-    let stays_text = chosen.is_temporal() && value.as_str().is_some() && data_type.options().contains(&DataType::String);
+    let stays_text =
+        chosen.is_temporal() && value.as_str().is_some() && data_type.options().contains(&DataType::String);
     Ok(if stays_text { &DataType::String } else { chosen })
 }
 

@@ -34,7 +34,7 @@ service! {
     }
 }
 
-choices!(Suppress {
+choices!(pub Suppress {
     /// None.
     Never = "never-suppress" shown "Never Suppress",
     /// All.
@@ -42,6 +42,16 @@ choices!(Suppress {
     /// Those of fields that the source did not have.
     Missing = "suppress-missing" shown "Suppress Missing Values",
 });
+
+impl From<Suppress> for Nulls {
+    fn from(suppress: Suppress) -> Self {
+        match suppress {
+            Suppress::Never => Self::All,
+            Suppress::Always => Self::None,
+            Suppress::Missing => Self::Given,
+        }
+    }
+}
 
 choices!(Grouping {
     /// In one array.
@@ -92,11 +102,7 @@ impl RecordSetWriterFactory for JsonRecordSetWriter {
         let writing = Writing {
             pretty: self.pretty,
             lines: self.grouping == Grouping::Lines,
-            nulls: match self.suppress {
-                Suppress::Never => Nulls::All,
-                Suppress::Always => Nulls::None,
-                Suppress::Missing => Nulls::Given,
-            },
+            nulls: self.suppress.into(),
             scientific: self.scientific,
             verbatim: self.unchanged == Unchanged::Kept && self.compression == Compression::None,
             formats: self.dates.formats(),

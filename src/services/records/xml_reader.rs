@@ -13,7 +13,7 @@ service! {
     /// an array. A DOCTYPE is skipped.
     ///
     /// Unlike NiFi, it keeps every value of an element that is repeated in only some records, keeps a space between two
-    /// references, reads a number with space around it, and infers a record from an element with no fields.
+    /// references, and reads a number with space around it.
     XMLReader = spec("org.apache.nifi.xml").bundle(SERIALIZATION_BUNDLE);
     provides [dyn RecordReaderFactory];
     properties {
@@ -54,9 +54,11 @@ impl RecordReaderFactory for XMLReader {
 
 impl XMLReader {
     fn reading(&self, file: &FlowFile) -> Result<Reading> {
-        let trimmed = |property: &Expr<Text>| -> Result<Text> { Ok(property.eval_with(file.attributes())?.trim().into()) };
+        let trimmed =
+            |property: &Expr<Text>| -> Result<Text> { Ok(property.eval_with(file.attributes())?.trim().into()) };
         let wrapped = trimmed(&self.wrapped)?;
-        let neither = |_| Error::data(format_args!("Expect Records as Array is {wrapped:?} here, and not true or false"));
+        let neither =
+            |_| Error::data(format_args!("Expect Records as Array is {wrapped:?} here, and not true or false"));
         Ok(Reading {
             wrapped: wrapped.to_ascii_lowercase().parse::<bool>().map_err(neither)?,
             ignores_attributes: self.attributes == Some(false),

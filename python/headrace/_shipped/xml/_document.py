@@ -8,7 +8,8 @@ from xml.parsers import expat
 
 from headrace._shipped.api import Failure
 
-Doctype = Literal["refuse", "skip", "read"]
+Doctype = Literal["refuse", "skip", "read", "read what is inside"]
+"""`read` refuses a DOCTYPE that names a file. Both ways of reading refuse one that declares an external entity."""
 
 _STARTS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
@@ -57,11 +58,11 @@ def _doctype_span(data: bytes, doctype: Doctype) -> tuple[int, int] | None:
     def start(name: str, system: str | None, *others: object) -> None:
         if doctype == "refuse":
             raise Failure("the XML has a DOCTYPE; set Allow DTD to read it")
-        refuse_outside(system)
+        refuse_outside(system if doctype == "read" else None)
         bounds.append(data.rindex(b"<!DOCTYPE", 0, parser.CurrentByteIndex))
 
     def refuse_outside(system: str | None) -> None:
-        if system is not None and doctype == "read":
+        if system is not None and doctype != "skip":
             raise Failure(f"the XML refers to the external entity {system!r:.80}, and those are never read")
 
     def stop(*element: object) -> None:

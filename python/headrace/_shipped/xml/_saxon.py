@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from headrace._shipped.api import BOOLEAN, Failure, FlowFile, Problem, Processor, Property
-from headrace._shipped.xml._document import Doctype, text_of
+from headrace._shipped.xml._document import text_of
 
 # NiFi 2.11 has this release too.
 REQUIRES = ["saxonche==12.10.*"]
@@ -21,10 +21,20 @@ _OUTSIDE_ENTITIES = (
     "http://xml.org/sax/features/external-parameter-entities",
     "http://apache.org/xml/features/nonvalidating/load-external-dtd",
 )
-_STATIC_ERROR = re.compile(r"Static error|XPST\d{4}|XQST\d{4}|No value has been supplied for variable")
+_STATIC_ERROR = re.compile(r"Static error|XPST\d{4}|XQST\d{4}|XPTY0004|No value has been supplied for variable")
 _IDENTITY = """<stylesheet version="3.0" xmlns="http://www.w3.org/1999/XSL/Transform">
     <template match="."><copy-of select="."/></template>
 </stylesheet>"""
+_SORT_ATTRIBUTES = """<stylesheet version="3.0" xmlns="http://www.w3.org/1999/XSL/Transform">
+    <mode on-no-match="shallow-copy"/>
+    <template match="*">
+        <copy>
+            <perform-sort select="@*"><sort select="name()"/></perform-sort>
+            <apply-templates/>
+        </copy>
+    </template>
+</stylesheet>"""
+_SECOND_ATTRIBUTE = re.compile(r"""["']\s+(?!xmlns)[^\s=<>"']+\s*=""")
 
 _turn = threading.RLock()
 
@@ -56,8 +66,12 @@ def working(subject: str) -> Iterator[None]:
             raise Failure(f"{subject}: {' '.join(str(error).split())}") from None
 
 
-def parse(saxon: Any, file: FlowFile, doctype: Doctype) -> Any:
-    text = text_of(file.content, doctype)
+@functools.cache
+def _sorter() -> Any:
+    return engine().new_xslt30_processor().compile_stylesheet(stylesheet_text=_SORT_ATTRIBUTES)
+
+
+def parse(saxon: Any, text: str) -> Any:
     with working("not well-formed XML"):
         return saxon.parse_xml(xml_text=text or " ", encoding="utf-8")
 
@@ -99,7 +113,13 @@ class Evaluator(Processor):
         return self.destination.value == CONTENT
 
     def document(self, file: FlowFile) -> Any:
-        return parse(engine(), file, "read" if self.allow_dtd.asBoolean() else "refuse")
+        """The content, with attributes in the order of their names, as the DOM has them in NiFi."""
+        text = text_of(file.content, "read" if self.allow_dtd.asBoolean() else "refuse")
+        with working("the XML cannot be read"):
+            document = parse(engine(), text)
+            if not _SECOND_ATTRIBUTE.search(text):
+                return document
+            return _sorter().apply_templates_returning_value(xdm_value=document).head
 
     def check_each(self, texts: dict[str, str], run: Callable[[Any, str], object]) -> Iterator[Problem]:
         """Saxon's Python API compiles only by running, so each is run on no document and away from the network."""

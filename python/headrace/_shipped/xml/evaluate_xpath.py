@@ -62,5 +62,7 @@ class EvaluateXPath(_saxon.Evaluator):
 
 def _evaluator(saxon: Any) -> Any:
     xpath = saxon.new_xpath_processor()
+    xpath.declare_namespace("xsi", "http://www.w3.org/2001/XMLSchema-instance")
+    xpath.declare_namespace("saxon", "http://saxon.sf.net/")
     xpath.set_caching(True)
     return xpath

@@ -48,7 +48,7 @@ class TransformXml(Processor):
     )
     secure = Property(
         "Secure Processing",
-        "Whether to skip the content's DOCTYPE, and keep the stylesheet from writing files or seeing the environment.",
+        "Whether to keep the stylesheet from writing files or seeing the environment.",
         choices=BOOLEAN,
         default="true",
         formerly=["secure-processing"],
@@ -88,7 +88,8 @@ class TransformXml(Processor):
         self._folder.cleanup()
 
     def process(self, file: FlowFile) -> Output:
-        document = _saxon.parse(self._saxon, file, "skip" if self.secure.asBoolean() else "read")
+        text = text_of(file.content, "read what is inside" if self.secure.asBoolean() else "read")
+        document = _saxon.parse(self._saxon, text)
         # Only a file gets the bytes in the encoding that the stylesheet asks for.
         result = Path(self._folder.name, "result")
         with _saxon.working("the stylesheet failed"):
@@ -107,7 +108,7 @@ class TransformXml(Processor):
         if self.stylesheet.isSet():
             return self.text(self.stylesheet, file) or ""
         service, key = self.lookup.asControllerService(), self.text(self.lookup_key, file)
-        found = service.lookup({name: key for name in service.getRequiredKeys()}).orElse("")
+        found = service.lookup(dict.fromkeys(service.getRequiredKeys(), key)).orElse("")
         if not found.lstrip("\ufeff \t\r\n").startswith("<"):
             raise Failure(f"XSLT Lookup has no stylesheet for the key {key!r}")
         return str(found)

@@ -70,6 +70,8 @@ impl Parser {
             Ok(event) => self.progress.accept(event),
             Err(quick_xml::Error::Io(error)) => return Err(io::Error::new(error.kind(), error).into()),
             Err(quick_xml::Error::Encoding(_)) => Err("it is not UTF-8; name its encoding in its declaration".into()),
+            Err(quick_xml::Error::Syntax(cause)) => Err(cause.to_string()),
+            Err(quick_xml::Error::IllFormed(cause)) => Err(cause.to_string()),
             Err(error) => Err(error.to_string()),
         };
         token.map_err(|cause| Error::Malformed { line: line_at(&self.content, self.reader.buffer_position()), cause })
@@ -140,7 +142,9 @@ impl Progress {
         check_attribute_text(start.attributes_raw())?;
         for attribute in start.attributes() {
             let attribute = attribute.map_err(|error| error.to_string())?;
-            let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|error| error.to_string())?;
+            let value = attribute.normalized_value(XmlVersion::Implicit1_0);
+            let value =
+                value.map_err(|_| "an attribute holds an & that starts no known reference; write it as &amp;")?;
             check_characters(&value)?;
             let (name, value) = (Text::from(attribute.key.0), Text::new(value));
             if syntax::is_declaration(&name) {
@@ -171,9 +175,13 @@ impl Tag {
     }
 
     fn check_name(&self, name: &str) -> Result<(), String> {
-        if !syntax::is_name(name) {
+        let is_part = |part: &str| syntax::is_name(part) && !part.contains(':');
+        if !name
+            .split_once(':')
+            .map_or_else(|| syntax::is_name(name), |(prefix, local)| is_part(prefix) && is_part(local))
+        {
             Err(format!("{name:.60?} is not a name"))
-        } else if name.contains(':') && self.namespace_of(name).is_none() {
+        } else if name.contains(':') && self.namespace_of(name).is_none_or(str::is_empty) {
             Err(format!("the prefix of {name:.60?} is not declared"))
         } else {
             Ok(())

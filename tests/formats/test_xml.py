@@ -30,7 +30,7 @@ def given(**fields):
     return {"Schema Access Strategy": "schema-text-property", "Schema Text": json.dumps(record("row", **fields))}
 
 
-def record(name, **fields):
+def record(name, /, **fields):
     return {"type": "record", "name": name, "fields": [{"name": k, "type": ["null", v]} for k, v in fields.items()]}
 
 

@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 
+import headrace as hr
 from headrace.testing import Runner
 
 TO_ATTRIBUTES = {"Destination": "flowfile-attribute"}
@@ -17,8 +18,8 @@ def stylesheet(body, top=""):
     return f'{start}{top}<xsl:template match="/">{body}</xsl:template></xsl:stylesheet>'
 
 
-def run(type, properties, *inputs, **options):
-    with Runner(type, properties, **options) as runner:
+def run(type, properties, *inputs):
+    with Runner(type, properties) as runner:
         for content in inputs:
             runner.enqueue(*content) if isinstance(content, tuple) else runner.enqueue(content)
         runner.run()
@@ -70,8 +71,21 @@ def test_an_allowed_dtd_gives_its_entities():
 
 def test_concurrent_tasks_keep_their_documents_apart():
     inputs = [f"<a>{n}</a>" for n in range(500)]
-    outputs = run("EvaluateXPath", {"Return Type": "string", "v": "/a"}, *inputs, concurrent_tasks=4)
-    assert [file.text for file in outputs["matched"]] == [str(n) for n in range(500)]
+    flow = hr.Flow("paths")
+    step = flow.add(
+        "EvaluateXPath", {"Return Type": "string", "v": "/a"}, terminate=["unmatched", "failure"], concurrent_tasks=4
+    )
+    flow.input("in") >> step >> flow.output("out")
+    with flow:
+        assert [file.text for file in flow.run(inputs)["out"]] == [str(n) for n in range(500)]
+
+
+def test_messages_and_errors_go_to_the_log_alone(caplog, capfd):
+    sheet = stylesheet('<xsl:message terminate="{/a = 2}" select="string(/a)"/>')
+    assert {*run("TransformXml", {"XSLT Document": sheet}, "<a>1</a>", "<a>2</a>", "<a>")} == {"success", "failure"}
+    assert [line[-14:] for line in caplog.messages if ": xsl:message: " in line] == ["xsl:message: 1", "xsl:message: 2"]
+    assert "not well-formed XML" in caplog.text
+    assert capfd.readouterr().err == ""
 
 
 def test_an_attribute_picks_the_stylesheet_file_which_includes_its_neighbour(tmp_path):

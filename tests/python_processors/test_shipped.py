@@ -153,7 +153,7 @@ def test_only_a_flow_that_uses_one_imports_it(python):
 
 
 def test_the_catalog_lists_them_like_native_types(python, wheel):
-    specs = python('from headrace import _core; _core.main(["headrace", "components", "PutShelf", "--json"])')
+    specs = python('from headrace import _core; _core.main(["components", "PutShelf", "--json"])')
     assert [(each["name"], each["former_names"]) for each in specs[0]["properties"]] == [
         ("Label", ["label"]),
         ("Password", []),

@@ -8,8 +8,8 @@ from xml.parsers import expat
 
 from headrace._shipped.api import Failure
 
-Doctype = Literal["refuse", "skip", "read", "read what is inside"]
-"""`read` refuses a DOCTYPE that names a file. Both ways of reading refuse one that declares an external entity."""
+Doctype = Literal["refuse", "skip", "read", "read unless outside"]
+"""A DOCTYPE that is read may refer to nothing outside. `read unless outside` skips one that names a DTD file."""
 
 _STARTS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
@@ -32,8 +32,7 @@ def text_of(content: bytes, doctype: Doctype) -> str:
         raise Failure("not well-formed XML: it holds the character U+0000")
     if "<!DOCTYPE" not in text:
         return text
-    span = _doctype_span(data := text.encode(), doctype)
-    if span and doctype == "skip":
+    if span := _span_to_skip(data := text.encode(), doctype):
         start, end = span
         return (data[:start] + b"\n" * data.count(b"\n", start, end) + data[end:]).decode()
     return text
@@ -51,14 +50,17 @@ def _decode(content: bytes) -> str:
         raise Failure(f"the XML is not in {encoding}; name its encoding in its declaration ({error})") from None
 
 
-def _doctype_span(data: bytes, doctype: Doctype) -> tuple[int, int] | None:
-    """Reads what comes before the root element."""
+def _span_to_skip(data: bytes, doctype: Doctype) -> tuple[int, int] | None:
+    """Where the DOCTYPE is, if it is to be skipped. It reads only what comes before the root element."""
     parser, bounds = expat.ParserCreate("utf-8"), []
 
     def start(name: str, system: str | None, *others: object) -> None:
+        nonlocal doctype
+        if doctype == "read unless outside":
+            doctype = "read" if system is None else "skip"
         if doctype == "refuse":
             raise Failure("the XML has a DOCTYPE; set Allow DTD to read it")
-        refuse_outside(system if doctype == "read" else None)
+        refuse_outside(system)
         bounds.append(data.rindex(b"<!DOCTYPE", 0, parser.CurrentByteIndex))
 
     def refuse_outside(system: str | None) -> None:
@@ -79,4 +81,4 @@ def _doctype_span(data: bytes, doctype: Doctype) -> tuple[int, int] | None:
             parser.Parse(data, True)
     except expat.ExpatError as error:
         raise Failure(f"not well-formed XML: {error}") from None
-    return (bounds[0], bounds[1]) if bounds else None
+    return (bounds[0], bounds[1]) if bounds and doctype == "skip" else None

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 import re
 import threading
 from collections.abc import Callable, Iterator
@@ -47,6 +48,8 @@ def engine(*, secure: bool = False, offline: bool = False) -> Any:
     # These cover the documents that a query or a stylesheet opens itself.
     for feature in _OUTSIDE_ENTITIES:
         saxon.set_configuration_property(f"{_FEATURE}parserFeature?uri={feature}", "false")
+    # Every error is raised too, and so reaches the log with its secrets hidden.
+    saxon.set_configuration_property(f"{_FEATURE}standardErrorOutputFile", os.devnull)
     if secure:
         saxon.set_configuration_property(f"{_FEATURE}allow-external-functions", "false")
     if offline:

@@ -88,7 +88,7 @@ class TransformXml(Processor):
         self._folder.cleanup()
 
     def process(self, file: FlowFile) -> Output:
-        text = text_of(file.content, "read what is inside" if self.secure.asBoolean() else "read")
+        text = text_of(file.content, "read unless outside" if self.secure.asBoolean() else "read")
         document = _saxon.parse(self._saxon, text)
         # Only a file gets the bytes in the encoding that the stylesheet asks for.
         result = Path(self._folder.name, "result")
@@ -101,7 +101,13 @@ class TransformXml(Processor):
             executable.set_property("!indent", "yes" if self.indent.asBoolean() else "no")
             executable.set_global_context_item(xdm_item=document)
             result.write_bytes(b"")
-            executable.transform_to_file(xdm_node=document, output_file=str(result))
+            executable.set_save_xsl_message(True)
+            try:
+                executable.transform_to_file(xdm_node=document, output_file=str(result))
+            finally:
+                for message in executable.get_xsl_messages() or ():
+                    self.logger.warn(f"xsl:message: {message.get_string_value(encoding='utf-8')}")
+                executable.clear_xsl_messages()
             return Output(result.read_bytes())
 
     def _source(self, file: FlowFile) -> str:

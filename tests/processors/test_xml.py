@@ -3,6 +3,7 @@
 import http.server
 import threading
 from functools import partial
+from xml.etree import ElementTree
 
 import pytest
 
@@ -123,3 +124,8 @@ def test_a_schema_and_what_it_includes_come_from_a_url(tmp_path):
         server.shutdown()
     assert [file.text for file in outputs["valid"]] == ["<a>1</a>"]
     assert "'x' is not a valid value" in outputs["invalid"][0].attributes["validatexml.invalid.error"]
+
+
+def test_a_printed_element_keeps_the_namespace_that_it_inherits():
+    [file] = run("EvaluateXPath", {"v": "//*:a"}, '<r xmlns="urn:d"><a><b/></a></r>')["matched"]
+    assert [element.tag for element in ElementTree.fromstring(file.content).iter()] == ["{urn:d}a", "{urn:d}b"]

@@ -37,7 +37,7 @@ _SORT_ATTRIBUTES = """<stylesheet version="3.0" xmlns="http://www.w3.org/1999/XS
 </stylesheet>"""
 _SECOND_ATTRIBUTE = re.compile(r"""["']\s+(?!xmlns)[^\s=<>"']+\s*=""")
 
-_turn = threading.RLock()
+_turn = threading.Lock()
 
 
 @functools.cache
@@ -48,8 +48,6 @@ def engine(*, secure: bool = False, offline: bool = False) -> Any:
     # These cover the documents that a query or a stylesheet opens itself.
     for feature in _OUTSIDE_ENTITIES:
         saxon.set_configuration_property(f"{_FEATURE}parserFeature?uri={feature}", "false")
-    # Every error is raised too, and so reaches the log with its secrets hidden.
-    saxon.set_configuration_property(f"{_FEATURE}standardErrorOutputFile", os.devnull)
     if secure:
         saxon.set_configuration_property(f"{_FEATURE}allow-external-functions", "false")
     if offline:
@@ -63,10 +61,20 @@ def working(subject: str) -> Iterator[None]:
     from saxonche import PySaxonApiError
 
     with _turn:
+        nowhere, standard_error = _outlets()
+        # Saxon prints each error that it raises, past the log and so with no secret hidden.
+        os.dup2(nowhere, 2)
         try:
             yield
         except PySaxonApiError as error:
             raise Failure(f"{subject}: {' '.join(str(error).split())}") from None
+        finally:
+            os.dup2(standard_error, 2)
+
+
+@functools.cache
+def _outlets() -> tuple[int, int]:
+    return os.open(os.devnull, os.O_WRONLY), os.dup(2)
 
 
 @functools.cache
@@ -118,10 +126,10 @@ class Evaluator(Processor):
     def document(self, file: FlowFile) -> Any:
         """The content, with attributes in the order of their names, as the DOM has them in NiFi."""
         text = text_of(file.content, "read" if self.allow_dtd.asBoolean() else "refuse")
+        document = parse(engine(), text)
+        if not _SECOND_ATTRIBUTE.search(text):
+            return document
         with working("the XML cannot be read"):
-            document = parse(engine(), text)
-            if not _SECOND_ATTRIBUTE.search(text):
-                return document
             return _sorter().apply_templates_returning_value(xdm_value=document).head
 
     def check_each(self, texts: dict[str, str], run: Callable[[Any, str], object]) -> Iterator[Problem]:

@@ -96,8 +96,9 @@ class TransformXml(Processor):
             executable = self._cached(self._source(file))
             executable.clear_parameters()
             for name, value in self.parameters.items():
-                text = self._saxon.make_string_value(self.text(value, file) or "", encoding="utf-8")
-                executable.set_parameter(name, text)
+                # Untyped, so that the stylesheet can take it for a number.
+                untyped = self._saxon.make_atomic_value("untypedAtomic", self.text(value, file) or "", encoding="utf-8")
+                executable.set_parameter(name, untyped)
             executable.set_property("!indent", "yes" if self.indent.asBoolean() else "no")
             executable.set_global_context_item(xdm_item=document)
             result.write_bytes(b"")

@@ -28,6 +28,7 @@ class FlowFailed(HeadraceError):
     Attributes:
         cause: What went wrong.
         component: The name of the processor or port where it did, if there is one.
+        component_id: Its identifier.
         port: The name of the failure port that a FlowFile reached, if that is the cause.
         flowfile: The FlowFile that reached it.
         acknowledged: How many inputs were committed before the failure. They are the first ones.
@@ -43,10 +44,12 @@ class FlowFailed(HeadraceError):
         flowfile: FlowFile | None = None,
         acknowledged: int = 0,
         unacknowledged: list[FlowFile] | None = None,
+        component_id: str | None = None,
     ) -> None:
         super().__init__(message)
         self.cause = cause
         self.component = component
+        self.component_id = component_id
         self.port = port
         self.flowfile = flowfile
         self.acknowledged = acknowledged

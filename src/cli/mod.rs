@@ -1,6 +1,7 @@
 //! The `headrace` command. Data goes to standard output; logs and progress go to standard error.
 
 mod components;
+mod graph;
 mod inputs;
 mod manual;
 mod new;
@@ -50,6 +51,7 @@ enum Command {
     Run(run::RunCommand),
     Validate(validate::ValidateCommand),
     Components(components::ComponentsCommand),
+    Graph(graph::GraphCommand),
 }
 
 #[derive(Args)]
@@ -135,6 +137,7 @@ pub fn main(arguments: Vec<OsString>, interpreter: &dyn Interpreter) -> u8 {
             Command::Run(command) => command.execute(interpreter),
             Command::Validate(command) => command.execute(interpreter),
             Command::Components(command) => command.execute(interpreter),
+            Command::Graph(command) => command.execute(interpreter),
         },
     };
     match outcome {

@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
+use serde_json::{Value, json};
 
 use super::errors::invalid;
 use super::processor::{Options, PythonExtensions};
 use crate::flow::Definition;
+use crate::flow::definition::model::{Component, Group, Port};
 
 #[pyclass(frozen, name = "Definition", module = "headrace._core")]
 pub struct PyDefinition(pub Definition);
@@ -35,4 +37,43 @@ impl PyDefinition {
         let catalog = crate::processors::catalog().with_extensions(std::sync::Arc::new(shipped));
         Ok(pythonize::pythonize(py, &self.0.to_json(&catalog))?)
     }
+
+    /// What a picture needs of the top group, whatever document it came in.
+    fn outline<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        Ok(pythonize::pythonize(py, &outline(&self.0.flow().root))?)
+    }
+}
+
+/// Lists nodes in the order of the compiled graph, which is all that tells apart the copies of a group.
+fn outline(group: &Group) -> Value {
+    let node = |kind: &str, id: &str, name: &str, type_name: &str, state: Option<&str>| {
+        let disabled = state == Some("DISABLED");
+        json!({ "kind": kind, "id": id, "name": name, "type": type_name, "disabled": disabled })
+    };
+    let port = |kind: &str, it: &Port| node(kind, &it.identifier, &it.name, "", it.scheduled_state.as_deref());
+    let output =
+        |it: &Port| port(if it.port_function.as_deref() == Some("FAILURE") { "failure" } else { "output" }, it);
+    let processor =
+        |it: &Component| node("processor", &it.identifier, &it.name, &it.type_name, it.scheduled_state.as_deref());
+    let nodes = (group.input_ports.iter().map(|it| port("input", it)))
+        .chain(group.output_ports.iter().map(output))
+        .chain(group.processors.iter().map(processor))
+        .chain(group.funnels.iter().map(|it| port("funnel", it)));
+    let remotes = group.remote_process_groups.iter().map(|remote| {
+        let ports: Vec<_> = remote.input_ports.iter().chain(&remote.output_ports).map(|it| &it.identifier).collect();
+        json!({ "id": remote.identifier, "name": remote.name, "ports": ports })
+    });
+    let connections = group.connections.iter().map(|it| {
+        let [source, destination] = [&it.source, &it.destination].map(|end| json!([end.group_id, end.id]));
+        let relationships = &it.selected_relationships;
+        json!({ "id": it.identifier, "source": source, "destination": destination, "relationships": relationships })
+    });
+    json!({
+        "id": group.identifier,
+        "name": group.name,
+        "nodes": Value::from_iter(nodes),
+        "groups": Value::from_iter(group.process_groups.iter().map(outline)),
+        "remotes": Value::from_iter(remotes),
+        "connections": Value::from_iter(connections),
+    })
 }

@@ -107,7 +107,8 @@ pub fn failed(py: Python, failure: Failure) -> PyErr {
         _ => (fault.to_string(), None, None),
     };
     let inputs: Vec<_> = unacknowledged.into_iter().map(PyFlowFile::from).collect();
-    let exception = FlowFailed::new_err((message, cause, component, port, file, acknowledged, inputs));
+    let id = fault.component().map(|component| component.id.as_str().to_owned());
+    let exception = FlowFailed::new_err((message, cause, component, port, file, acknowledged, inputs, id));
     match &fault {
         Fault::Component { error, .. } => caused_by(py, exception, error),
         _ => exception,

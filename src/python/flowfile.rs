@@ -21,8 +21,8 @@ const SHARED_SIZE: usize = 64 << 10;
 ///
 /// Content with attributes. It is immutable.
 ///
-/// The content is text, which is stored as UTF-8, bytes, or a `Path`, which is read only when it is needed and gives
-/// the `filename` attribute.
+/// The content is text, which is stored as UTF-8; bytes; a pandas DataFrame, which is stored as a JSON array of its rows;
+/// or a `Path`, which is read only when it is needed and gives the `filename` attribute.
 #[pyclass(frozen, name = "FlowFile", module = "headrace")]
 #[derive(Clone)]
 pub struct PyFlowFile {
@@ -69,6 +69,8 @@ impl PyFlowFile {
             attributes.extend(path.file_name().map(|name| (FILENAME, name.to_string_lossy())));
             let unreadable = |error| HeadraceError::new_err(format!("cannot read {}: {error}", path.display()));
             Content::borrow_file(&path).map_err(unreadable)?
+        } else if frames(item.py())?.call_method1("is_frame", (item,))?.is_truthy()? {
+            return Self::of(&frames(item.py())?.call_method1("flowfile_of", (item,))?);
         } else {
             let kind = item.get_type().name()?;
             return Err(PyTypeError::new_err(format!("expected str, bytes, Path or FlowFile, not {kind}")));
@@ -132,6 +134,11 @@ impl PyFlowFile {
         py.import("headrace._content")?.call_method1("buffered", (reader,))
     }
 
+    /// The content's records as a pandas DataFrame. It is JSON, CSV or Parquet.
+    fn to_pandas<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        frames(this.py())?.call_method1("records_frame", ([this],))
+    }
+
     fn __eq__(&self, other: &Self) -> PyResult<bool> {
         let bytes = |file: &Self| file.content.bytes().map_err(unreadable);
         Ok(self.attributes == other.attributes && self.size() == other.size() && bytes(self)? == bytes(other)?)
@@ -139,6 +146,10 @@ impl PyFlowFile {
 
     fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<impl IntoPyObject<'py>> {
         Ok((this.get_type(), (this.get().content(this.py())?, this.get().attributes(this.py())?)))
+    }
+
+    fn _repr_html_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        this.py().import("headrace._display.flowfiles")?.call_method1("flowfile_html", (this,))
     }
 
     fn __repr__(&self, py: Python) -> PyResult<String> {
@@ -155,6 +166,10 @@ pub fn read_attributes(mapping: &Bound<PyMapping>) -> PyResult<Attributes> {
         item.extract::<(String, String)>().map_err(not_text)
     };
     mapping.items()?.into_iter().map(read).collect()
+}
+
+fn frames(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
+    py.import("headrace._frames")
 }
 
 fn unreadable(error: io::Error) -> PyErr {

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from headrace._language import evaluate, record_path
     from headrace._result import Result
     from headrace._service import Service
+    from headrace._trace import Trace, TraceStep
 
 __all__ = [
     "Component",
@@ -30,6 +31,8 @@ __all__ = [
     "Problem",
     "Result",
     "Service",
+    "Trace",
+    "TraceStep",
     "__version__",
     "evaluate",
     "processor",
@@ -43,6 +46,8 @@ _LAZY = {
     "Output": "_function",
     "Result": "_result",
     "Service": "_service",
+    "Trace": "_trace",
+    "TraceStep": "_trace",
     "evaluate": "_language",
     "processor": "_function",
     "record_path": "_language",

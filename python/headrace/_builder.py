@@ -1,6 +1,7 @@
 """A flow definition that is put together in code."""
 
 import difflib
+import json
 import uuid
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
@@ -83,6 +84,7 @@ class Builder:
     def __init__(self, name: str, setup: _core.Setup, parameters: Mapping[str, str]) -> None:
         self.revision = 0
         """Goes up with every change."""
+        self._parsed: tuple[int, _core.Definition] | None = None
         self._setup = setup
         self._parameters = dict(parameters)
         self._secret_parameters: set[str] = set()
@@ -104,6 +106,11 @@ class Builder:
             "defaultBackPressureDataSizeThreshold": "1 GB",
             **{key: [] for key in [*_LISTS.values(), "processGroups", "remoteProcessGroups", "funnels", "labels"]},
         }
+
+    def definition(self) -> _core.Definition:
+        if not self._parsed or self._parsed[0] != self.revision:
+            self._parsed = (self.revision, _core.Definition.parse(json.dumps(self.document())))
+        return self._parsed[1]
 
     def document(self) -> Json:
         name = self._group["name"]

@@ -2,6 +2,10 @@
 
 from headrace._core import FlowFile, Problem
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from headrace._result import Result
+
 
 class HeadraceError(Exception):
     """The base of every error that Headrace raises."""
@@ -33,7 +37,11 @@ class FlowFailed(HeadraceError):
         flowfile: The FlowFile that reached it.
         acknowledged: How many inputs were committed before the failure. They are the first ones.
         unacknowledged: The inputs that were taken after those. Feed them again, and nothing is lost.
+        result: From `Flow.run`, how far it came: no outputs, but a picture and traces.
     """
+
+    # A slot is left out when the exception is pickled.
+    __slots__ = ("result",)
 
     def __init__(
         self,
@@ -54,6 +62,7 @@ class FlowFailed(HeadraceError):
         self.flowfile = flowfile
         self.acknowledged = acknowledged
         self.unacknowledged = unacknowledged or []
+        self.result: Result | None = None
 
     def __str__(self) -> str:
         return str(self.args[0])

@@ -3,12 +3,16 @@
 import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, Union, cast
 
 from headrace import _core
 from headrace._core import FlowFile
+from headrace._frames import is_frame
 
-Input: TypeAlias = FlowFile | str | bytes | os.PathLike[str]
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Input: TypeAlias = Union[FlowFile, str, bytes, os.PathLike[str], "DataFrame"]
 Inputs: TypeAlias = Input | Iterable[Input] | Mapping[str, Input | Iterable[Input]]
 ByPort: TypeAlias = list[tuple[str | None, Iterable[Input]]]
 
@@ -16,10 +20,13 @@ ByPort: TypeAlias = list[tuple[str | None, Iterable[Input]]]
 def by_port(inputs: Inputs) -> ByPort:
     """Each input port's name, or `None` for the only one, with its inputs."""
     pairs = inputs.items() if isinstance(inputs, Mapping) else [(None, inputs)]
-    feeds: ByPort = [
-        (port, [items] if isinstance(items, FlowFile | str | bytes | os.PathLike) else items) for port, items in pairs
-    ]
+    feeds: ByPort = [(port, _several(items)) for port, items in pairs]
     return [(port, items) for port, items in feeds if not (isinstance(items, Sequence) and len(items) == 0)]
+
+
+def _several(items: object) -> Iterable[Input]:
+    is_one = isinstance(items, FlowFile | str | bytes | os.PathLike) or is_frame(items)
+    return cast("Iterable[Input]", [items] if is_one else items)
 
 
 def may_block(feeds: ByPort) -> bool:

@@ -6,14 +6,15 @@ import sys
 from collections.abc import Generator, Iterable, Mapping
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from headrace import _core, _logs
 from headrace._builder import Builder, Component, ProcessorType, Properties
 from headrace._closing import close_at_exit
 from headrace._core import FlowFile, Problem
-from headrace._errors import HeadraceError
+from headrace._errors import FlowFailed, HeadraceError
 from headrace._feeding import Inputs, Pumps, by_port, may_block
+from headrace._progress import Progress
 from headrace._report import Report
 from headrace._result import Result
 from headrace._values import Setting, StrPath, as_list, folders, set_texts
@@ -152,9 +153,25 @@ class Flow:
         return self._builder().port("OUTPUT_PORT", name, "FAILURE" if failure else "STANDARD")
 
     def save(self, path: StrPath) -> None:
-        """Write the definition as JSON that NiFi imports. It has all that was loaded, except sensitive values."""
-        text = json.dumps(self._definition().document(), indent=2, ensure_ascii=False)
-        Path(path).write_text(text + "\n", encoding="utf-8")
+        """Write the definition as JSON that NiFi imports. It has all that was loaded, except sensitive values.
+
+        A flow that was built in code is laid out for NiFi's canvas.
+        """
+        document = self._definition().document()
+        if isinstance(self._source, Builder):
+            from headrace._layout.canvas import arrange
+
+            arrange(document["flowContents"])
+        Path(path).write_text(json.dumps(document, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+
+    def draw(self, format: Literal["svg", "mermaid", "dot"] = "svg") -> str:
+        """The flow as a picture, or as the source of one. It need not be valid."""
+        from headrace._display import notations, outline, svg
+
+        if format not in ("svg", "mermaid", "dot"):
+            raise ValueError(f"the format is 'svg', 'mermaid' or 'dot', not {format!r}")
+        top = outline.outline(self._definition())
+        return svg.svg(top) if format == "svg" else notations.dot(top) if format == "dot" else notations.mermaid(top)
 
     def validate(self) -> list[Problem]:
         """Every reason that the flow cannot run. It contacts and installs nothing."""
@@ -164,9 +181,9 @@ class Flow:
         """Run the flow once, as one transaction: on these inputs, and on what is waiting at its sources.
 
         Args:
-            inputs: Text, bytes, paths or FlowFiles; or, if there are several input ports, those by port.
+            inputs: Text, bytes, paths, FlowFiles or DataFrames; or, if there are several input ports, those by port.
             timeout: Seconds after which the run is rolled back.
-            trace: Keep every FlowFile as it was at every step.
+            trace: Keep every FlowFile as it was at every step, for `Result.trace`.
 
         Raises:
             InvalidFlow: It cannot start.
@@ -174,15 +191,24 @@ class Flow:
         """
         feeds = by_port(inputs)
         run = self._start(timeout, one_transaction=True, trace=trace)
+        definition, failure = self._definition(), None
+        progress = Progress(run, definition)
         try:
-            run.draw_from([(run.input_port(port), iter(items)) for port, items in feeds])
             outputs: dict[str, list[FlowFile]] = {port: [] for port in run.output_ports()}
+            run.draw_from([(run.input_port(port), iter(items)) for port, items in feeds])
             while (pairs := run.poll()) is not None:
                 for port, flowfile in pairs:
                     outputs[port].append(flowfile)
+                progress.update()
+        except FlowFailed as error:
+            failure = error
+            raise
         finally:
+            progress.clear()
             report = Report(run.finish())
-        return Result(outputs, report)
+            if failure:
+                failure.result = Result({port: [] for port in outputs}, report, definition, failure.component_id)
+        return Result(outputs, report, definition)
 
     def stream(
         self, inputs: Inputs = (), *, timeout: float | None = None, batch_size: int = _BATCH_SIZE
@@ -199,6 +225,7 @@ class Flow:
             raise ValueError("batch_size is at least 1")
         feeds, pumps = by_port(inputs), None
         run = self._start(timeout, one_transaction=False, live_feed=may_block(feeds), batch_size=batch_size)
+        progress = Progress(run, self._definition())
         try:
             sources = [(run.input_port(port), iter(items)) for port, items in feeds]
             if may_block(feeds):
@@ -207,7 +234,9 @@ class Flow:
                 run.draw_from(sources)
             while (pairs := run.poll()) is not None:
                 yield from pairs
+                progress.update()
         finally:
+            progress.clear()
             run.finish()
         if pumps and pumps.error:
             raise pumps.error
@@ -223,9 +252,7 @@ class Flow:
         return self._source
 
     def _definition(self) -> _core.Definition:
-        if isinstance(self._source, Builder):
-            return _core.Definition.parse(json.dumps(self._source.document()))
-        return self._source
+        return self._source.definition() if isinstance(self._source, Builder) else self._source
 
     def _adopt(self, processor: Any) -> str:
         name = self._setup.add_class(processor)
@@ -275,3 +302,8 @@ class Flow:
 
     def __repr__(self) -> str:
         return f"<Flow {self.name!r}>"
+
+    def _repr_html_(self) -> str:
+        from headrace._display import outline, svg
+
+        return svg.svg(outline.outline(self._definition()), in_page=True)

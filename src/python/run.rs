@@ -100,14 +100,10 @@ impl PyRun {
         Ok(Some(pairs))
     }
 
-    /// Each node's identifier, how many FlowFiles it has taken and sent so far, and the seconds that it has worked.
-    fn progress(&self) -> PyResult<Vec<(&str, u64, u64, f64)>> {
-        let (run, graph) = self.active()?;
-        let tallies = run.lock().tallies();
-        let rows = graph.nodes.iter().zip(tallies).map(|(node, tally)| {
-            (node.component.id.as_str(), tally.taken, tally.routed.iter().sum(), tally.busy.as_secs_f64())
-        });
-        Ok(rows.collect())
+    /// How many FlowFiles each node has taken and sent so far, and the seconds that it has worked.
+    fn progress(&self) -> PyResult<Vec<(u64, u64, f64)>> {
+        let tallies = self.active()?.0.lock().tallies();
+        Ok(tallies.iter().map(|tally| (tally.taken, tally.routed.iter().sum(), tally.busy.as_secs_f64())).collect())
     }
 
     /// Ends the run, cancelling it if it has not finished.

@@ -10,6 +10,8 @@ from headrace import _core
 
 Kind: TypeAlias = Literal["processor", "input", "output", "failure", "funnel", "remote"]
 
+_OFTEN_WITH_FAILURE = re.compile("retry|retries|unmatched|invalid|not.found|denied|original", re.IGNORECASE)
+
 
 def means_failure(relationship: str) -> bool:
     return re.search(r"\b(fail(ed|ures?)?|errors?)\b", relationship.replace("_", " "), re.IGNORECASE) is not None
@@ -24,6 +26,10 @@ class Node:
     number: int | None = None
     """Its place among the nodes of a run's report."""
 
+    @property
+    def is_for_failures(self) -> bool:
+        return self.kind == "failure" or (self.kind == "output" and means_failure(self.name))
+
 
 @dataclass(eq=False)
 class Edge:
@@ -35,7 +41,10 @@ class Edge:
 
     @property
     def is_failure(self) -> bool:
-        return bool(self.relationships) and all(map(means_failure, self.relationships))
+        if self.source.is_for_failures or self.target.is_for_failures:
+            return True
+        telling = [name for name in self.relationships if means_failure(name) or not _OFTEN_WITH_FAILURE.search(name)]
+        return bool(telling) and all(map(means_failure, telling))
 
 
 @dataclass(eq=False)

@@ -108,8 +108,8 @@ def stage(group: Group, figures: Figures | None, *, is_top: bool = True) -> Fram
         carried = figures.carried[edge.source.number, edge.target.number] if figures else None
         lines = _label(edge, carried)
         label = _around(lines, 7, 2) if lines else None
-        aside = edge.is_failure or (edge.source.kind != "processor" and means_failure(edge.source.name))
-        link = Link(ends[edge.source][0], ends[edge.target][0], label, aside, offset(edge.source), offset(edge.target))
+        offsets = offset(edge.source), offset(edge.target)
+        link = Link(ends[edge.source][0], ends[edge.target][0], label, edge.is_failure, *offsets)
         frame.wires.append(Wire(edge, lines, link, idle=carried == 0))
     _arrange(frame)
     for wire in frame.wires:

@@ -75,7 +75,8 @@ def _card(card: Card) -> str:
     if (length := card.time_share * (box.width - 2 * PADDING)) >= 1:
         start = f"{box.x + PADDING:g} {box.y + box.height - 5:g}"
         parts.append(f'<path class="time" stroke-width="3" stroke-linecap="round" d="M{start}h{length:.0f}"/>')
-    return f'<g class="{f"node {node.kind} {card.state}".strip()}">{"".join(parts)}</g>'
+    classes = f"node {'failure' if node.is_for_failures else node.kind} {card.state}"
+    return f'<g class="{classes.strip()}">{"".join(parts)}</g>'
 
 
 def _tone(wire: Wire) -> str:

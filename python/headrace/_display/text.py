@@ -42,26 +42,31 @@ def _ems(character: str, weight: float) -> float:
 
 
 def wrap(text: str, size: float, room: float, most_lines: int, *, bold: bool = False) -> list[str]:
-    """Breaks at spaces or, if a word is too long, inside it. What does not fit ends in an ellipsis."""
+    """Lines of like length, broken at spaces or inside a word that is too long. The rest becomes an ellipsis."""
 
-    def fits(line: str) -> bool:
-        return width(line.rstrip(), size, bold=bold) <= room
+    def measure(line: str) -> float:
+        return width(line.rstrip(), size, bold=bold)
+
+    def fill(limit: float) -> list[str]:
+        lines: list[str] = []
+        for piece in pieces:
+            if lines and measure(lines[-1] + piece) <= limit:
+                lines[-1] += piece
+            else:
+                lines.append(piece)
+        return [line.strip() for line in lines]
 
     pieces = [word + " " for word in text[:1000].split()]
     for split in (_WORD.findall, list):
-        pieces = [part for piece in pieces for part in ([piece] if fits(piece) else split(piece))]
-    lines = [""]
-    for piece in pieces:
-        if not fits(lines[-1] + piece):
-            if len(lines) == most_lines:
-                lines[-1] += piece
-                while not fits(lines[-1] + "…"):
-                    lines[-1] = lines[-1][:-1]
-                lines[-1] = lines[-1].rstrip() + "…"
-                break
-            lines.append("")
-        lines[-1] += piece
-    return [line.strip() for line in lines]
+        pieces = [part for piece in pieces for part in ([piece] if measure(piece) <= room else split(piece))]
+    lines = fill(room)
+    if len(lines) <= most_lines:
+        narrower = (fill(room * share) for share in (0.6, 0.7, 0.8, 0.9, 1))
+        return next(even for even in narrower if len(even) == len(lines))
+    last = lines[most_lines - 1]
+    while measure(last + "…") > room:
+        last = last[:-1]
+    return [*lines[: most_lines - 1], last + "…"]
 
 
 def duration(seconds: float) -> str:

@@ -30,5 +30,6 @@ def arrange(group: dict[str, Any]) -> None:
         stretches = enumerate(zip(link.points[::2], link.points[1::2], strict=True))
         index = 2 * next(n for n, (a, b) in stretches if a[0] == x and min(a[1], b[1]) <= y <= max(a[1], b[1]))
         bends = link.points[1:-1]
-        bends.insert(index, (x, y))
+        if (x, y) not in bends:
+            bends.insert(index, (x, y))
         connection |= {"bends": [{"x": float(x), "y": float(y)} for x, y in bends], "labelIndex": index}

@@ -73,8 +73,9 @@ class _Weaver:
         """Where links that lead upwards come down again."""
         self._slots = slots
         self._trunks: dict[tuple[Stop, bool, int], Stop] = {}
-        self._leaving = Counter(link.source for link in links if not link.aside)
-        self._arriving = Counter(link.target for link in links if not link.aside)
+        main = [link for link in links if not link.aside and slots[link.source].layer < slots[link.target].layer]
+        self._leaving = Counter((link.source, link.source_offset) for link in main)
+        self._arriving = Counter((link.target, link.target_offset) for link in main)
 
     def path(self, link: Link) -> list[Stop]:
         start, end = (
@@ -85,9 +86,10 @@ class _Weaver:
 
     def _down(self, link: Link, start: Stop, end: Stop) -> list[Stop]:
         """After their labels, links to the same place run as one line."""
-        scale = 1 if link.aside else _MAIN_LINK
+        leaving, arriving = self._leaving[link.source, start.offset], self._arriving[link.target, end.offset]
+        scale = 1 if link.aside and (leaving or arriving or end.slot.ties_up) else _MAIN_LINK
         stops = [start, Stop(Slot(start.slot.layer + 1, link.label, is_label=True))]
-        stays_with_source = not link.aside and self._leaving[link.source] < self._arriving[link.target]
+        stays_with_source = not link.aside and leaving < arriving
         _tie(*stops, weight=scale * (_FIRM if stays_with_source else _LOOSE))
         joined = False
         for layer in range(start.slot.layer + 2, end.slot.layer):
@@ -98,7 +100,13 @@ class _Weaver:
             joined = not is_new
             stops.append(stop)
         if not joined:
-            _tie(stops[-1], end, weight=scale * (_LOOSE if stays_with_source else _FIRM))
+            if link.aside and len(stops) > 2:
+                weight = _RIGID
+            elif link.aside and end.slot.ties_up:
+                weight = 1
+            else:
+                weight = scale * (_LOOSE if stays_with_source else _FIRM)
+            _tie(stops[-1], end, weight=weight)
         return [*stops, end]
 
     def _up(self, link: Link, start: Stop, end: Stop) -> list[Stop]:

@@ -24,6 +24,8 @@ def reduce_crossings(layers: Layers) -> None:
         if (crossings := _crossings(layers)) < fewest:
             fewest, best = crossings, [layer.copy() for layer in layers]
     layers[:] = best
+    for layer in layers:
+        _number(layer)
 
 
 def _number(layer: list[Slot]) -> None:

@@ -72,14 +72,18 @@ def place_down(layers: Layers, paths: Paths, spacing: Spacing) -> float:
             y += spacing.down // 2  # for the arrowheads
     for link, stops in paths.items():
         hops = zip(pairwise(stops), rails[link], strict=True)
-        corners = [(stop.x, rail.y) for (a, b), rail in hops if a.x != b.x for stop in (a, b)]
+        label_y = link.label.centre[1] if link.label else 0
+        corners = [(stop.x, rail.y if rail else label_y) for (a, b), rail in hops if a.x != b.x for stop in (a, b)]
         link.points = [(stops[0].x, link.source.y + link.source.height), *corners, (stops[-1].x, link.target.y)]
     return y
 
 
-def _rails_along(stops: list[Stop], gaps: list[dict[Stop, _Rail]]) -> list[_Rail]:
-    rails = []
+def _rails_along(stops: list[Stop], gaps: list[dict[Stop, _Rail]]) -> list[_Rail | None]:
+    rails: list[_Rail | None] = []
     for a, b in pairwise(stops):
+        if _joins_sideways(a, b):
+            rails.append(None)
+            continue
         # A gap has the number of the layer over it. Links part under a layer of boxes, and meet over one.
         turns_down = a.slot.layer == b.slot.layer and b is stops[-1]
         gap = min(a.slot.layer, b.slot.layer) - turns_down
@@ -88,6 +92,14 @@ def _rails_along(stops: list[Stop], gaps: list[dict[Stop, _Rail]]) -> list[_Rail
             (rail.legs_up if stop.slot.layer == gap else rail.legs_down).add(stop.x)
         rails.append(rail)
     return rails
+
+
+def _joins_sideways(label: Stop, onward: Stop) -> bool:
+    """Whether a line to the same place passes right beside the label, so that the link needs no rail to reach it."""
+    if not (label.slot.is_label and label.slot.box and label.slot.layer % 2 == 0):
+        return False
+    lines = (tie.upper for tie in onward.slot.ties_up if tie.lower == onward and tie.upper.slot.ties_up)
+    return any(not it.slot.box and abs(it.slot.index - label.slot.index) == 1 and it.x == onward.x for it in lines)
 
 
 def _levels(rails: list[_Rail], spacing: Spacing) -> dict[_Rail, int]:

@@ -2,7 +2,9 @@
 
 import datetime
 import decimal
+import io
 import json
+import re
 import sys
 import uuid
 from collections.abc import Iterable
@@ -93,9 +95,8 @@ def records_frame(files: Iterable[FlowFile]) -> "DataFrame":
                 continue
             if format is None:
                 raise ValueError("it is not JSON or Parquet, and neither its mime.type nor its filename says CSV")
-            with file.open() as content:
-                separator = "\t" if format == "tsv" else ","
-                frame = pandas.read_parquet(content) if format == "parquet" else pandas.read_csv(content, sep=separator)
+            content = file.content
+            frame = pandas.read_parquet(io.BytesIO(content)) if format == "parquet" else _csv_frame(content, format)
         except ValueError as error:
             raise HeadraceError(f"cannot make a DataFrame of {name}: {error}") from error
         frames += [pandas.DataFrame(records), frame] if records else [frame]
@@ -104,6 +105,24 @@ def records_frame(files: Iterable[FlowFile]) -> "DataFrame":
         frames.append(pandas.DataFrame(records))
     whole: DataFrame = pandas.concat(frames, ignore_index=True)
     return whole
+
+
+def csv_dialect(text: str, format: str) -> dict[str, Any]:
+    """NiFi writes a backslash before each quote and backslash. Any other backslash shows that it is not an escape."""
+    escapes = "\\" not in re.sub(r'\\[\\"]', "", text)
+    return {"delimiter": "\t" if format == "tsv" else ",", "escapechar": "\\" if escapes else None}
+
+
+def _csv_frame(content: bytes, format: str) -> "DataFrame":
+    pandas, text = _pandas(), content.decode("utf-8-sig")
+    only_empty_is_missing = {"keep_default_na": False, "na_values": [""]}
+    frame: DataFrame = pandas.read_csv(io.StringIO(text), **csv_dialect(text, format), **only_empty_is_missing)
+    advice = "read it with pandas.read_csv(flowfile.open(), ...)"
+    if len(frame.columns) == 1 and (separator := re.search("[;|\t]", frame.columns[0])):
+        raise ValueError(f"its fields are separated by {separator[0]!r}; {advice}")
+    if not frame.index.equals(pandas.RangeIndex(len(frame))):
+        raise ValueError(f"its rows have more fields than its first line; {advice}")
+    return frame
 
 
 def flowfiles_frame(outputs: Iterable[tuple[str, FlowFile]]) -> "DataFrame":

@@ -30,7 +30,8 @@ class Progress:
         if self._handle:
             self._handle.update(shown, raw=True)
         else:
-            self._handle = sys.modules["IPython.display"].display(shown, raw=True, display_id=True)
+            self._handle = sys.modules["IPython.display"].DisplayHandle()
+            self._handle.display(shown, raw=True)
 
     def clear(self) -> None:
         if self._handle:

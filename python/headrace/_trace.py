@@ -14,7 +14,8 @@ class TraceStep:
 
     Attributes:
         component: Its name.
-        relationship: Where it sent the FlowFile: empty for a port, and `None` if it removed it.
+        relationship: Where it sent the FlowFile: `None` if it removed it, and empty at a port or where a failed run
+            left it.
         flowfile: As the step left it.
         before: As the step found it; its parent if it is new, and `None` if it has none.
         origin: If it is new: `create`, `fork`, `clone` or `join`.
@@ -72,6 +73,8 @@ class Trace(Sequence[TraceStep]):
 class _Link(NamedTuple):
     step: TraceStep
     earlier: "_Link | None"
+    destination: str | None = None
+    """The name of what it was sent to."""
 
 
 class Lineage:
@@ -84,11 +87,12 @@ class Lineage:
             made = {_uuid(sent.flowfile): sent for sent in step.sent}
             links = {}
             for uuid, sent in made.items():
-                first, source = _ancestor(uuid, sent, made)
+                first, source = _ancestor(sent, made)
                 earlier = self._last.get(source)
                 before = taken.get(source) or (earlier.step.flowfile if earlier else None)
                 done = TraceStep(name, sent.relationship, sent.flowfile, before, first.origin, len(first.parents))
-                links[uuid] = _Link(done, earlier)
+                to = None if sent.connection is None else report.connections[sent.connection].destination
+                links[uuid] = _Link(done, earlier, None if to is None else report.nodes[to].name)
             for uuid in step.removed:
                 earlier = self._last.get(uuid)
                 if file := taken.get(uuid) or (earlier.step.flowfile if earlier else None):
@@ -103,15 +107,17 @@ class Lineage:
         return _unrolled(last) if last else None
 
 
-def _ancestor(uuid: str, sent: Sent, made: dict[str, Sent]) -> tuple[Sent, str]:
+def _ancestor(sent: Sent, made: dict[str, Sent]) -> tuple[Sent, str]:
     """Where a step makes a FlowFile and then copies it, the copy has the same origin and the same parent."""
     while sent.parents and (parent := made.get(sent.parents[0])) and parent.origin:
         sent = parent
-    return sent, sent.parents[0] if sent.parents else uuid
+    return sent, sent.parents[0] if sent.parents else _uuid(sent.flowfile)
 
 
 def _unrolled(link: _Link | None) -> Trace:
     steps = []
+    if link and link.destination is not None:
+        steps.append(TraceStep(link.destination, "", link.step.flowfile, link.step.flowfile))
     while link:
         steps.append(link.step)
         link = link.earlier

@@ -12,7 +12,7 @@ from itertools import islice
 from headrace._core import FlowFile
 from headrace._display.page import muted, panel, shortened, table
 from headrace._display.text import counted, data_size, escape
-from headrace._frames import json_records, record_format
+from headrace._frames import csv_dialect, json_records, record_format
 
 _MOST_READ = 1 << 20
 _LARGEST_IMAGE = 4 << 20
@@ -55,7 +55,7 @@ def preview(file: FlowFile) -> str:
         if format == "json" and is_whole:
             return _json(text)
         if format in ("csv", "tsv"):
-            rows = csv.reader(io.StringIO(text, newline=""), delimiter="," if format == "csv" else "\t")
+            rows = csv.reader(io.StringIO(text, newline=""), **csv_dialect(text, format))
             header, *records = islice(filter(None, rows), _MOST_ROWS + 2)
             return _records(header, records, f"the first {_MOST_ROWS} records")
     return _plain(text)

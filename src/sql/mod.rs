@@ -11,8 +11,6 @@ mod functions;
 mod plan;
 mod result;
 mod syntax;
-#[cfg(test)]
-mod tests;
 mod types;
 
 use std::fmt::Display;

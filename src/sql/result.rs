@@ -28,6 +28,9 @@ impl Typing<'_> {
                 }
                 (kind @ Type::Decimal(..), ..) => kind.data_type(),
                 (_, Some(known), _) => known.clone(),
+                (Type::Array(element), ..) if column.origin.is_none() && !element.is_nested() => {
+                    DataType::array(DataType::String)
+                }
                 (Type::Any, _, Some(Value::Null) | None) => DataType::String,
                 (kind, _, Some(value)) if kind.is_nested() && !value.is_null() => value.data_type(),
                 (kind, ..) => kind.data_type(),
@@ -42,6 +45,7 @@ pub(super) fn fill(record: &mut Record, schema: &Arc<Schema>, values: &mut Vec<V
     for ((slot, value), field) in record.refill(schema).iter_mut().zip(values.drain(..)).zip(schema.fields()) {
         *slot = match (value, &field.data_type) {
             (Value::Float(number), DataType::Double) => Value::Double(number.into()),
+            (Value::Double(number), DataType::Float) => Value::Float(number as f32),
             (value, _) => value,
         };
     }

@@ -17,6 +17,8 @@ pub enum Type {
     /// Precision and scale. Calcite does not know those of a record's field, and both are then zero.
     Decimal(u32, u32),
     Real,
+    /// A double, until it becomes a float in a result.
+    Float,
     Double,
     /// Text that is padded to its width.
     Char(usize),
@@ -49,7 +51,8 @@ impl Type {
             ("INT" | "INTEGER", []) => Self::INT,
             ("BIGINT", []) => Self::LONG,
             ("REAL", []) => Self::Real,
-            ("FLOAT" | "DOUBLE", []) => Self::Double,
+            ("FLOAT", []) => Self::Float,
+            ("DOUBLE", []) => Self::Double,
             ("DECIMAL" | "DEC" | "NUMERIC", [] | [1..=u32::MAX] | [1..=u32::MAX, ..=MAX_PRECISION]) => {
                 Self::decimal(*sizes.first().unwrap_or(&MAX_PRECISION), *sizes.get(1).unwrap_or(&0))
             }
@@ -113,6 +116,7 @@ impl Type {
             Self::Integer(32) => DataType::Int,
             Self::Integer(_) | Self::Months | Self::Millis => DataType::Long,
             &Self::Decimal(precision, scale) => DataType::Decimal { precision, scale },
+            Self::Float => DataType::Float,
             Self::Real | Self::Double => DataType::Double,
             Self::Null | Self::Char(_) | Self::Varchar(_) => DataType::String,
             Self::Date => DataType::Date,
@@ -129,7 +133,7 @@ impl Type {
     }
 
     pub fn is_approximate(&self) -> bool {
-        matches!(self, Self::Real | Self::Double)
+        matches!(self, Self::Real | Self::Float | Self::Double)
     }
 
     pub fn is_number(&self) -> bool {
@@ -165,8 +169,8 @@ impl Type {
             (Null, kind) | (kind, Null) => kind.clone(),
             (Any, _) | (_, Any) => Any,
             (Integer(a), Integer(b)) => Integer(*a.max(b)),
-            (Real, Integer(_)) | (Integer(_), Real) => Real,
-            (Real | Double, kind) | (kind, Real | Double) if kind.is_number() => Double,
+            (kind @ (Real | Float), Integer(_)) | (Integer(_), kind @ (Real | Float)) => kind.clone(),
+            (Real | Float | Double, kind) | (kind, Real | Float | Double) if kind.is_number() => Double,
             _ if self.is_number() && other.is_number() => match self.digits().zip(other.digits()) {
                 Some(((a, s), (b, t))) if a.max(b) + s.max(t) <= MAX_PRECISION => {
                     Decimal(a.max(b) + s.max(t), s.max(t))

@@ -6,7 +6,7 @@ use crate::component::records::{
 };
 use crate::prelude::*;
 use crate::record::path::RecordPath;
-use crate::record::{self, DataType, Field, Record, RecordReader, Schema};
+use crate::record::{DataType, Field, Record, RecordReader, Schema};
 use crate::sql::{Query, Table};
 
 const STRATEGY: &str = "Join Strategy";
@@ -199,21 +199,10 @@ fn wrap(pair: [Option<Record>; 2], schema: &mut Option<Arc<Schema>>) -> Result<R
 }
 
 fn insert(mut original: Record, enrichment: &Record, path: &RecordPath) -> Result<Record> {
-    let enrich = |mut target: Record| {
-        enrichment.iter().for_each(|(field, value)| target.set_field(field, value.clone()));
-        target
-    };
     let selection = path.select(&original)?;
-    let targets: Vec<_> = selection.iter().filter_map(|field| Some((field.place(), field.record()?.clone()))).collect();
-    drop(selection);
-    for (place, target) in targets {
-        let enriched = enrich(target);
-        if place.is_root() {
-            original = enriched;
-        } else {
-            let data_type = DataType::Record(enriched.schema().clone());
-            place.set(&mut original, record::Value::from(enriched), &data_type)?;
-        }
+    let targets: Vec<_> = selection.into_iter().filter(|at| at.record().is_some()).map(|at| at.place()).collect();
+    for place in targets {
+        enrichment.iter().try_for_each(|(field, value)| place.put(&mut original, field, value.clone()))?;
     }
     Ok(original)
 }

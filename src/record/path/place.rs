@@ -29,7 +29,7 @@ pub enum Reach {
 }
 
 impl Place {
-    /// Whether this is the whole record, which the methods here leave alone.
+    /// Whether this is the whole record, which `set`, `remove` and `rename` leave alone.
     pub fn is_root(&self) -> bool {
         self.0.is_empty()
     }
@@ -66,6 +66,16 @@ impl Place {
                 }
                 Hop::Index(_) | Hop::Key(_) => {}
             }
+            Ok(())
+        })
+    }
+
+    /// Stores a value in the record that is at this place, under a field that is added to its schema or merged into it.
+    pub fn put(&self, record: &mut Record, field: &Field, value: Value) -> Result<()> {
+        let mut hops = self.0.clone();
+        hops.push(Hop::Unknown(field.name.clone()));
+        descend(record, &hops, Reach::Some, |record, _, _| {
+            record.set_field(field, value);
             Ok(())
         })
     }

@@ -33,6 +33,9 @@ pub fn register(connection: &Connection, plan: &Plan, shared: &Arc<Shared>) -> R
                 let fold = Fold { function: function.clone(), shared, sliding: plan.sliding };
                 connection.create_window_function(name.as_str(), 1, PURE, fold)
             }
+            Callable::Gather(kind) => {
+                connection.create_window_function(name.as_str(), 1, PURE, Gather { kind: kind.clone(), shared })
+            }
             Callable::Bucket(kinds) => {
                 let kinds = kinds.clone();
                 connection.create_scalar_function(name.as_str(), -1, PURE, move |context| {
@@ -134,6 +137,38 @@ impl WindowAggregate<State, Cell> for Fold {
     fn inverse(&self, _: &mut Context, state: &mut State) -> rusqlite::Result<()> {
         state.kept.pop_front();
         state.total = state.kept.iter().try_fold(Value::Null, |total, value| self.add(total, value.clone()))?;
+        Ok(())
+    }
+}
+
+struct Gather {
+    kind: Type,
+    shared: Arc<Shared>,
+}
+
+impl Aggregate<State, Cell> for Gather {
+    fn init(&self, _: &mut Context) -> rusqlite::Result<State> {
+        Ok(State::default())
+    }
+
+    fn step(&self, context: &mut Context, state: &mut State) -> rusqlite::Result<()> {
+        let value = self.shared.codec.decode(context.get_raw(0), &self.kind);
+        value.map(|value| state.kept.push_back(value)).map_err(|error| self.shared.fail(error))
+    }
+
+    fn finalize(&self, _: &mut Context, mut state: Option<State>) -> rusqlite::Result<Cell> {
+        self.value(state.as_mut())
+    }
+}
+
+impl WindowAggregate<State, Cell> for Gather {
+    fn value(&self, state: Option<&mut State>) -> rusqlite::Result<Cell> {
+        let items = state.map_or_else(Vec::new, |state| state.kept.iter().cloned().collect());
+        self.shared.codec.owned(&Value::Array(items), &Type::Any).map_err(|error| self.shared.fail(error))
+    }
+
+    fn inverse(&self, _: &mut Context, state: &mut State) -> rusqlite::Result<()> {
+        state.kept.pop_front();
         Ok(())
     }
 }

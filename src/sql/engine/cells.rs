@@ -54,7 +54,7 @@ impl Codec {
                 Type::Integer(_) | Type::Months | Type::Millis,
             ) => value.as_long().into(),
             (Value::Float(number), Type::Real) => real((*number).into()),
-            (Value::Double(number), Type::Double) => real(*number),
+            (Value::Double(number), Type::Float | Type::Double) => real(*number),
             (Value::Decimal(number), Type::Decimal(..)) => Cell::Text(decimal::to_string(number)),
             (Value::Date(date), Type::Date) => Cell::Integer(date.duration_since(EPOCH).as_secs()),
             (Value::Time(time), Type::Time) => Cell::Integer(time.duration_since(civil::Time::MIN).as_micros() as i64),
@@ -90,7 +90,7 @@ impl Codec {
             (ValueRef::Real(number), Type::Real) => Value::Float(number as f32),
             (ValueRef::Real(number), _) => number.into(),
             (ValueRef::Text(_), Type::Real) => Value::Float(f32::NAN),
-            (ValueRef::Text(_), Type::Double) => f64::NAN.into(),
+            (ValueRef::Text(_), Type::Float | Type::Double) => f64::NAN.into(),
             (ValueRef::Text(text), Type::Decimal(..)) => {
                 decimal::parse(str::from_utf8(text).map_err(Error::data)?).into()
             }

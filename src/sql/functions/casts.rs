@@ -1,7 +1,7 @@
 //! `CAST`, written or implied.
 
 use bigdecimal::{BigDecimal, RoundingMode};
-use jiff::civil;
+use jiff::{Timestamp, civil};
 
 use super::dates::{civil_of, value_at};
 use crate::java::number::parse_double;
@@ -31,7 +31,7 @@ fn convert(value: &Value, target: &Type) -> Option<Value> {
         Type::Integer(bits) => integer(whole()?, bits)?,
         Type::Months | Type::Millis => whole()?.into(),
         Type::Real => Value::Float(double()? as f32),
-        Type::Double => double()?.into(),
+        Type::Float | Type::Double => double()?.into(),
         Type::Decimal(precision, scale) => {
             let number = match value {
                 Value::Float(_) | Value::Double(_) => Value::Double(double()?).as_decimal(),
@@ -46,13 +46,22 @@ fn convert(value: &Value, target: &Type) -> Option<Value> {
             format!("{text}{}", " ".repeat(width - length(&text))).into()
         }
         Type::Date | Type::Time | Type::Timestamp => match text {
-            Some(text) if *target == Type::Time => text.parse::<civil::Time>().ok()?.into(),
-            Some(text) => value_at(text.parse().ok()?, target).ok()?,
+            Some(text) if *target == Type::Time => padded(text, ':').parse::<civil::Time>().ok()?.into(),
+            Some(text) if *target == Type::Date => value_at(padded(text, '-').parse().ok()?, target).ok()?,
+            Some(text) => match text.parse::<Timestamp>() {
+                Ok(instant) => instant.into(),
+                Err(_) => value_at(text.parse().ok()?, target).ok()?,
+            },
             None if value.is_number() => value.clone().convert(&target.data_type(), Formats::none()).ok()?,
             None => value_at(civil_of(value)?, target).ok()?,
         },
         Type::Null | Type::Array(_) | Type::Map(_) | Type::Any => return None,
     })
+}
+
+/// Calcite reads `2024-1-2` and `3:04`, which ISO 8601 would have padded.
+fn padded(text: &str, separator: char) -> String {
+    text.split(separator).map(|part| format!("{part:0>2}")).collect::<Vec<_>>().join(&separator.to_string())
 }
 
 /// The number in so many bits, if it fits.
@@ -78,6 +87,7 @@ fn to_text(value: &Value) -> String {
     let text = value.to_string();
     match value {
         Value::Boolean(_) => text.to_uppercase(),
+        Value::Float(_) | Value::Double(_) if value.as_double() == Some(0.0) => "0E0".into(),
         Value::Decimal(_) if text.starts_with("0.") || text.starts_with("-0.") => text.replacen('0', "", 1),
         Value::Timestamp(_) => text.split('.').next().unwrap_or_default().into(),
         _ => text,

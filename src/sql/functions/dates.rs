@@ -92,7 +92,7 @@ pub fn find(name: &str, types: &[Type]) -> Option<Function> {
             Function::new(&[Type::TEXT, temporal(from), temporal(to)], Type::INT, |x| {
                 let (from, to) = (moment(&x[1]), moment(&x[2]));
                 let count = match span(text(&x[0]))? {
-                    (size, Type::Months) => months_between(from, to)? / size,
+                    (size, Type::Months) => months_between(from, to) / size,
                     (size, _) => from.duration_until(to).as_millis() as i64 / size,
                 };
                 super::cast(count.into(), &Type::INT)
@@ -109,12 +109,12 @@ fn add(moment: civil::DateTime, count: i64, interval: &Type) -> Result<civil::Da
     })
 }
 
-fn months_between(from: civil::DateTime, to: civil::DateTime) -> Result<i64> {
+fn months_between(from: civil::DateTime, to: civil::DateTime) -> i64 {
     if to < from {
-        return months_between(to, from).map(|months| -months);
+        return -months_between(to, from);
     }
     let months = i64::from(to.year() - from.year()) * 12 + i64::from(to.month() - from.month());
-    Ok(months - i64::from(add(from, months, &Type::Months)? > to))
+    months - i64::from((to.day(), to.time()) < (from.day(), from.time()))
 }
 
 fn floor(moment: civil::DateTime, size: i64, interval: &Type) -> Result<civil::DateTime> {

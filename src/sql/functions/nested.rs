@@ -22,6 +22,11 @@ pub fn find(name: &str, types: &[Type]) -> Option<Function> {
             Value::Map(map) => Ok((map.len() as i32).into()),
             other => Ok(other.as_array().map(|items| items.len() as i32).into()),
         }),
+        ("{JOIN}", [_, _]) => Function::new(&[types[0].clone(), Type::TEXT], Type::TEXT, |x| {
+            let items = x[0].as_array().unwrap_or_default();
+            let texts: Vec<_> = items.iter().filter_map(Value::as_str).collect();
+            Ok(if texts.is_empty() { Value::Null } else { texts.join(text(&x[1])).into() })
+        }),
         ("JSON_VALUE" | "JSON_QUERY" | "JSON_EXISTS", [_, _]) => json_function(name),
         (_, [subject, _]) => record_path(name, subject)?,
         _ => return None,

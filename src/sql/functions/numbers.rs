@@ -14,6 +14,7 @@ use crate::sql::{Error, Result};
 const QUOTIENT_DIGITS: NonZeroU64 = NonZeroU64::new(16).unwrap();
 /// Repeated multiplication would otherwise take time and memory without bound.
 const MOST_DIGITS: u64 = 10_000;
+const DOUBLE_AS_DECIMAL: Type = Type::Decimal(MAX_PRECISION, 15);
 
 /// The type that an operand has as a number. Text takes that of the other operand, if that is no decimal.
 pub fn numeric(kind: &Type, other: &Type) -> Option<Type> {
@@ -31,12 +32,27 @@ pub fn find(name: &str, types: &[Type]) -> Option<Function> {
     let own = || numeric(&types[0], &Type::Null);
     let double = |value: &Value| value.as_double().unwrap_or_default();
     Some(match (name, types) {
+        ("MOD", [a, b]) if [a, b].contains(&&Type::Double) && a.is_number() && b.is_number() => {
+            Function::new(&[Type::Decimal(0, 0), Type::Decimal(0, 0)], DOUBLE_AS_DECIMAL, |x| {
+                round(&calculate('%', &x[0], &x[1], &DOUBLE_AS_DECIMAL)?, 15, RoundingMode::Down, &DOUBLE_AS_DECIMAL)
+            })
+        }
         ("+" | "-" | "*" | "/" | "MOD", [a, b]) => {
             let operator = if name == "MOD" { '%' } else { name.chars().next()? };
             let (a, b) = (numeric(a, b)?, numeric(b, a)?);
             let kind = result_type(operator, &a, &b)?;
             Function::new(&[a, b], kind.clone(), move |x| calculate(operator, &x[0], &x[1], &kind))
         }
+        ("BITAND" | "BITOR" | "BITXOR", [a, b]) => {
+            let kind = a.unify(b).filter(|kind| matches!(kind, Type::Integer(_)))?;
+            let apply: fn(i64, i64) -> i64 = match name {
+                "BITAND" => |a, b| a & b,
+                "BITOR" => |a, b| a | b,
+                _ => |a, b| a ^ b,
+            };
+            Function::new(types, kind, move |x| Ok(apply(long(&x[0]), long(&x[1])).into()))
+        }
+        ("BITNOT", [kind @ Type::Integer(_)]) => unary(kind.clone(), |x, _| Ok((!long(x)).into())),
         ("+", [_]) => unary(own()?, |x, _| Ok(x.clone())),
         ("-", [_]) => unary(own()?, |x, kind| calculate('*', x, &Value::Int(-1), kind)),
         ("ABS", [_]) => unary(own()?, |x, kind| calculate('*', x, &Value::Int(sign(x) | 1), kind)),
@@ -147,7 +163,7 @@ pub fn calculate(operator: char, a: &Value, b: &Value, kind: &Type) -> Result<Va
             };
             apply(long(a), long(b)).and_then(|result| integer(result, bits))
         }
-        Type::Real | Type::Double => a.as_double().zip(b.as_double()).map(|(a, b)| {
+        Type::Real | Type::Float | Type::Double => a.as_double().zip(b.as_double()).map(|(a, b)| {
             // A double holds enough digits that rounding its result gives what arithmetic in floats would.
             let narrow = |number: f64| if *kind == Type::Real { f64::from(number as f32) } else { number };
             let (a, b) = (narrow(a), narrow(b));
@@ -187,7 +203,7 @@ fn exactly(operator: char, a: &BigDecimal, b: &BigDecimal) -> Option<BigDecimal>
 
 /// Calcite makes a decimal of a floating-point field and a decimal, with every digit of the double that it computed.
 pub fn expansion() -> Function {
-    Function::new(&[Type::Double], Type::Decimal(MAX_PRECISION, 15), |x| {
+    Function::new(&[Type::Double], DOUBLE_AS_DECIMAL, |x| {
         let exact = BigDecimal::try_from(x[0].as_double().unwrap_or(f64::NAN)).map_err(Error::data)?.normalized();
         Ok(exact.with_scale(exact.fractional_digit_count().max(0)).into())
     })

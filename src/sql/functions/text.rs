@@ -12,6 +12,17 @@ const INT: Type = Type::INT;
 /// The most bytes in a text that `REPLACE` makes.
 const MAX_SIZE: usize = 256 << 20;
 
+/// What `[:ALPHA:]` and its like stand for in `SIMILAR TO`.
+const CLASSES: [(&str, &str); 7] = [
+    ("ALPHA", "a-zA-Z"),
+    ("UPPER", "A-Z"),
+    ("LOWER", "a-z"),
+    ("DIGIT", "0-9"),
+    ("ALNUM", "a-zA-Z0-9"),
+    ("SPACE", " "),
+    ("WHITESPACE", "\\s"),
+];
+
 pub fn find(name: &str, types: &[Type]) -> Option<Function> {
     let count = types.len();
     let same = || types.first().filter(|kind| kind.is_text()).cloned().unwrap_or(TEXT);
@@ -33,6 +44,13 @@ pub fn find(name: &str, types: &[Type]) -> Option<Function> {
             Some(..0) => Err(Error::data("the length of a SUBSTRING is negative")),
             size => Ok(slice(text(&x[0]), long(&x[1]), size.map_or(i64::MAX, |size| long(&x[1]) + size)).into()),
         }),
+        // The names in braces are reached only through JDBC's escapes.
+        ("{LEFT}", 2) => Function::new(&[TEXT, INT], TEXT, |x| Ok(slice(text(&x[0]), 1, long(&x[1]) + 1).into())),
+        ("{RIGHT}", 2) => Function::new(&[TEXT, INT], TEXT, |x| {
+            Ok(slice(text(&x[0]), length(text(&x[0])) as i64 - long(&x[1]) + 1, i64::MAX).into())
+        }),
+        ("{LTRIM}", 1) => Function::new(&[TEXT], TEXT, |x| Ok(text(&x[0]).trim_start_matches(' ').into())),
+        ("{RTRIM}", 1) => Function::new(&[TEXT], TEXT, |x| Ok(text(&x[0]).trim_end_matches(' ').into())),
         ("OVERLAY", 3 | 4) => Function::new(&[TEXT, TEXT, INT, INT][..count], TEXT, |x| {
             let (whole, part, start) = (text(&x[0]), text(&x[1]), long(&x[2]));
             let end = start + x.get(3).map_or(length(part) as i64, long);
@@ -90,20 +108,26 @@ fn compile(pattern: &str, escape: Option<&str>, similar: bool) -> Result<Regex> 
     if escape.is_some_and(|escape| length(escape) != 1) {
         return Err(Error::data("ESCAPE takes one character"));
     }
-    if similar && pattern.contains("[:") {
-        return Err(Error::unsupported("a named class, such as [:ALPHA:], in SIMILAR TO"));
-    }
     let escape = escape.and_then(|escape| escape.chars().next());
     let literal = |letter: char| format!("\\x{{{:x}}}", u32::from(letter));
     let (mut regex, mut letters) = (String::from("(?s)"), pattern.chars());
     while let Some(letter) = letters.next() {
+        let class = || {
+            let (name, rest) = letters.as_str().strip_prefix(':')?.split_once(":]")?;
+            CLASSES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, members)| (members, rest))
+        };
+        if let Some((members, rest)) = (similar && letter == '[').then(class).flatten() {
+            regex += members;
+            letters = rest.chars();
+            continue;
+        }
         match letter {
             _ if Some(letter) == escape => {
                 regex += &literal(letters.next().ok_or_else(|| Error::data("a pattern ends in its ESCAPE"))?);
             }
             '%' => regex += ".*",
             '_' => regex.push('.'),
-            _ if letter.is_ascii_alphanumeric() || similar && "[]()|^-+*?{},".contains(letter) => regex.push(letter),
+            _ if letter.is_ascii_alphanumeric() || similar && "[]()|^-+*?{},.".contains(letter) => regex.push(letter),
             _ => regex += &literal(letter),
         }
     }

@@ -9,6 +9,7 @@ use crate::sql::types::Type;
 use crate::sql::{Error, Result};
 
 /// Which rows an aggregate sees, as the text around its arguments.
+#[derive(Clone)]
 struct Rows {
     distinct: &'static str,
     order: String,
@@ -31,7 +32,11 @@ impl Planner {
         let Aggregate { name, arguments, distinct, order, filter, over } = aggregate;
         let mark = self.scope().ungrouped.len();
         let terms = self.terms(arguments)?;
-        let filter = filter.as_ref().map(|filter| self.condition(filter)).transpose()?;
+        let mut conditions = Vec::from_iter(filter.as_ref().map(|filter| self.condition(filter)).transpose()?);
+        if matches!(name.as_str(), "COLLECT" | "ARG_MAX" | "ARG_MIN") {
+            conditions.extend(terms.iter().map(|term| format!("{} IS NOT NULL", term.sql)));
+        }
+        let filter = Some(conditions.join(" AND ")).filter(|filter| !filter.is_empty());
         let mut rows = Rows {
             distinct: if *distinct || name == "APPROX_COUNT_DISTINCT" { "DISTINCT " } else { "" },
             order: clause("ORDER BY", &self.sort_keys(order)?),
@@ -52,11 +57,10 @@ impl Planner {
         Ok(match (name, terms) {
             ("COUNT" | "APPROX_COUNT_DISTINCT", []) => rows.count("*"),
             ("COUNT" | "APPROX_COUNT_DISTINCT", [term]) => rows.count(&term.key()),
-            ("COUNT", _) if rows.distinct.is_empty() => {
+            ("COUNT", _) => {
                 let given: Vec<_> = terms.iter().map(|term| format!("{} IS NOT NULL", term.sql)).collect();
                 rows.count(&format!("nullif({}, 0)", given.join(" AND ")))
             }
-            ("COUNT", _) => return Err(Error::unsupported("COUNT(DISTINCT a, b)")),
             ("MIN" | "EVERY", [term]) => like(term, rows.call("min", &term.key(), term.kind.clone())),
             ("MAX" | "SOME" | "ANY_VALUE", [term]) => like(term, rows.call("max", &term.key(), term.kind.clone())),
             ("SUM", [term]) => like(term, self.sum(term, rows)?),
@@ -68,6 +72,19 @@ impl Planner {
             }
             ("STDDEV" | "STDDEV_POP" | "STDDEV_SAMP" | "VARIANCE" | "VAR_POP" | "VAR_SAMP", [term]) => {
                 self.spread(name, term, rows)?
+            }
+            ("COLLECT", [term]) => self.gather(term, rows),
+            ("ARG_MAX" | "ARG_MIN", [term, key]) => {
+                let direction = if name == "ARG_MAX" { "DESC" } else { "ASC" };
+                let rows = Rows { order: format!(" ORDER BY {} {direction}", key.key()), ..rows.clone() };
+                let operands = vec![self.gather(term, &rows), self.parameter(Some(Value::Int(1)), Type::INT)];
+                self.call("[]", operands)?
+            }
+            // SQLite's own takes no separator together with DISTINCT.
+            ("LISTAGG", [term, separator]) if !rows.distinct.is_empty() => {
+                let text = self.cast(term.clone(), &Type::TEXT);
+                let texts = self.gather(&text, rows);
+                self.call("{JOIN}", vec![texts, separator.clone()])?
             }
             ("LISTAGG", [_] | [_, _]) => {
                 let texts = joined(terms, |term| self.cast(term.clone(), &Type::TEXT).sql);
@@ -86,6 +103,11 @@ impl Planner {
             }
             _ => return Err(Error::invalid(format_args!("{name} does not take {} arguments", terms.len()))),
         })
+    }
+
+    fn gather(&mut self, term: &Term, rows: &Rows) -> Term {
+        let name = self.declare(format!("COLLECT {:?}", term.kind), Callable::Gather(term.kind.clone()));
+        rows.call(&name, &term.key(), Type::Array(term.kind.clone().into()))
     }
 
     /// A sum has the type of what it adds, and adds in the order of the rows, unlike SQLite's own.

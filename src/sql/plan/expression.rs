@@ -1,5 +1,6 @@
 //! Expressions of one row. SQLite does the logic and the comparing, once both sides have one type.
 
+use super::select::renumbered;
 use super::{Callable, MAX_SIZE, Planner, Relation, Term, joined};
 use crate::sql::functions::{Function, cast, dates, numbers};
 use crate::sql::syntax::{Expr, Query};
@@ -24,7 +25,7 @@ impl Planner {
             Expr::Aggregate(aggregate) => self.aggregate(aggregate),
             Expr::Scalar(query) => self.scalar(query),
             Expr::Exists(query) => self.subquery(query).map(|rows| truth(format!("EXISTS ({})", rows.sql), &[])),
-            Expr::In(value, query) => self.among_rows(value, query),
+            Expr::In(values, query) => self.among_rows(values, query),
         }?;
         if self.scope().group_keys.contains(&term.sql) {
             self.scope().ungrouped.truncate(mark);
@@ -117,7 +118,7 @@ impl Planner {
     pub(super) fn cast(&mut self, term: Term, target: &Type) -> Term {
         let is_free = match (&term.kind, target) {
             (Type::Null, _) | (Type::Char(_) | Type::Varchar(_), Type::Varchar(None)) => true,
-            (Type::Decimal(..), Type::Decimal(0, _)) | (Type::Real, Type::Double) => true,
+            (Type::Decimal(..), Type::Decimal(0, _)) | (Type::Real | Type::Float, Type::Double) => true,
             (Type::Integer(narrow), Type::Integer(wide)) => narrow <= wide,
             // Arithmetic may have given a decimal more digits than its type declares.
             (kind, _) => kind == target && !matches!(kind, Type::Decimal(..)),
@@ -172,30 +173,31 @@ impl Planner {
         self.query(query)
     }
 
-    /// A query of one column, and that column.
-    fn one_column(&mut self, query: &Query) -> Result<(String, Term)> {
+    /// A query that must have so many columns, and those columns.
+    fn with_columns(&mut self, query: &Query, count: usize) -> Result<(String, Vec<Term>)> {
         let Relation { sql, columns } = self.subquery(query)?;
-        match columns.as_slice() {
-            [column] => Ok((sql, Term { sql: "c0".into(), ..column.term.clone() })),
-            _ => Err(Error::invalid("a subquery that gives a value must have one column")),
+        if columns.len() != count {
+            return Err(Error::invalid(format_args!("a subquery has {} columns in place of {count}", columns.len())));
         }
+        Ok((sql, renumbered(&columns).into_iter().map(|column| column.term).collect()))
     }
 
     /// SQLite would take the first of several rows, where SQL has an error.
     fn scalar(&mut self, query: &Query) -> Result<Term> {
-        let (rows, column) = self.one_column(query)?;
+        let (rows, mut columns) = self.with_columns(query, 1)?;
         let refuse = Function::new(&[], Type::Null, |_| Err(Error::data("a subquery gives more than one row")));
         let refuse = self.apply("several rows", Function { random: true, ..refuse }, Vec::new()).sql;
         let sql = format!("(SELECT CASE WHEN count(*) > 1 THEN {refuse} ELSE max(c0) END FROM ({rows}))");
-        Ok(Term { sql, nullable: true, ..column })
+        Ok(Term { sql, nullable: true, ..columns.remove(0) })
     }
 
-    fn among_rows(&mut self, value: &Expr, query: &Query) -> Result<Term> {
-        let (value, (rows, column)) = (self.term(value)?, self.one_column(query)?);
-        let kind = comparable(&value.kind, &column.kind)?;
-        let sql =
-            format!("{} IN (SELECT {} FROM ({rows}))", self.compared(&value, &kind), self.compared(&column, &kind));
-        Ok(truth(sql, &[value, column]))
+    fn among_rows(&mut self, values: &[Expr], query: &Query) -> Result<Term> {
+        let (values, (rows, columns)) = (self.terms(values)?, self.with_columns(query, values.len())?);
+        let kinds = values.iter().zip(&columns).map(|(value, column)| comparable(&value.kind, &column.kind));
+        let kinds = kinds.collect::<Result<Vec<_>>>()?;
+        let [left, right] =
+            [&values, &columns].map(|side| joined(side.iter().zip(&kinds), |(term, kind)| self.compared(term, kind)));
+        Ok(truth(format!("({left}) IN (SELECT {right} FROM ({rows}))"), &[values, columns].concat()))
     }
 }
 
@@ -221,7 +223,7 @@ pub(super) fn common<'a>(terms: impl IntoIterator<Item = &'a Term>) -> Result<Ty
 }
 
 /// The type in which two values are compared. Text gives way to the other side.
-fn comparable(a: &Type, b: &Type) -> Result<Type> {
+pub(super) fn comparable(a: &Type, b: &Type) -> Result<Type> {
     let kind = match (a, b) {
         (Type::Real, Type::Decimal(..)) | (Type::Decimal(..), Type::Real) => Type::Real,
         (Type::Boolean, number) | (number, Type::Boolean) if number.is_number() => Type::Boolean,

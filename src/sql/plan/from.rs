@@ -1,9 +1,10 @@
-//! Tables and joins.
+//! The tables of a `FROM` clause.
 
-use super::{Column, Planner, Relation, Term, Visible, clause, find, joined};
+use super::join::Joining;
+use super::{Column, Planner, Relation, Term, Visible, joined};
 use crate::flowfile::Text;
 use crate::java::text::equals_ignore_case;
-use crate::sql::syntax::{Alias, Condition, Expr, Join, Table};
+use crate::sql::syntax::{Alias, Expr, Join, Table};
 use crate::sql::types::Type;
 use crate::sql::{Error, Result};
 
@@ -20,11 +21,11 @@ pub(super) struct Tables {
 impl Planner {
     pub(super) fn tables(&mut self, joins: &[Join]) -> Result<Tables> {
         let mut tables = Tables::default();
-        for join in joins {
+        for (number, join) in joins.iter().enumerate() {
             let left = self.scope().visible.len();
-            let sql = self.table(join, &mut tables.places)?;
-            if tables.sql.is_empty() {
-                tables.sql = sql;
+            let mut joining = self.table(join, &mut tables.places)?;
+            if number == 0 {
+                tables.sql = joining.table();
                 continue;
             }
             self.rescans |= !matches!(join.table, Table::Unnest { .. });
@@ -32,18 +33,22 @@ impl Planner {
                 visible.column.term.nullable |=
                     join.kind == "FULL" || join.kind == if at < left { "RIGHT" } else { "LEFT" };
             }
-            let (condition, keys) = self.join_condition(join, left)?;
-            // CROSS keeps SQLite from putting the elements of an array before the rows that hold it.
-            let kind =
-                if matches!(join.table, Table::Unnest { .. }) && join.kind == "INNER" { "CROSS" } else { join.kind };
-            tables.sql += &format!(" {kind} JOIN {sql}{}", clause("ON", &condition));
-            tables.merge_keys = if matches!(kind, "INNER" | "LEFT") { keys } else { Vec::new() };
+            self.join_condition(&join.condition, left, &mut joining)?;
+            tables.sql = match (join.kind, &join.table, tables.places.first_chunk()) {
+                // CROSS keeps SQLite from putting the elements of an array before the rows that hold it.
+                ("INNER", Table::Unnest { .. }, _) => joining.after(&tables.sql, "CROSS"),
+                ("RIGHT" | "FULL", Table::Named(_), Some(places)) if number == 1 => {
+                    joining.after_by_places(&tables.sql, join.kind, places)
+                }
+                _ => joining.after(&tables.sql, join.kind),
+            };
+            tables.merge_keys = if matches!(join.kind, "INNER" | "LEFT") { joining.merge_keys } else { Vec::new() };
         }
         Ok(tables)
     }
 
-    /// Makes a table's columns visible, and returns its SQL.
-    fn table(&mut self, join: &Join, places: &mut Vec<String>) -> Result<String> {
+    /// Makes a table's columns visible.
+    fn table(&mut self, join: &Join, places: &mut Vec<String>) -> Result<Joining> {
         self.aliases += 1;
         let (alias, mut source) = (format!("a{}", self.aliases), None);
         let Relation { sql, mut columns } = match &join.table {
@@ -73,7 +78,7 @@ impl Planner {
             column.term.sql = format!("{alias}.c{at}");
             Visible { table: join.alias.name.clone(), column, source: source.map(|source| (source, at)), merged: false }
         }));
-        Ok(format!("{sql} AS {alias}"))
+        Ok(Joining::new(sql, alias))
     }
 
     fn source(&self, name: &str) -> Result<(usize, Relation)> {
@@ -101,63 +106,6 @@ impl Planner {
         let columns =
             columns.map(|(name, kind)| Column { name, origin: None, term: Term::new(String::new(), kind, true) });
         Ok(Relation { sql, columns: columns.collect() })
-    }
-
-    /// The condition, and the left side's keys if it has equalities. `left` columns come from earlier tables.
-    fn join_condition(&mut self, join: &Join, left: usize) -> Result<(String, Vec<String>)> {
-        match &join.condition {
-            Condition::None => Ok(Default::default()),
-            Condition::On(condition) => {
-                let parts = match condition {
-                    Expr::Call(name, parts) if name == "AND" => parts.as_slice(),
-                    single => std::slice::from_ref(single),
-                };
-                let earlier = &self.scope().visible[..left];
-                let keys = parts.iter().filter_map(|part| left_key(part, earlier)).collect();
-                Ok((self.condition(condition)?, keys))
-            }
-            Condition::Using(names) => self.using(names, left),
-            Condition::Natural => {
-                let (earlier, own) = self.scope().visible.split_at(left);
-                let names = earlier.iter().filter(|visible| !visible.merged).map(|visible| visible.column.name.clone());
-                let names: Vec<_> = names.filter(|name| matches!(find(own, None, name), Ok(Some(_)))).collect();
-                self.using(&names, left)
-            }
-        }
-    }
-
-    /// Each pair of columns becomes one, which comes first.
-    fn using(&mut self, names: &[Text], left: usize) -> Result<(String, Vec<String>)> {
-        let (mut equalities, mut keys, mut merged) = (Vec::new(), Vec::new(), Vec::new());
-        for name in names {
-            let (earlier, own) = self.scope().visible.split_at(left);
-            let pair = find(earlier, None, name)?.zip(find(own, None, name)?);
-            let (a, b) =
-                pair.ok_or_else(|| Error::invalid(format_args!("only one side of a join has a column {name}")))?;
-            let [a, b] = [a, left + b].map(|at| {
-                self.scope().visible[at].merged = true;
-                self.mention(self.scopes.len() - 1, at)
-            });
-            equalities.push(self.compare("=", &a.term, &b.term)?.sql);
-            keys.push(a.term.key());
-            let column = Column { term: self.call("COALESCE", vec![a.term.clone(), b.term])?, ..a };
-            merged.push(Visible { table: Text::default(), column, source: None, merged: false });
-        }
-        self.scope().visible.splice(..0, merged);
-        Ok((equalities.join(" AND "), keys))
-    }
-}
-
-fn left_key(condition: &Expr, earlier: &[Visible]) -> Option<String> {
-    let key = |side: &Expr| match side {
-        Expr::Column(table, name) => Some(earlier[find(earlier, table.as_deref(), name).ok()??].column.term.key()),
-        _ => None,
-    };
-    match condition {
-        Expr::Call(name, sides) if name == "=" && sides.iter().all(|side| matches!(side, Expr::Column(..))) => {
-            sides.iter().find_map(key)
-        }
-        _ => None,
     }
 }
 

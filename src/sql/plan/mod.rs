@@ -3,6 +3,7 @@
 mod aggregate;
 mod expression;
 mod from;
+mod join;
 mod select;
 
 use std::collections::BTreeSet;
@@ -41,6 +42,8 @@ pub enum Callable {
     Scalar(Function),
     /// An aggregate that folds its values with a function of two.
     Fold(Function),
+    /// An aggregate that makes an array of its values, which have this type.
+    Gather(Type),
     /// The place of a group in Java's `HashMap`, from the number of groups and its keys, which have these types.
     Bucket(Vec<Type>),
 }

@@ -68,8 +68,10 @@ impl Planner {
         if !windowed && distinct.is_empty() && (!grouped || !keys.is_empty()) {
             order.extend(self.usual_order(&keys, &tables, !order.is_empty()));
         }
+        // With no keys, SQLite makes one group only if the select list has an aggregate.
+        let whole = if grouped && keys.is_empty() { ", count(*)" } else { "" };
         let sql = [
-            format!("SELECT {distinct}{}", list(columns.iter().map(|column| &column.term))),
+            format!("SELECT {distinct}{}{whole}", list(columns.iter().map(|column| &column.term))),
             clause("FROM", &tables.sql),
             clause("WHERE", &filter),
             clause("GROUP BY", &joined(&keys, Term::key)),
@@ -218,7 +220,7 @@ fn unnamed(position: usize) -> Text {
 }
 
 /// The columns as a query around their own sees them.
-fn renumbered(columns: &[Column]) -> Vec<Column> {
+pub(super) fn renumbered(columns: &[Column]) -> Vec<Column> {
     let mut columns = columns.to_vec();
     columns.iter_mut().enumerate().for_each(|(at, column)| column.term.sql = format!("c{at}"));
     columns

@@ -48,11 +48,22 @@ impl Parser<'_> {
 
     fn comparison(&mut self, operator: &str, left: Expr) -> Result<Expr> {
         match (operator, self.eat_any(&["ANY", "SOME", "ALL"])) {
+            ("=" | "<>", None) if left.row().len() > 1 => Ok(self.row_equal_to(&left)?.negated_if(operator == "<>")),
             (_, None) => Ok(Expr::call(operator, [left, self.sum()?])),
             ("=", Some("ANY" | "SOME")) => self.membership("IN", left),
             ("<>", Some("ALL")) => Ok(self.membership("IN", left)?.negated_if(true)),
             (_, Some(quantifier)) => Err(Error::unsupported(format_args!("{operator} {quantifier}"))),
         }
+    }
+
+    /// Reads a row, and gives the condition that it equals another.
+    fn row_equal_to(&mut self, left: &Expr) -> Result<Expr> {
+        let right = self.bracketed(Self::expressions)?;
+        if right.len() != left.row().len() {
+            return Err(Error::invalid("rows that are compared differ in their number of values"));
+        }
+        let equalities = left.row().iter().zip(right).map(|(a, b)| Expr::call("=", [a.clone(), b]));
+        Ok(Expr::call("AND", equalities.collect::<Vec<_>>()))
     }
 
     fn test(&mut self, left: Expr) -> Result<Expr> {
@@ -70,7 +81,11 @@ impl Parser<'_> {
         let mut operands = vec![left];
         match operator {
             "IN" if self.sees_query() => {
-                return Ok(Expr::In(operands.remove(0).into(), self.bracketed(Self::query)?.into()));
+                return Ok(Expr::In(operands[0].row().into(), self.bracketed(Self::query)?.into()));
+            }
+            "IN" if operands[0].row().len() > 1 => {
+                let options = self.bracketed(|parser| parser.list(|parser| parser.row_equal_to(&operands[0])))?;
+                return Ok(Expr::call("OR", options));
             }
             "IN" => operands.extend(self.bracketed(Self::expressions)?),
             "BETWEEN" => {
@@ -138,8 +153,18 @@ impl Parser<'_> {
             Kind::Text => return Ok(Expr::text(&self.advance().text)),
             _ if self.sees_query() => return Ok(Expr::Scalar(self.bracketed(Self::query)?.into())),
             _ if self.sees("(") => {
-                let inner = <[Expr; 1]>::try_from(self.bracketed(Self::expressions)?);
-                return inner.map(|[inner]| inner).map_err(|_| Error::unsupported("a row of values, (a, b)"));
+                return match <[Expr; 1]>::try_from(self.bracketed(Self::expressions)?) {
+                    Ok(_)
+                        if ["YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"].iter().any(|unit| self.sees(unit)) =>
+                    {
+                        Err(Error::unsupported("the interval (a - b) DAY, for which there is TIMESTAMPDIFF,"))
+                    }
+                    Ok([inner]) => Ok(inner),
+                    Err(row) if ["=", "<>", "IN", "NOT IN"].iter().any(|next| self.sees(next)) => {
+                        Ok(Expr::call("ROW", row))
+                    }
+                    Err(_) => Err(Error::unsupported("a row of values, other than before =, <> or IN,")),
+                };
             }
             _ => {}
         }

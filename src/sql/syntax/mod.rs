@@ -98,7 +98,8 @@ pub enum Expr {
     Aggregate(Box<Aggregate>),
     Scalar(Box<Query>),
     Exists(Box<Query>),
-    In(Box<Expr>, Box<Query>),
+    /// A value, or a row of several, among the rows of a query.
+    In(Vec<Expr>, Box<Query>),
 }
 
 #[derive(Debug, Clone)]
@@ -129,6 +130,14 @@ impl Expr {
 
     fn text(text: &str) -> Self {
         Self::Literal(text.into(), Type::Char(crate::java::text::length(text)))
+    }
+
+    /// The values of a row, `(a, b)`, or else this one.
+    fn row(&self) -> &[Self] {
+        match self {
+            Self::Call(name, values) if name == "ROW" => values,
+            single => std::slice::from_ref(single),
+        }
     }
 
     fn negated_if(self, negated: bool) -> Self {

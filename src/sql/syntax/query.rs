@@ -129,7 +129,12 @@ impl Parser<'_> {
         let table = if self.eat("UNNEST") {
             Table::Unnest { array: self.bracketed(Self::expression)?, numbered: self.eat("WITH ORDINALITY") }
         } else if self.sees_query() || self.sees("( (") {
-            Table::Derived(self.bracketed(Self::query)?.into())
+            let mut query = self.bracketed(Self::query)?;
+            // A table has no order, so Calcite sorts one only to choose its rows.
+            if query.limit.is_none() && query.offset == 0 {
+                query.order.clear();
+            }
+            Table::Derived(query.into())
         } else if self.sees("(") {
             return Err(Error::unsupported("a join in brackets"));
         } else {

@@ -10,6 +10,13 @@ use crate::sql::{Error, Result};
 /// The functions that are written without brackets.
 pub const CLOCKS: &[&str] = &["CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "LOCALTIME", "LOCALTIMESTAMP"];
 
+/// JDBC's functions, each with its name in SQL where that is another.
+const ESCAPED: &str = "ABS ACOS ASCII ASIN ATAN ATAN2 CBRT CEILING CONCAT=|| COS COT CURDATE=CURRENT_DATE \
+    CURTIME=LOCALTIME DAYOFMONTH DAYOFWEEK DAYOFYEAR DEGREES EXP FLOOR HOUR IFNULL=COALESCE LCASE=LOWER LEFT={LEFT} \
+    LENGTH=CHAR_LENGTH LOCATE=POSITION LOG=LN LOG10 LTRIM={LTRIM} MINUTE MOD MONTH NOW=CURRENT_TIMESTAMP PI POWER \
+    QUARTER RADIANS REPLACE RIGHT={RIGHT} ROUND RTRIM={RTRIM} SECOND SIGN SIN SQRT SUBSTRING TAN TIMESTAMPADD \
+    TIMESTAMPDIFF TRUNCATE UCASE=UPPER WEEK YEAR";
+
 impl Parser<'_> {
     pub fn special(&mut self) -> Result<Option<Expr>> {
         let (word, next) = (self.ahead(0).key.clone(), self.ahead(1).clone());
@@ -29,8 +36,10 @@ impl Parser<'_> {
             "ARRAY" | "MAP" if next.key == "[" || next.key == "(" => {
                 return Err(Error::unsupported(format_args!("the {word} constructor")));
             }
-            "{" => return Err(Error::unsupported("a JDBC escape, {fn ...}")),
-            "X" | "N" | "E" if next.kind == Kind::Text => return Err(Error::unsupported("a literal with a prefix")),
+            "{" => self.escape()?,
+            _ if next.kind == Kind::Text && matches!(word.as_str(), "X" | "N" | "E") || word.starts_with("_UTF") => {
+                return Err(Error::unsupported("a literal with a prefix"));
+            }
             "CURRENT_USER" | "SESSION_USER" | "SYSTEM_USER" | "USER" | "CURRENT_CATALOG" | "CURRENT_PATH"
             | "CURRENT_ROLE" | "CURRENT_SCHEMA" => return Err(Error::unsupported(word)),
             _ if CLOCKS.contains(&word.as_str()) && next.key != "(" => Expr::call(&word, []),
@@ -39,6 +48,28 @@ impl Parser<'_> {
                 return Ok(None);
             }
         }))
+    }
+
+    /// JDBC's `{fn LENGTH(name)}` and `{d '2024-01-31'}`, after the opening brace.
+    fn escape(&mut self) -> Result<Expr> {
+        let kind = match self.eat_any(&["D", "T", "TS"]) {
+            Some("D") => Some(Type::Date),
+            Some("T") => Some(Type::Time),
+            other => other.map(|_| Type::Timestamp),
+        };
+        let value = if let Some(kind) = kind {
+            Expr::Literal(cast(self.take(Kind::Text, "a date or a time")?.into(), &kind)?, kind)
+        } else {
+            self.expect("FN")?;
+            let written = self.take(Kind::Word, "a function")?.to_uppercase();
+            let name = ESCAPED.split(' ').find_map(|entry| {
+                let (escaped, own) = entry.split_once('=').unwrap_or((entry, entry));
+                (escaped == written).then_some(own)
+            });
+            let name = name.ok_or_else(|| Error::unsupported(format_args!("{{fn {written}}}")))?;
+            self.bracketed(|parser| parser.scalar(name))?
+        };
+        self.expect("}").map(|()| value)
     }
 
     fn case(&mut self) -> Result<Expr> {
@@ -92,12 +123,22 @@ impl Parser<'_> {
         }
         self.expect("(")?;
         let distinct = self.eat_any(&["DISTINCT", "ALL"]) == Some("DISTINCT");
-        let arguments = if name == "COUNT" && self.eat("*") || self.sees(")") { vec![] } else { self.expressions()? };
+        let arguments = if !distinct && (name == "COUNT" && self.eat("*") || self.sees(")")) {
+            vec![]
+        } else {
+            self.expressions()?
+        };
         self.expect(")")?;
         let condition = |parser: &mut Self| parser.expect("WHERE").and_then(|()| parser.expression());
         let order = self.after("WITHIN GROUP", |parser| parser.bracketed(Self::order))?.unwrap_or_default();
         let filter = self.after("FILTER", |parser| parser.bracketed(condition))?;
         let over = self.after("OVER", Self::window)?;
+        if over.is_some() && (distinct || !order.is_empty() || name.starts_with("ARG_")) {
+            return Err(Error::unsupported("OVER with DISTINCT, WITHIN GROUP, ARG_MIN or ARG_MAX"));
+        }
+        if distinct && name == "COUNT" && arguments.len() > 1 {
+            return Err(Error::unsupported("COUNT(DISTINCT a, b)"));
+        }
         Ok(Expr::Aggregate(Box::new(Aggregate { name, arguments, distinct, order, filter, over })))
     }
 
@@ -108,6 +149,13 @@ impl Parser<'_> {
                 let value = self.expression()?;
                 self.expect("AS")?;
                 return Ok(Expr::Cast(value.into(), self.data_type()?));
+            }
+            "RAND" | "RAND_INTEGER" => {
+                let arguments = if self.sees(")") { Vec::new() } else { self.expressions()? };
+                if arguments.len() > usize::from(name == "RAND_INTEGER") {
+                    return Err(Error::unsupported(format_args!("{name} with a seed")));
+                }
+                arguments
             }
             "EXTRACT" | "TIMESTAMPADD" | "TIMESTAMPDIFF" => {
                 let unit = self.unit()?;

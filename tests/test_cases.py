@@ -100,8 +100,8 @@ def run(step, inputs):
     with runner_for(step, inputs) as runner:
         assert [problem.message for problem in runner.validate()] == []
         runner.run(step.get("runs"))
-    following = step.get("then")
-    return run(following, runner.outputs.get(following["from"], [])) if following else runner.outputs
+        following = step.get("then")
+        return run(following, runner.outputs.get(following["from"], [])) if following else runner.outputs
 
 
 def content_of(flowfile):

@@ -196,7 +196,7 @@ class Builder:
         )
         del connection["position"]
 
-    def _service(self, service: Service) -> str:
+    def service(self, service: Service) -> str:
         """The identifier of the service, which joins the flow when it is first used."""
         if service not in self._services:
             texts = self._texts(service.properties)
@@ -208,7 +208,7 @@ class Builder:
 
     def _texts(self, properties: Properties) -> dict[str, str]:
         texts = {
-            key: self._service(value) if isinstance(value, Service) else text_of(value)
+            key: self.service(value) if isinstance(value, Service) else text_of(value)
             for key, value in properties.items()
         }
         return {key: text for key, text in texts.items() if text is not None}

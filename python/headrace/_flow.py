@@ -17,6 +17,7 @@ from headrace._feeding import Inputs, Pumps, by_port, may_block
 from headrace._progress import Progress
 from headrace._report import Report
 from headrace._result import Result
+from headrace._service import Service
 from headrace._values import Setting, StrPath, as_list, folders, set_texts
 
 if TYPE_CHECKING:
@@ -143,6 +144,10 @@ class Flow:
             "concurrentlySchedulableTaskCount": concurrent_tasks,
         }
         return self._builder().processor(type_name, properties or {}, name, as_list(terminate), settings)
+
+    def add_service(self, service: Service) -> None:
+        """Add a controller service that no property names, such as a cache server."""
+        self._builder().service(service)
 
     def input(self, name: str) -> Component:
         """The input port with this name, which is added if it is new."""

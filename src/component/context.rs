@@ -46,6 +46,11 @@ impl Context {
         &self.component
     }
 
+    /// Whether two components are in the same flow.
+    pub fn shares_host(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.host.cancelled, &other.host.cancelled)
+    }
+
     pub fn state(&self) -> &StateStore {
         &self.state
     }

@@ -1,8 +1,9 @@
 //! How a component's fields are declared and filled.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
-use super::{Cause, Config, PropertySpec, Relationship, Value};
+use super::{Cause, Config, Context, PropertySpec, Relationship, Value};
 use crate::flowfile::Text;
 
 /// What one property's text becomes.
@@ -57,6 +58,17 @@ impl<S: Setting> Field for Option<S> {
     fn read(property: &PropertySpec, config: &mut Config) -> Option<Self> {
         let declared = config.spec().property(&property.name).expect("a field's property is in its spec");
         if config.is_active(declared) { config.read(declared) } else { Some(None) }
+    }
+}
+
+/// A service's own context, for its clock, log and state. It is a group of no properties.
+impl Field for Arc<Context> {
+    fn declare(_: PropertySpec) -> Vec<PropertySpec> {
+        Vec::new()
+    }
+
+    fn read(_: &PropertySpec, config: &mut Config) -> Option<Self> {
+        Some(config.context().clone())
     }
 }
 

@@ -19,6 +19,7 @@
 
 mod absent;
 mod bins;
+pub mod cache;
 mod catalog;
 mod condition;
 mod config;

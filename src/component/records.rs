@@ -56,6 +56,12 @@ pub trait RecordSetWriterFactory: Send + Sync {
     }
 }
 
+/// Sends records to a place outside the flow.
+pub trait RecordSinkService: Send + Sync {
+    /// Returns how many were sent. [`Error::Outside`] means that a later attempt may succeed.
+    fn send(&self, records: &mut dyn RecordReader, attributes: &Attributes, even_none: bool) -> Result<u64>;
+}
+
 /// Keeps schemas by name.
 pub trait SchemaRegistry: Send + Sync {
     fn retrieve(&self, name: &str, version: Option<i32>, branch: Option<&str>) -> Result<Arc<Schema>>;

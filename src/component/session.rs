@@ -144,8 +144,10 @@ impl<'a> Session<'a> {
 
     /// Returns a FlowFile to the head of the input, for a later trigger.
     pub fn put_back(&mut self, mut file: FlowFile) {
-        if let Some(originals) = &mut self.shift.originals {
-            originals.retain(|original| original.uuid() != file.uuid());
+        if let Some(originals) = &mut self.shift.originals
+            && let Some(index) = originals.iter().rposition(|original| original.uuid() == file.uuid())
+        {
+            drop(originals.remove(index));
         }
         self.work.taken = self.work.taken.saturating_sub(1);
         self.reclaim(&mut file);

@@ -27,6 +27,8 @@ pub struct Spec {
     pub input: Input,
     /// A trigger depends on nothing but its FlowFile and changes nothing else, so any number may run at once.
     pub pure: bool,
+    /// It is triggered once at the start although no input has come, so that it can ask for a wake-up.
+    pub watchful: bool,
     pub properties: Vec<PropertySpec>,
     /// Keys that other releases had, and whose values no longer matter.
     pub ignored_keys: Vec<Text>,
@@ -91,6 +93,10 @@ impl Spec {
 
     pub fn pure(self) -> Self {
         Self { pure: true, ..self }
+    }
+
+    pub fn watchful(self) -> Self {
+        Self { watchful: true, ..self }
     }
 
     /// Names the NiFi bundle, where it is not the standard one. A saved flow needs it to load in NiFi.

@@ -53,6 +53,17 @@ impl StateStore {
         current
     }
 
+    /// Changes some entries at once and for good, without copying the others. `change` is told the version that it
+    /// finds, and leaves the next one.
+    pub fn edit<T>(&self, scope: StateScope, change: impl FnOnce(&mut StateMap, u64) -> T) -> T {
+        let slot = &mut *self.0[scope as usize].lock();
+        slot.committed = Arc::default();
+        let result = change(Arc::make_mut(&mut slot.working), slot.writes);
+        slot.committed = slot.working.clone();
+        slot.writes += 1;
+        result
+    }
+
     /// Shows later triggers a state that is not committed yet.
     pub fn stage(&self, scope: StateScope, state: Arc<StateMap>) {
         let mut slot = self.0[scope as usize].lock();

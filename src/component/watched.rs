@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
-use super::{Cause, Level, Resource, Session};
+use super::{Cause, Context, Level, Resource, Session};
 
 fn modified(resource: &Resource) -> Option<SystemTime> {
     match resource {
@@ -42,16 +42,20 @@ impl<T> Watched<T> {
         Ok(Self { resource, interval, load: Box::new(load), latest: latest.into() })
     }
 
-    /// If a changed file cannot be loaded, that is logged and the earlier value stays.
     pub fn get(&self, session: &Session) -> Arc<T> {
-        let (mut latest, now) = (self.latest.lock(), session.now());
+        self.current(session.context())
+    }
+
+    /// If a changed file cannot be loaded, that is logged and the earlier value stays.
+    pub fn current(&self, context: &Context) -> Arc<T> {
+        let (mut latest, now) = (self.latest.lock(), context.now());
         if now.duration_since(latest.checked).unsigned_abs() >= self.interval {
             latest.checked = now;
             let modified = modified(&self.resource);
             if std::mem::replace(&mut latest.modified, modified) != modified {
                 match (self.load)(&self.resource) {
                     Ok(value) => latest.value = value.into(),
-                    Err(cause) => session.log(Level::Error, format_args!("{cause}; its earlier contents stay in use")),
+                    Err(cause) => context.log(Level::Error, format_args!("{cause}; its earlier contents stay in use")),
                 }
             }
         }

@@ -2,8 +2,10 @@
 
 mod aliases;
 mod attributes;
+mod cache;
 mod commands;
 mod control;
+mod email;
 mod files;
 mod formats;
 mod json;
@@ -19,8 +21,10 @@ use crate::component::{Catalog, ProcessorType};
 const FAMILIES: &[&[ProcessorType]] = &[
     aliases::TYPES,
     attributes::TYPES,
+    cache::TYPES,
     commands::TYPES,
     control::TYPES,
+    email::TYPES,
     files::TYPES,
     monitoring::TYPES,
     packaging::TYPES,

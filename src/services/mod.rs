@@ -1,8 +1,10 @@
 //! The native controller services, one to a file, in folders by subject.
 
+mod cache;
 pub mod json;
 mod lookup;
 pub mod records;
+mod sinks;
 pub mod tls;
 
 use crate::component::ServiceType;
@@ -13,4 +15,6 @@ pub const FAMILIES: &[&[ServiceType]] = &[
     json::TYPES,
     lookup::TYPES,
     tls::TYPES,
+    cache::TYPES,
+    sinks::TYPES,
 ];

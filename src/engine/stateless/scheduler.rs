@@ -48,6 +48,10 @@ impl Scheduler {
     pub fn new(crew: &Crew, options: RunOptions) -> Self {
         let mut waiting = Waiting::new(crew.graph.nodes.len());
         crew.plan.sources.iter().for_each(|&source| waiting.wake(source, Timestamp::MIN));
+        if options.continuous || options.live_feed {
+            let watchers = crew.graph.stations().filter(|(_, station)| station.recipe.spec.watchful);
+            watchers.for_each(|(node, _)| waiting.wake(node, Timestamp::MIN));
+        }
         Self {
             agenda: Agenda::default(),
             ledger: Ledger::default(),

@@ -3,6 +3,7 @@
 mod attribute_rolling_window;
 mod attributes_to_csv;
 mod filter_attribute;
+mod lookup_attribute;
 mod route_on_attribute;
 mod update_attribute;
 
@@ -14,6 +15,7 @@ pub const TYPES: &[crate::component::ProcessorType] = &[
     attribute_rolling_window::AttributeRollingWindow::TYPE,
     attributes_to_csv::AttributesToCSV::TYPE,
     filter_attribute::FilterAttribute::TYPE,
+    lookup_attribute::LookupAttribute::TYPE,
     route_on_attribute::RouteOnAttribute::TYPE,
     update_attribute::UpdateAttribute::TYPE,
 ];

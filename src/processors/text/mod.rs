@@ -18,6 +18,7 @@ mod scan_content;
 mod segment_content;
 mod split_content;
 mod split_text;
+mod validate_csv;
 mod verify_content_mac;
 
 use std::io;
@@ -51,6 +52,7 @@ pub const TYPES: &[crate::component::ProcessorType] = &[
     segment_content::SegmentContent::TYPE,
     split_content::SplitContent::TYPE,
     split_text::SplitText::TYPE,
+    validate_csv::ValidateCsv::TYPE,
     verify_content_mac::VerifyContentMAC::TYPE,
 ];
 

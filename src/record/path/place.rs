@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::flowfile::Text;
 use crate::record::{DataType, Element, Field, Formats, Record, Result, Schema, Value};
 
 /// The way from a record's root to a selected field. It borrows nothing, and holds until a field is removed.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place(pub(super) SmallVec<[Hop; 2]>);
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +32,21 @@ impl Place {
     /// Whether this is the whole record, which `set`, `remove` and `rename` leave alone.
     pub fn is_root(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Where `inner`, a place in the record that is here, is in the outer record.
+    pub fn join(&self, inner: &Self) -> Self {
+        Self(self.0.iter().chain(&inner.0).cloned().collect())
+    }
+
+    /// An element of the array that is here.
+    pub fn element(&self, index: usize) -> Self {
+        self.join(&Self(smallvec![Hop::Index(index)]))
+    }
+
+    /// A field, old or new, of the record that is here.
+    pub fn member(&self, name: Text) -> Self {
+        self.join(&Self(smallvec![Hop::Unknown(name)]))
     }
 
     /// Whether the schema lacks the field.

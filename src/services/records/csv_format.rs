@@ -131,7 +131,7 @@ impl Mark {
         if text.is_empty() { Self::Empty } else { unescape(text).parse().map_or(Self::TooLong, Self::Character) }
     }
 
-    fn character(self) -> Option<char> {
+    pub fn character(self) -> Option<char> {
         if let Self::Character(character) = self { Some(character) } else { None }
     }
 }

@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+from openwhisk import latency
 from peers.run_peer import input_path
 
 import headrace as hr
@@ -78,4 +79,4 @@ def runner_tests(work: Path) -> str:
     return f"a thousand tests in {seconds:.2f} s, pytest's own time included"
 
 
-CHECKS = {"big-file": big_file, "record-scale": record_scale, "runner-tests": runner_tests}
+CHECKS = {"big-file": big_file, "record-scale": record_scale, "runner-tests": runner_tests, "openwhisk": latency}

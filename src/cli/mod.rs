@@ -10,6 +10,7 @@ mod package;
 mod progress;
 mod reference;
 mod run;
+mod stateless;
 mod validate;
 mod watch;
 
@@ -52,6 +53,7 @@ enum Command {
     Validate(validate::ValidateCommand),
     Components(components::ComponentsCommand),
     Graph(graph::GraphCommand),
+    Stateless(stateless::StatelessCommand),
 }
 
 #[derive(Args)]
@@ -138,6 +140,7 @@ pub fn main(arguments: Vec<OsString>, interpreter: &dyn Interpreter) -> u8 {
             Command::Validate(command) => command.execute(interpreter),
             Command::Components(command) => command.execute(interpreter),
             Command::Graph(command) => command.execute(interpreter),
+            Command::Stateless(command) => command.execute(interpreter),
         },
     };
     match outcome {

@@ -1,12 +1,9 @@
 //! Where the FlowFiles that leave a run are stored: standard output, or a folder.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-
-use base64::Engine;
-use serde_json::json;
 
 use crate::engine::stateless::Output;
 use crate::flow::Graph;
@@ -34,7 +31,7 @@ impl Sink {
             for file in files {
                 let path = self.folder.as_mut().map(|folder| folder.write(port, &file)).transpose()?;
                 if self.json {
-                    writeln!(out, "{}", as_json(port, &file, path)?)?;
+                    writeln!(out, "{}", Output::to_json(port, &file, path)?)?;
                 } else if path.is_none() {
                     self.end_line(&mut out)?;
                     file.content().copy_to(&mut out)?;
@@ -54,17 +51,6 @@ impl Sink {
     fn end_line(&mut self, out: &mut impl Write) -> io::Result<()> {
         if std::mem::take(&mut self.line_is_open) { writeln!(out) } else { Ok(()) }
     }
-}
-
-fn as_json(port: &str, file: &FlowFile, path: Option<PathBuf>) -> io::Result<serde_json::Value> {
-    let (key, value) = match path {
-        Some(path) => ("path", path.to_string_lossy().into_owned()),
-        None => match String::from_utf8(file.content().bytes()?.into()) {
-            Ok(text) => ("content", text),
-            Err(binary) => ("content_base64", base64::prelude::BASE64_STANDARD.encode(binary.as_bytes())),
-        },
-    };
-    Ok(json!({ "port": port, "attributes": file.attributes().iter().collect::<BTreeMap<_, _>>(), key: value }))
 }
 
 /// Writes `ROOT/PORT/filename`. A second FlowFile with a name gets a number, so that none is lost.

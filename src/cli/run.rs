@@ -90,7 +90,9 @@ impl RunCommand {
             },
         );
         let outcome = self.drive(&mut run, &graph, Sink::new(folder, self.json), &progress, interpreter);
-        progress.finish(&graph, &run.finish().nodes);
+        let report = run.finish();
+        progress.finish(&graph, &report.nodes);
+        report.counters.iter().for_each(|(name, value)| tracing::info!("counter {name:?} is {value}"));
         outcome
     }
 

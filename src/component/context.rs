@@ -9,7 +9,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
-use super::{ComponentRef, StateStore};
+use super::{ComponentRef, Immediate, StateStore};
 use crate::flowfile::Text;
 
 /// A shorter secret would match ordinary words and numbers, and masking those would give it away.
@@ -35,11 +35,13 @@ pub struct Context {
     host: Host,
     state: StateStore,
     secrets: Mutex<Vec<String>>,
+    immediate: Immediate,
 }
 
 impl Context {
     pub fn new(component: ComponentRef, host: &Host) -> Arc<Self> {
-        Arc::new(Self { component, host: host.clone(), state: StateStore::default(), secrets: Mutex::default() })
+        let (state, secrets, immediate) = Default::default();
+        Arc::new(Self { component, host: host.clone(), state, secrets, immediate })
     }
 
     pub fn component(&self) -> &ComponentRef {
@@ -49,6 +51,10 @@ impl Context {
     /// Whether two components are in the same flow.
     pub fn shares_host(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.host.cancelled, &other.host.cancelled)
+    }
+
+    pub fn immediate(&self) -> &Immediate {
+        &self.immediate
     }
 
     pub fn state(&self) -> &StateStore {

@@ -253,6 +253,9 @@ impl<'a> Session<'a> {
     pub fn report(&mut self, kind: TransitKind, file: &FlowFile, uri: impl Display) {
         if self.shift.originals.is_some() {
             let uri = self.context().redact(uri.to_string());
+            if kind == TransitKind::Send {
+                self.context().immediate().deliver(file, &uri, self.now());
+            }
             self.work.transits.push(Transit { kind, flowfile: file.uuid(), uri });
         }
     }

@@ -103,7 +103,7 @@ impl Harness {
         for (scope, state) in work.state.drain(..) {
             context.state().commit(scope, state);
         }
-        for (name, delta) in work.counters.drain(..) {
+        for (name, delta) in work.counters.drain(..).chain(context.immediate().take_counters()) {
             let total = self.counters.entry(name).or_default();
             *total = total.wrapping_add(delta);
         }

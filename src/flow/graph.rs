@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use md5::Digest as _;
 use parking_lot::Mutex;
 
 use crate::component::{Cause, ComponentRef, Host, Input, Problem, Processor, Recipe, Relationship, ServiceHandle};
@@ -20,7 +21,7 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// The top group's input port with this name or, if no name is given, the only one.
+    /// The top group's input port with this name or identifier or, if no name is given, the only one.
     pub fn input_port(&self, name: Option<&str>) -> Result<NodeId, Problem> {
         let ports = self.nodes.iter().enumerate().filter(|(_, node)| matches!(node.role, Role::Input));
         let (ids, names): (Vec<_>, Vec<_>) = ports.map(|(id, node)| (id, node.component.name.as_str())).unzip();
@@ -31,8 +32,8 @@ impl Graph {
             }
             (None, [only]) => return Ok(*only),
             (None, _) => Cause::invalid("it has several input ports", choose),
-            (Some(name), _) => match names.iter().position(|known| *known == name) {
-                Some(index) => return Ok(ids[index]),
+            (Some(name), _) => match ids.iter().find(|&&id| self.nodes[id].is_called(name)) {
+                Some(&id) => return Ok(id),
                 None => Cause::invalid(format!("it has no input port {name:?}"), choose),
             },
         };
@@ -55,6 +56,21 @@ pub struct Node {
     /// The definition's `instanceIdentifier`.
     pub instance_id: Option<Text>,
     pub role: Role,
+}
+
+impl Node {
+    /// Whether this is its name or one of its identifiers.
+    pub fn is_called(&self, given: &str) -> bool {
+        self.component.name == given || identifies(given, &self.component.id, self.instance_id.as_deref())
+    }
+}
+
+/// Whether `given` is a component's versioned identifier, or the instance identifier that NiFi's canvas shows.
+///
+/// A Registry does not always keep the latter, but NiFi made the former from it.
+pub(super) fn identifies(given: &str, versioned: &str, instance: Option<&str>) -> bool {
+    let derived = || uuid::Builder::from_md5_bytes(md5::Md5::digest(given).into()).into_uuid().to_string();
+    given == versioned || Some(given) == instance || derived() == versioned
 }
 
 pub enum Role {

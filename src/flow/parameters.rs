@@ -1,6 +1,6 @@
 //! The parameter values that the user supplies, which take the place of the flow's own.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
@@ -14,6 +14,7 @@ pub struct Parameters {
     arguments: HashMap<String, String>,
     files: HashMap<String, String>,
     environment: HashMap<String, String>,
+    pub(super) sensitive: HashSet<String>,
 }
 
 /// Why supplied parameters cannot be read. No message quotes a value, since any of them may be a secret.
@@ -34,6 +35,11 @@ impl Parameters {
 
     pub fn set(&mut self, name: impl Into<String>, value: impl Into<String>) {
         self.arguments.insert(name.into(), value.into());
+    }
+
+    /// Keeps a value out of messages, even if the flow does not declare it sensitive.
+    pub fn mark_sensitive(&mut self, name: &str) {
+        self.sensitive.insert(name.to_owned());
     }
 
     /// Adds a JSON object, or lines of `name=value`. A later file wins over an earlier one.

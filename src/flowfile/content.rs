@@ -10,6 +10,7 @@ use std::time::SystemTime;
 
 use bytes::Bytes;
 
+use super::once::{Once, SoleReader};
 use crate::scratch::Scratch;
 
 /// Written content goes to a file when it outgrows this.
@@ -30,6 +31,7 @@ pub struct Content(Place);
 enum Place {
     Memory(Bytes),
     File(Arc<Backing>, Range<u64>),
+    Once(Arc<Once>),
 }
 
 #[derive(Debug)]
@@ -69,8 +71,30 @@ impl Content {
         Ok(writer.finish()?)
     }
 
+    /// The same content in the hands of `holder`, who can read it only if no other has.
+    pub fn read_once(&self, holder: Option<&Arc<SoleReader>>) -> Self {
+        let (content, first) = match &self.0 {
+            _ if self.is_empty() => return self.clone(),
+            Place::Once(once) => (once.content.clone(), once.first.clone()),
+            _ => (self.clone(), Arc::default()),
+        };
+        Self(Place::Once(Arc::new(Once { content, first, holder: holder.cloned() })))
+    }
+
+    /// Whether both are the same bytes in the same place. Nothing is read.
+    pub fn is(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Place::Once(once), _) => other.is(&once.content),
+            (_, Place::Once(once)) => self.is(&once.content),
+            (Place::Memory(a), Place::Memory(b)) => std::ptr::eq(&a[..], &b[..]) || (a.is_empty() && b.is_empty()),
+            (Place::File(a, within_a), Place::File(b, within_b)) => Arc::ptr_eq(a, b) && within_a == within_b,
+            _ => false,
+        }
+    }
+
     pub fn len(&self) -> u64 {
         match &self.0 {
+            Place::Once(once) => once.content.len(),
             Place::Memory(bytes) => bytes.len() as u64,
             Place::File(_, range) => range.end - range.start,
         }
@@ -84,6 +108,7 @@ impl Content {
     pub fn slice(&self, range: Range<u64>) -> Self {
         assert!(range.start <= range.end && range.end <= self.len(), "{range:?} lies outside the content");
         Self(match &self.0 {
+            Place::Once(once) => once.claim().unwrap_or(&once.content).slice(range).0,
             Place::Memory(bytes) => Place::Memory(bytes.slice(range.start as usize..range.end as usize)),
             Place::File(file, own) => Place::File(file.clone(), own.start + range.start..own.start + range.end),
         })
@@ -94,6 +119,7 @@ impl Content {
         match &self.0 {
             Place::Memory(bytes) => Some(bytes),
             Place::File(..) => None,
+            Place::Once(once) => once.claim().ok()?.as_slice(),
         }
     }
 
@@ -101,6 +127,7 @@ impl Content {
     pub fn as_file(&self) -> Option<(&Path, Range<u64>)> {
         match &self.0 {
             Place::Memory(_) => None,
+            Place::Once(once) => once.claim().ok()?.as_file(),
             Place::File(file, range) => Some((file.path(), range.clone())),
         }
     }
@@ -109,6 +136,7 @@ impl Content {
     pub fn bytes(&self) -> io::Result<Bytes> {
         match &self.0 {
             Place::Memory(bytes) => Ok(bytes.clone()),
+            Place::Once(once) => once.claim()?.bytes(),
             Place::File(file, range) => {
                 let mut bytes = Vec::new();
                 bytes.try_reserve_exact(self.len() as usize)?;
@@ -123,12 +151,14 @@ impl Content {
     pub fn resident(&self) -> io::Result<Self> {
         match self.0 {
             Place::File(..) if !should_spill(self.len() as usize) => Self::read_from(&mut self.reader()?),
+            Place::Once(ref once) => once.claim()?.resident(),
             _ => Ok(self.clone()),
         }
     }
 
     pub fn reader(&self) -> io::Result<ContentReader> {
         Ok(ContentReader(match &self.0 {
+            Place::Once(once) => return once.claim()?.reader(),
             Place::Memory(bytes) => Source::Memory(Cursor::new(bytes.clone())),
             Place::File(file, range) => {
                 let capacity = BUFFER_SIZE.min(self.len() as usize);
@@ -142,6 +172,7 @@ impl Content {
     pub fn copy_to(&self, writer: &mut (impl Write + ?Sized)) -> io::Result<()> {
         match &self.0 {
             Place::Memory(bytes) => writer.write_all(bytes),
+            Place::Once(once) => once.claim()?.copy_to(writer),
             Place::File(file, range) => self.expect_whole(io::copy(&mut file.open(range)?, writer)?),
         }
     }

@@ -2,12 +2,14 @@
 
 mod attributes;
 mod content;
+mod once;
 mod uuid;
 
 use std::sync::Arc;
 
 pub use attributes::{Attributes, IntoText, Text};
 pub use content::{Content, ContentReader, ContentWriter};
+pub use once::SoleReader;
 pub use uuid::{new_uuid, reseed_uuids};
 
 pub const UUID: &str = "uuid";

@@ -6,6 +6,8 @@
 mod client;
 mod server;
 mod stores;
+#[cfg(test)]
+mod tests;
 mod tls;
 
 pub use client::{agent, agent_config, explain, path_segment};

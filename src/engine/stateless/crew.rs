@@ -14,7 +14,7 @@ use super::{BATCH_FILES, Fault, retry};
 use crate::component::{Error, Processor, Routed, Shift, Work};
 use crate::engine::step::{guarded, trigger};
 use crate::flow::{Graph, NodeId, Role, Station};
-use crate::flowfile::{Custody, FlowFile};
+use crate::flowfile::{Custody, FlowFile, SoleReader};
 
 /// A task ends once it has routed this many FlowFiles, so that they move on before more are made.
 const ROUTED_PER_TASK: usize = 4 * BATCH_FILES;
@@ -29,6 +29,8 @@ pub struct Crew {
     processors: Vec<RwLock<Option<Box<dyn Processor>>>>,
     enabled_services: AtomicUsize,
     trace: bool,
+    /// One for each node, if content may be read only once.
+    readers: Vec<Arc<SoleReader>>,
 }
 
 /// What running a task gave.
@@ -47,7 +49,14 @@ pub struct Outcome {
 impl Crew {
     pub fn new(graph: Arc<Graph>, trace: bool) -> Self {
         let (plan, processors) = (Plan::of(&graph), graph.nodes.iter().map(|_| RwLock::default()).collect());
-        Self { graph, plan, clean: AtomicBool::new(false), processors, enabled_services: AtomicUsize::new(0), trace }
+        let (clean, enabled_services, readers) = Default::default();
+        Self { graph, plan, clean, processors, enabled_services, trace, readers }
+    }
+
+    /// Lets only one processor read each content.
+    pub fn reading_once(mut self, wanted: bool) -> Self {
+        self.readers = self.graph.nodes.iter().filter(|_| wanted).map(|_| Arc::default()).collect();
+        self
     }
 
     pub fn start(&self) -> Result<(), Box<Fault>> {
@@ -75,7 +84,13 @@ impl Crew {
         }
         let mut outcome = match &self.graph.nodes[task.node].role {
             Role::Processor(station) => {
-                self.process(station, task, began).map_err(|error| Fault::of(&station.recipe.context, error))?
+                let reader = self.readers.get(task.node);
+                if reader.is_some() {
+                    task.files.iter_mut().for_each(|file| file.set_content(file.content().read_once(reader)));
+                }
+                let outcome = self.process(station, task, began);
+                let checked = reader.map_or(Ok(()), |reader| reader.check()).map_err(Error::from);
+                checked.and(outcome).map_err(|error| Fault::of(&station.recipe.context, error))?
             }
             _ => self.pass_on(task),
         };
@@ -125,6 +140,12 @@ impl Crew {
     }
 
     fn dispatch(&self, node: NodeId, routed: impl ExactSizeIterator<Item = Routed>, penalty: Duration) -> Dispatch {
+        let routed = routed.map(|mut routed| {
+            if !self.readers.is_empty() {
+                routed.file.set_content(routed.file.content().read_once(None));
+            }
+            routed
+        });
         Dispatch::of(routed, &self.graph, &self.plan.stages[node], penalty, self.trace)
     }
 }

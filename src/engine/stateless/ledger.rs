@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use super::agenda::Key;
-use super::{Input, Output};
+use super::{Input, Output, TraceStep};
 use crate::component::{Acknowledgement, StateMap, StateScope, Work};
 use crate::flow::NodeId;
 use crate::flowfile::Text;
@@ -35,6 +35,7 @@ pub struct Batch {
     pub acknowledgements: Vec<(NodeId, Acknowledgement)>,
     pub state: Vec<(NodeId, StateScope, Arc<StateMap>)>,
     pub counters: Vec<(Text, i64)>,
+    pub steps: Vec<TraceStep>,
 }
 
 impl Batch {
@@ -57,6 +58,7 @@ impl Batch {
         !(self.inputs.is_empty()
             && self.acknowledgements.is_empty()
             && self.state.is_empty()
+            && self.steps.is_empty()
             && self.counters.is_empty())
     }
 }

@@ -29,9 +29,14 @@ mod run;
 mod scheduler;
 mod waiting;
 
+use std::collections::BTreeMap;
+use std::io;
+use std::path::PathBuf;
 use std::time::Duration;
 
+use base64::Engine as _;
 use jiff::Timestamp;
+use serde_json::json;
 
 pub use failure::{Failure, Fault};
 pub use report::{Report, Sent, Tally, TraceStep};
@@ -56,7 +61,11 @@ pub struct RunOptions {
     /// Whether the feed may pause. If it will not, a lull in it is no reason to let go of a part-filled bin.
     pub live_feed: bool,
     pub batch_size: usize,
+    /// Let only one processor read each content.
+    pub read_once: bool,
     pub timeout: Option<Duration>,
+    /// With `trace`: report a step only once it has committed, and each delivery at once.
+    pub trace_on_commit: bool,
     /// Keep every FlowFile as it was at every step.
     pub trace: bool,
     /// Start no threads, even if no processor asks for that.
@@ -71,7 +80,9 @@ impl Default for RunOptions {
             drain_at: None,
             live_feed: false,
             batch_size: BATCH_FILES,
+            read_once: false,
             timeout: None,
+            trace_on_commit: false,
             trace: false,
             on_caller_thread: false,
         }
@@ -105,4 +116,18 @@ pub struct Input {
 pub struct Output {
     pub port: NodeId,
     pub files: Vec<FlowFile>,
+}
+
+impl Output {
+    /// One FlowFile, with its content or else the path where that was written.
+    pub fn to_json(port: &str, file: &FlowFile, path: Option<PathBuf>) -> io::Result<serde_json::Value> {
+        let (key, value) = match path {
+            Some(path) => ("path", path.to_string_lossy().into_owned()),
+            None => match String::from_utf8(file.content().bytes()?.into()) {
+                Ok(text) => ("content", text),
+                Err(binary) => ("content_base64", base64::prelude::BASE64_STANDARD.encode(binary.as_bytes())),
+            },
+        };
+        Ok(json!({ "port": port, "attributes": file.attributes().iter().collect::<BTreeMap<_, _>>(), key: value }))
+    }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::plan::Plan;
-use crate::component::Transit;
+use crate::component::{Delivery, Transit};
 use crate::flow::{Graph, NodeId};
 use crate::flowfile::{FlowFile, Origin, Text};
 
@@ -19,6 +19,8 @@ pub struct Report {
     pub counters: BTreeMap<Text, i64>,
     /// Empty unless the run was traced. A step comes after those that led to it.
     pub trace: Vec<TraceStep>,
+    /// Empty unless the trace waits for commits.
+    pub deliveries: Vec<(NodeId, Delivery)>,
 }
 
 impl Report {
@@ -26,6 +28,13 @@ impl Report {
         let tally = |exits: usize| Tally { routed: vec![0; exits], ..Tally::default() };
         let nodes = plan.stages.iter().map(|stage| tally(stage.exits.len())).collect();
         Self { nodes, connections: vec![0; graph.connections.len()], ..Self::default() }
+    }
+
+    pub(super) fn count(&mut self, counters: impl IntoIterator<Item = (Text, i64)>) {
+        for (name, delta) in counters {
+            let total = self.counters.entry(name).or_default();
+            *total = total.wrapping_add(delta);
+        }
     }
 }
 

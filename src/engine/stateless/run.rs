@@ -70,8 +70,11 @@ enum Phase {
 impl Run {
     /// No other run of the graph may be going on.
     pub fn start(graph: Arc<Graph>, options: RunOptions) -> Self {
+        if options.trace_on_commit {
+            graph.stations().for_each(|(_, station)| station.recipe.context.immediate().keep_deliveries());
+        }
         graph.host.cancelled.store(false, Ordering::Relaxed);
-        let crew = Arc::new(Crew::new(graph, options.trace));
+        let crew = Arc::new(Crew::new(graph, options.trace).reading_once(options.read_once));
         let waiting_stages = crew.plan.stages.iter().filter(|stage| stage.serial).count();
         let asked = crew.graph.stations().any(|(_, station)| station.recipe.factory.needs_caller_thread());
         let thread_limit = match asked || options.on_caller_thread {
@@ -84,6 +87,14 @@ impl Run {
         let (task_ready, event_ready, room_ready) = Default::default();
         let shared = Arc::new(Shared { state: Mutex::new(state), task_ready, event_ready, room_ready });
         Self { shared, crew, began: Instant::now(), acknowledged: 0, withheld: Vec::new() }
+    }
+
+    /// After [`Event::Finished`]: a further run, on the same threads and with no stop or start of the processors.
+    pub fn again(mut self, options: RunOptions) -> Self {
+        assert!(self.crew.clean.swap(false, Ordering::Relaxed), "only a run that has finished goes on");
+        self.shared.state.lock().scheduler = Scheduler::new(&self.crew, options);
+        (self.began, self.acknowledged) = (Instant::now(), 0);
+        self
     }
 
     pub fn feed(&self) -> Feed {
@@ -144,7 +155,19 @@ impl Run {
     /// Ends the run, cancelling it if it has not finished, and stops its processors.
     pub fn finish(self) -> Report {
         self.shut_down();
-        std::mem::take(&mut self.shared.state.lock().scheduler.report)
+        self.take_report()
+    }
+
+    /// What has happened since the last call.
+    pub fn take_report(&self) -> Report {
+        let blank = Report::new(&self.crew.graph, &self.crew.plan);
+        let mut report = std::mem::replace(&mut self.shared.state.lock().scheduler.report, blank);
+        for (node, station) in self.crew.graph.stations() {
+            let immediate = station.recipe.context.immediate();
+            report.count(immediate.take_counters());
+            report.deliveries.extend(immediate.take_deliveries().into_iter().map(|delivery| (node, delivery)));
+        }
+        report
     }
 
     fn wait(&self, state: &mut MutexGuard<State>, deadline: Instant, has_input: bool) {
@@ -192,13 +215,11 @@ impl Run {
             state.scheduler.ledger.refuse(batches);
             return state.scheduler.fail(0, fault);
         }
-        for Batch { inputs, state: writes, counters, .. } in &mut batches {
+        for Batch { inputs, state: writes, counters, steps, .. } in &mut batches {
             self.acknowledged += inputs.len() as u64;
             writes.drain(..).for_each(|(node, scope, map)| context(node).state().commit(scope, map));
-            for (name, delta) in counters.drain(..) {
-                let total = state.scheduler.report.counters.entry(name).or_default();
-                *total = total.wrapping_add(delta);
-            }
+            state.scheduler.report.count(counters.drain(..));
+            state.scheduler.report.trace.append(steps);
         }
         MutexGuard::unlocked(state, || drop(batches));
     }

@@ -230,7 +230,11 @@ impl Scheduler {
             Ok(outcome) => outcome,
             Err(fault) => return self.fail(key.batch, fault),
         };
+        let reported = self.report.trace.len();
         self.record(crew, node, &mut outcome);
+        if self.options.trace_on_commit {
+            self.ledger.batch(key.batch).steps.extend(self.report.trace.drain(reported..));
+        }
         if let Some(fault) = outcome.dispatch.fault(&crew.graph) {
             return self.fail(key.batch, fault);
         }

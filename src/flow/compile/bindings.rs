@@ -14,6 +14,7 @@ pub(super) struct Binder<'a> {
     supplied: HashMap<String, &'a str>,
     /// Names that any context declares sensitive. A value supplied for one is a secret in every group.
     sensitive: HashSet<&'a str>,
+    supplied_as_sensitive: &'a HashSet<String>,
     by_context: HashMap<Option<&'a str>, Arc<Bindings>>,
 }
 
@@ -30,6 +31,7 @@ impl<'a> Binder<'a> {
             flow,
             supplied: names.into_iter().filter_map(|name| parameters.get(&name).map(|value| (name, value))).collect(),
             sensitive: declared().filter(|it| it.sensitive).map(|it| it.name.as_str()).collect(),
+            supplied_as_sensitive: &parameters.sensitive,
             by_context: HashMap::new(),
         }
     }
@@ -63,7 +65,9 @@ impl<'a> Binder<'a> {
         }
         for (name, &value) in &self.supplied {
             let undeclared = Parameter { value: None, sensitive: self.sensitive.contains(name.as_str()) };
-            parameters.entry(name.clone()).or_insert(undeclared).value = Some(value.to_owned());
+            let parameter = parameters.entry(name.clone()).or_insert(undeclared);
+            parameter.value = Some(value.to_owned());
+            parameter.sensitive |= self.supplied_as_sensitive.contains(name);
         }
         follow_aliases(&mut parameters);
         parameters

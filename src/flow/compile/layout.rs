@@ -9,6 +9,7 @@ use super::{Options, named, settings};
 use crate::component::{Cause, ComponentRef, Problem, Relationship};
 use crate::expression::Bindings;
 use crate::flow::definition::model::{self, Component, End, Flow, Group, Port};
+use crate::flow::graph::identifies;
 use crate::flow::{Connection, NodeId, Role};
 use crate::flowfile::Text;
 
@@ -54,6 +55,7 @@ impl<'a> Layout<'a> {
             layout: Self { places: Vec::new(), connections: Vec::new(), services, problems: Vec::new() },
             options,
             binder: Binder::new(flow, &options.parameters),
+            top_outputs: &flow.root.output_ports,
             failure_ports_found: HashSet::new(),
             path: Text::default(),
         };
@@ -67,6 +69,7 @@ struct Walk<'a> {
     layout: Layout<'a>,
     options: &'a Options,
     binder: Binder<'a>,
+    top_outputs: &'a [Port],
     failure_ports_found: HashSet<&'a str>,
     /// The present group, as [`Place::group`] has it.
     path: Text,
@@ -132,8 +135,12 @@ impl<'a> Walk<'a> {
     }
 
     fn output_port(&mut self, port: &'a Port, is_top: bool) -> (&'a str, NodeId) {
-        let names = [Some(&port.identifier), port.instance_identifier.as_ref(), is_top.then_some(&port.name)];
-        let chosen: Vec<_> = self.options.failure_ports.iter().filter(|it| names.contains(&Some(it))).collect();
+        let goes_by_name = is_top || self.top_outputs.iter().all(|top| top.name != port.name);
+        let is_meant = |given: &&String| {
+            (goes_by_name && **given == port.name)
+                || identifies(given, &port.identifier, port.instance_identifier.as_deref())
+        };
+        let chosen: Vec<_> = self.options.failure_ports.iter().filter(is_meant).collect();
         let role = match is_top {
             _ if !chosen.is_empty() || port.port_function.as_deref() == Some("FAILURE") => Role::Failure,
             true => Role::Output,

@@ -22,7 +22,7 @@ use crate::component::{Catalog, Cause, ComponentRef, Host, Problem, Relationship
 pub struct Options {
     pub catalog: Catalog,
     pub parameters: Parameters,
-    /// Output ports that fail the run: the name of one in the top group, or the identifier of any.
+    /// Output ports that fail the run: an identifier, or a name. The top group has first claim to a name.
     pub failure_ports: Vec<String>,
     pub host: Host,
     /// Set in a test.

@@ -93,8 +93,9 @@ pub(super) fn check_connection(connection: &Connection) -> Result<(), Cause> {
 /// The top group is exempt: its policies act through its ports, which a stateless run never triggers.
 pub(super) fn check_nested_group(group: &Group) -> Result<(), Cause> {
     if group.is_only_coordinates() {
-        let problem = "its content was left in a flow registry, and Headrace does not fetch it";
-        return Err(Cause::unsupported(problem, "download the flow from NiFi's canvas, which includes nested groups"));
+        let problem = "its content was left in a flow registry";
+        let fix = "run the flow with `headrace stateless`, or download it from NiFi's canvas, with its nested groups";
+        return Err(Cause::unsupported(problem, fix));
     }
     let policies = [
         ("FlowFile Concurrency", &group.flow_file_concurrency, "UNBOUNDED"),

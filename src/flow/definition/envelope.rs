@@ -1,7 +1,7 @@
 //! Finds the flow inside each of the documents that NiFi and NiFi Registry write.
 
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::model::{ExternalService, Flow, ParameterContext};
 use super::{MAX_DEPTH, Unreadable};
@@ -35,6 +35,27 @@ pub(super) fn open(document: &Value) -> Result<Flow, Unreadable> {
         contexts: contexts.into_iter().map(|(key, context)| (key.unwrap_or(context.name.clone()), context)).collect(),
         external_services: services.into_iter().map(|(key, it)| (key.unwrap_or(it.identifier), it.name)).collect(),
     })
+}
+
+/// The parts of a document that [`open`] has accepted, laid out as in a download.
+pub(super) fn snapshot(mut document: Value) -> Value {
+    let root = find_root(&document).expect("the document has been opened");
+    let parent = root.rsplit_once('/').map_or("", |(parent, _)| parent);
+    let mut take = |pointer: &str| document.pointer_mut(pointer).map(Value::take).unwrap_or_default();
+    let mut snapshot = Map::from_iter([("flowContents".to_owned(), take(root))]);
+    for (collection, key) in [
+        ("parameterContexts", "name"),
+        ("externalControllerServices", "identifier"),
+        ("parameterProviders", "identifier"),
+    ] {
+        let keyed = match take(&format!("{parent}/{collection}")) {
+            Value::Object(keyed) => keyed,
+            Value::Array(list) => list.into_iter().filter_map(|it| Some((it[key].as_str()?.to_owned(), it))).collect(),
+            _ => Map::new(),
+        };
+        snapshot.insert(collection.to_owned(), keyed.into());
+    }
+    snapshot.into()
 }
 
 fn find_root(document: &Value) -> Result<&'static str, Unreadable> {

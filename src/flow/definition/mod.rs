@@ -15,9 +15,10 @@ use self::model::Flow;
 pub(super) use self::secrets::is_encrypted;
 pub use self::unreadable::Unreadable;
 use crate::component::{Catalog, Problem};
+use crate::net::Tls;
 
 /// The largest definition, both as stored and decompressed.
-const MAX_BYTES: u64 = 256 << 20;
+pub const MAX_BYTES: u64 = 256 << 20;
 /// The deepest nesting of JSON values or XML elements. Each level of process groups takes two.
 const MAX_DEPTH: usize = 127;
 
@@ -34,7 +35,7 @@ impl Definition {
         let text = source.to_string_lossy();
         match ["http://", "https://"].iter().any(|scheme| text.starts_with(scheme)) {
             // A URL may carry a password or a token, so it is not repeated.
-            true => Ok(Self::fetch(&text)?),
+            true => Ok(Self::fetch(&text, &Tls::default())?),
             false => Self::read(source).map_err(|unreadable| {
                 let mut problem = Problem::from(unreadable);
                 problem.component.name = text.as_ref().into();
@@ -49,8 +50,8 @@ impl Definition {
     }
 
     /// Downloads a definition over HTTP or HTTPS.
-    pub fn fetch(url: &str) -> Result<Self, Unreadable> {
-        Self::from_bytes(&source::fetch(url)?)
+    pub fn fetch(url: &str, tls: &Tls) -> Result<Self, Unreadable> {
+        Self::from_bytes(&source::fetch(url, tls)?)
     }
 
     /// Parses JSON or NiFi 1.x XML, gzipped or not.
@@ -87,6 +88,11 @@ impl Definition {
         let mut document = self.document.clone();
         secrets::remove(&mut document, catalog);
         document
+    }
+
+    /// The flow as a Registry's snapshot has it, whichever kind of document it came in. Sensitive values stay.
+    pub fn into_snapshot(self) -> Value {
+        envelope::snapshot(self.document)
     }
 
     /// The typed view.

@@ -20,7 +20,7 @@ pub(super) fn read(path: &Path) -> Result<Vec<u8>, Unreadable> {
     read_bounded(File::open(path).map_err(failed)?, failed)
 }
 
-pub(super) fn fetch(url: &str) -> Result<Vec<u8>, Unreadable> {
+pub(super) fn fetch(url: &str, tls: &Tls) -> Result<Vec<u8>, Unreadable> {
     let url: Uri = url.parse().map_err(|_| Unreadable::Url)?;
     let (Some("http" | "https"), Some(host)) = (url.scheme_str(), url.host()) else {
         return Err(Unreadable::Url);
@@ -28,8 +28,7 @@ pub(super) fn fetch(url: &str) -> Result<Vec<u8>, Unreadable> {
     // Only the host is named, because the rest of a URL may hold a password or a token.
     let failed = |cause: String| Unreadable::Download { host: host.to_owned(), cause };
     let config = net::agent_config().http_status_as_error(true).timeout_global(Some(DOWNLOAD_TIMEOUT));
-    let response =
-        net::agent(config, &Tls::default()).get(&url).call().map_err(|error| failed(net::explain(&error)))?;
+    let response = net::agent(config, tls).get(&url).call().map_err(|error| failed(net::explain(&error)))?;
     read_bounded(response.into_body().into_reader(), |error| failed(error.to_string()))
 }
 

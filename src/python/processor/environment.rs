@@ -1,12 +1,14 @@
 //! The packages that one type's workers can import, and the command that starts such a worker.
 
 use std::ffi::OsStr;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use pyo3::prelude::*;
 use serde::Deserialize;
+use sha2::{Digest, Sha256};
 
 use super::description::Declaration;
 use crate::component::Cause;
@@ -37,6 +39,8 @@ enum Packages {
     /// The standard library, and what a NAR bundles.
     None,
     Virtual(Scratch),
+    /// A virtual environment under `HEADRACE_ENVIRONMENTS`, which outlives the process.
+    Baked(PathBuf),
     Host,
 }
 
@@ -47,10 +51,10 @@ impl Environment {
         } else if source.requirements.is_empty() {
             Packages::None
         } else {
-            Packages::Virtual(install(&source).map_err(|reason| {
+            provide(&source).map_err(|reason| {
                 let fix = "correct its `dependencies` or requirements.txt, or make the packages reachable by uv";
                 Cause::environment(format!("its dependencies cannot be installed: {reason}"), fix)
-            })?)
+            })?
         };
         Ok(Self { source, packages, _unpacked_nars: unpacked_nars })
     }
@@ -60,11 +64,12 @@ impl Environment {
         let mut path = source.path.clone();
         let mut command = Command::new(match &self.packages {
             Packages::Virtual(folder) => interpreter_in(folder.path()),
+            Packages::Baked(folder) => interpreter_in(folder),
             Packages::None | Packages::Host => source.interpreter.clone(),
         });
         match self.packages {
             Packages::None => _ = command.arg("-S").env_remove("PYTHONPATH"),
-            Packages::Virtual(_) => _ = command.env_remove("PYTHONPATH"),
+            Packages::Virtual(_) | Packages::Baked(_) => _ = command.env_remove("PYTHONPATH"),
             Packages::Host => path.extend_from_slice(&source.host_path),
         }
         let orders = serde_json::json!({
@@ -85,7 +90,36 @@ fn interpreter_in(environment: &Path) -> PathBuf {
     environment.join("bin/python")
 }
 
-fn install(source: &Source) -> Result<Scratch, String> {
+/// An environment that was baked earlier, or a new one: baked too if there is a place for that, and private if not.
+fn provide(source: &Source) -> Result<Packages, String> {
+    let shelf = std::env::var_os("HEADRACE_ENVIRONMENTS").and_then(|shelf| std::path::absolute(shelf).ok());
+    if let Some(shelf) = shelf {
+        let baked = shelf.join(baked_name(source));
+        if baked.is_dir() {
+            return Ok(Packages::Baked(baked));
+        }
+        if let Ok(partial) = fs::create_dir_all(&shelf).and_then(|()| tempfile::tempdir_in(&shelf)) {
+            let fresh = partial.path().join("environment");
+            install(source, &fresh)?;
+            // Another process may have been quicker.
+            return match fs::rename(fresh, &baked) {
+                Err(error) if !baked.is_dir() => Err(format!("{}: {error}", baked.display())),
+                _ => Ok(Packages::Baked(baked)),
+            };
+        }
+    }
+    let folder = Scratch::reserve("environment").map_err(|error| error.to_string())?;
+    install(source, folder.path()).map(|()| Packages::Virtual(folder))
+}
+
+/// It changes with whatever decides what is installed.
+fn baked_name(source: &Source) -> String {
+    let listed = fs::read(source.file.with_file_name("requirements.txt")).unwrap_or_default();
+    let digest = Sha256::digest(format!("{:?}", (&source.interpreter, &source.requirements, listed)));
+    format!("{}-{}", source.declaration.name, hex::encode(&digest[..8]))
+}
+
+fn install(source: &Source, folder: &Path) -> Result<(), String> {
     let uv: PathBuf = Python::attach(|py| py.import("uv")?.call_method0("find_uv_bin")?.extract())
         .map_err(|error| format!("uv cannot be found: {error}"))?;
     let run = |arguments: &[&OsStr], requirements: &[String]| {
@@ -102,16 +136,25 @@ fn install(source: &Source) -> Result<Scratch, String> {
         Err(Refusal { message, is_final: output.status.code().is_none_or(|code| code > 128) })
     };
 
-    let folder = Scratch::reserve("environment").map_err(|error| error.to_string())?;
-    let (home, python) = (folder.path().as_os_str(), interpreter_in(folder.path()));
+    let (home, python) = (folder.as_os_str(), interpreter_in(folder));
     let word = OsStr::new;
-    run(&[word("venv"), word("--no-project"), word("--python"), source.interpreter.as_os_str(), home], &[])
-        .map_err(|refusal| refusal.message)?;
+    run(
+        &[
+            word("venv"),
+            word("--no-project"),
+            word("--relocatable"),
+            word("--python"),
+            source.interpreter.as_os_str(),
+            home,
+        ],
+        &[],
+    )
+    .map_err(|refusal| refusal.message)?;
     let install = [word("--offline"), word("pip"), word("install"), word("--python"), python.as_os_str()];
     // The index comes first: offline, uv would settle for whichever versions other types have left in its cache.
     match run(&install[1..], &source.requirements) {
         Err(refusal) if refusal.is_final || run(&install, &source.requirements).is_err() => Err(refusal.message),
-        _ => Ok(folder),
+        _ => Ok(()),
     }
 }
 

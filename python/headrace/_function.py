@@ -3,11 +3,15 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar, overload
+from typing import Any, Protocol, TypeVar, overload
 
 from headrace._core import FlowFile
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class _Table(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 
 @dataclass(frozen=True)
@@ -16,13 +20,13 @@ class Output:
 
     Attributes:
         content: Text, bytes, a FlowFile's content, or a stream: an open file or an iterator of pieces, which need not
-            fit in memory. `None` keeps the input's.
+            fit in memory. `None` keeps the input's. From a function that takes Arrow, a table or a data frame.
         attributes: Added to the input's.
         relationship: `success`, `failure`, or one that the decorator names.
         on_commit: Called once all that came of this output is safe, and never after a rollback.
     """
 
-    content: str | bytes | FlowFile | Iterable[str] | Iterable[bytes] | None = None
+    content: str | bytes | FlowFile | Iterable[str] | Iterable[bytes] | _Table | None = None
     attributes: Mapping[str, str] | None = None
     relationship: str = "success"
     on_commit: Callable[[], object] | None = None
@@ -37,6 +41,7 @@ def processor(
     *,
     relationships: Sequence[str] = ...,
     batch: int | None = ...,
+    arrow: bool = ...,
     sensitive: Sequence[str] = ...,
     dependencies: Sequence[str] = ...,
     version: str = ...,
@@ -49,6 +54,7 @@ def processor(
     *,
     relationships: Sequence[str] = ("success",),
     batch: int | None = None,
+    arrow: bool = False,
     sensitive: Sequence[str] = (),
     dependencies: Sequence[str] = (),
     version: str = "Unknown",
@@ -72,6 +78,8 @@ def processor(
     Args:
         relationships: Where outputs can go. A function with input also has `failure` and `original`.
         batch: The function takes a list of up to this many FlowFiles, and returns a list with the result of each.
+        arrow: The function takes a FlowFile's records as `pyarrow.RecordBatch`es, of up to `batch` rows, and puts out
+            tables or data frames. It gains the properties `Record Reader` and `Record Writer`.
         sensitive: The properties whose values are kept out of logs and saved flows.
         dependencies: What to install when the function is found in an extensions folder, as a literal list.
         version: The type's version in a flow.
@@ -83,7 +91,7 @@ def processor(
         description = inspect.getdoc(function) or ""
         vars(function).update(
             _declaration=Declaration(function.__name__, "function", version, description, list(dependencies)),
-            _signature=Signature(function, relationships, batch, sensitive),
+            _signature=Signature(function, relationships, batch, sensitive, arrow),
         )
         return function
 

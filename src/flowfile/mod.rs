@@ -133,6 +133,12 @@ impl FlowFile {
         self
     }
 
+    /// Gives a new FlowFile the `uuid` that its maker, in another process, has seen already.
+    pub fn with_uuid(mut self, uuid: Text) -> Self {
+        self.attributes.set(Text::new_static(UUID), uuid);
+        self
+    }
+
     /// Removes an attribute. As in NiFi, `uuid` cannot be removed.
     pub fn unset(&mut self, name: &str) {
         if name != UUID {

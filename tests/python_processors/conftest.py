@@ -20,6 +20,7 @@ from nifiapi.componentstate import *
 from nifiapi.flowfilesource import FlowFileSource, FlowFileSourceResult
 from nifiapi.flowfiletransform import FlowFileTransform, FlowFileTransformResult as Result
 from nifiapi.properties import *
+from nifiapi.recordtransform import RecordTransform, RecordTransformResult as Row
 from nifiapi.relationship import Relationship
 
 HERE = Path(__file__).parent
@@ -56,8 +57,9 @@ class Extensions:
         return path
 
     def write(self, body, name="Probe", file=None, version="1", dependencies=()):
-        """Writes a class with this body. It is a source if the body defines `create`."""
-        kind = "FlowFileSource" if "def create(" in body else "FlowFileTransform"
+        """Writes a class with this body. Its kind follows from the method that the body defines."""
+        marks = {"def create(": "FlowFileSource", "record, schema": "RecordTransform"}
+        kind = next((kind for mark, kind in marks.items() if mark in body), "FlowFileTransform")
         head = CLASS.format(name=name, kind=kind, version=version, dependencies=list(dependencies))
         return self.module(file or f"{name}.py", head + textwrap.indent(textwrap.dedent(body), "    "))
 

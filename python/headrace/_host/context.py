@@ -24,24 +24,25 @@ class StateStore:
             raise StateException("Get state failed") from error
         return StateMap(values, str(writes - 1) if writes else None)
 
-    def set(self, scope: Scope, state: Mapping[str, str], if_written: int | None = None) -> None:
+    def set(self, scope: Scope, state: Mapping[str, str], if_written: int | None = None) -> bool:
         values = {key: value for key, value in state.items() if value is not None}
         if not all(isinstance(text, str) for entry in values.items() for text in entry):
             raise StateException("Set state failed: state holds only strings")
         try:
-            self._link.set_state(scope is not Scope.LOCAL, values, if_written)
+            return self._link.set_state(scope is not Scope.LOCAL, values, if_written)
         except OSError as error:
             raise StateException("Set state failed") from error
 
-    def replace(self, scope: Scope, old: StateMap, state: Mapping[str, str]) -> None:
+    def replace(self, scope: Scope, old: StateMap, state: Mapping[str, str]) -> bool:
         version = old.getStateVersion()
-        self.set(scope, state, 0 if version is None else int(version) + 1)
+        return self.set(scope, state, 0 if version is None else int(version) + 1)
 
 
 class Referent:
     """Resolves what a property's text refers to, on behalf of its `PropertyValue`."""
 
-    def __init__(self, descriptor: PropertyDescriptor | None) -> None:
+    def __init__(self, descriptor: PropertyDescriptor | None, link: Link) -> None:
+        self._descriptor, self._link = descriptor, link
         self._definition = descriptor.resourceDefinition if descriptor else None
 
     def resource(self, text: str | None) -> Resource | None:
@@ -51,8 +52,9 @@ class Referent:
         return Resources(text, self._definition)
 
     def service(self, text: str | None) -> Any:
-        if text is not None:
-            raise NotImplementedError("Headrace does not hand controller services to Python processors")
+        from headrace._host import services
+
+        return None if text is None else services.connect(self._descriptor, text, self._link)
 
 
 class JavaContext:
@@ -65,7 +67,9 @@ class JavaContext:
         # The engine lists only the properties whose dependencies are met.
         self.descriptors = {name: descriptors[name] for name in settings["values"] if name in descriptors}
         self._values = {
-            name: self._bindings.compile(settings["values"][name], has_expressions(descriptor), Referent(descriptor))
+            name: self._bindings.compile(
+                settings["values"][name], has_expressions(descriptor), Referent(descriptor, link)
+            )
             for name, descriptor in self.descriptors.items()
         }
 
@@ -82,7 +86,7 @@ class JavaContext:
         return java.Map({name: value.getValue() for name, value in self._values.items()})
 
     def newPropertyValue(self, text: str | None) -> PropertyValue:
-        return self._bindings.compile(text, True, Referent(None))
+        return self._bindings.compile(text, True, Referent(None, self._link))
 
     def getName(self) -> str:
         return str(self._settings["name"])

@@ -22,9 +22,11 @@ def ask(processor: object, method: str, *arguments: object, otherwise: Any = Non
     return function(*arguments) if callable(function) else otherwise
 
 
-def descriptors(processor: object, keys: Iterable[str]) -> dict[str, PropertyDescriptor]:
-    """The declared properties, then those of the keys that the processor accepts as dynamic ones."""
-    declared = ask(processor, "getPropertyDescriptors") or []
+def descriptors(
+    processor: object, keys: Iterable[str], given: Iterable[PropertyDescriptor]
+) -> dict[str, PropertyDescriptor]:
+    """The given properties, the declared ones, then the keys that the processor accepts as dynamic ones."""
+    declared = [*given, *(ask(processor, "getPropertyDescriptors") or [])]
     found = {native.name: native for native in (each.to_java_descriptor(java.GATEWAY, None) for each in declared)}
     for key in keys:
         if key not in found and (dynamic := ask(processor, "getDynamicPropertyDescriptor", key)):

@@ -116,6 +116,8 @@ def _from_function(node: ast.FunctionDef, decorators: set[str]) -> Declaration |
         callee, keywords = (decorator.func, decorator.keywords) if isinstance(decorator, ast.Call) else (decorator, [])
         if ast.unparse(callee) in decorators:
             details = {keyword.arg or "": _literal(keyword.value) for keyword in keywords}
+            if details.get("arrow"):
+                details["dependencies"] = [*_strings(details.get("dependencies")), "pyarrow"]
             return _declare(node.name, "function", {"description": ast.get_docstring(node), **details})
     return None
 

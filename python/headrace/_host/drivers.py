@@ -1,13 +1,13 @@
 """How each kind of processor is triggered. A driver gives the batch one outcome for each FlowFile."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from headrace._core import Batch
 from headrace._host.problems import USER_ERRORS, Problem, explain
 from nifiapi.flowfilesource import FlowFileSource, FlowFileSourceResult
 from nifiapi.flowfiletransform import FlowFileTransform, FlowFileTransformResult
-from nifiapi.properties import ProcessContext
+from nifiapi.properties import ProcessContext, PropertyDescriptor
 
 
 class Driver:
@@ -16,6 +16,10 @@ class Driver:
     """How many FlowFiles the processor wants at once, where it cares."""
     is_stateful = False
     """Whether a trigger is given the state and returns it, to be committed with the FlowFiles."""
+    records: str | dict[str, int] | None = None
+    """The form in which it takes records, if it does not take FlowFiles."""
+    descriptors: Sequence[PropertyDescriptor] = ()
+    """The properties that every processor of the kind has."""
 
     def __init__(self, processor: Any) -> None:
         self.processor = processor
@@ -30,7 +34,7 @@ class Driver:
 class TransformDriver(Driver):
     def trigger(self, context: ProcessContext, batch: Batch, request: Mapping[str, Any]) -> dict[str, Any]:
         processor, put = self.processor, batch.put
-        if _overrides(processor, FlowFileTransform, "transformFlowFile"):
+        if overrides(processor, FlowFileTransform, "transformFlowFile"):
 
             def transform(context: ProcessContext, file: object) -> Any:
                 return processor.transformFlowFile(file)
@@ -61,7 +65,7 @@ class SourceDriver(Driver):
     def trigger(self, context: ProcessContext, batch: Batch, request: Mapping[str, Any]) -> dict[str, Any]:
         processor = self.processor
         try:
-            overridden = _overrides(processor, FlowFileSource, "createFlowFile")
+            overridden = overrides(processor, FlowFileSource, "createFlowFile")
             made = processor.createFlowFile() if overridden else processor.create(context)
             results = [] if made is None else [_convert(made, FlowFileSourceResult)]
         except USER_ERRORS as error:
@@ -83,7 +87,7 @@ def refusal(file: Any, problem: str, fix: str) -> Problem:
     return Problem("invalid", f'FlowFile "{file.getAttribute("filename")}": {problem}', fix)
 
 
-def _overrides(processor: object, base: type, method: str) -> bool:
+def overrides(processor: object, base: type, method: str) -> bool:
     return getattr(type(processor), method, None) not in (None, getattr(base, method))
 
 

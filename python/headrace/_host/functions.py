@@ -29,7 +29,7 @@ class FunctionDriver(Driver):
         super().__init__(signature)
         self.is_source, self.is_stateful = signature.is_source, signature.is_stateful
         self.batch_size = signature.batch_size
-        self._function, self._arguments = function, signature.arguments
+        self._function = function
         self._receipts = itertools.count()
         self._unsettled: dict[int, list[Callback]] = {}
 
@@ -66,14 +66,7 @@ class FunctionDriver(Driver):
     ) -> list[list[_Made]]:
         """The outputs of each input, or of one call of a source."""
         keywords: dict[str, object] = {} if state is None else {"state": state}
-        subject = inputs[0] if inputs and not self.batch_size else None
-        for descriptor, convert in self._arguments:
-            text = context.getProperty(descriptor).evaluateAttributeExpressions(subject).getValue()
-            try:
-                keywords[descriptor.name] = None if text is None else convert(text)
-            except ValueError as error:
-                raise ValueError(f"property {descriptor.name!r}: {error}") from None
-
+        keywords |= self.processor.evaluate(context, inputs[0] if inputs and not self.batch_size else None)
         files = [file._as_flowfile() for file in inputs]
         if not self.batch_size:
             return [_outputs(self._function(*files, **keywords), files[0] if files else None)]

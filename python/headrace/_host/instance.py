@@ -11,11 +11,16 @@ from headrace._host.description import ask
 from headrace._host.drivers import Driver, SourceDriver, TransformDriver
 from headrace._host.logger import Logger
 from headrace._host.problems import USER_ERRORS, Problem, explain
+from headrace._host.records import RecordDriver
 from nifiapi.properties import ProcessContext, PropertyDescriptor
 
 Request = Mapping[str, Any]
 
-_DRIVERS: dict[str, Callable[[Any], Driver]] = {"FlowFileTransform": TransformDriver, "FlowFileSource": SourceDriver}
+_DRIVERS: dict[str, Callable[[Any], Driver]] = {
+    "FlowFileTransform": TransformDriver,
+    "FlowFileSource": SourceDriver,
+    "RecordTransform": RecordDriver,
+}
 
 
 class Instance:
@@ -36,7 +41,12 @@ class Instance:
         return {
             "properties": [description.property_spec(descriptor) for descriptor in descriptors.values()],
             "relationships": description.relationship_specs(driver.processor, driver.is_source),
-            "manner": {"source": driver.is_source, "batch_size": driver.batch_size, "stateful": driver.is_stateful},
+            "manner": {
+                "source": driver.is_source,
+                "batch_size": driver.batch_size,
+                "stateful": driver.is_stateful,
+                "records": driver.records,
+            },
         }
 
     def validate(self, request: Request) -> dict[str, Any]:
@@ -80,15 +90,16 @@ class Instance:
     def _descriptors(self, keys: Collection[str]) -> dict[str, PropertyDescriptor]:
         processor = self._processor()
         try:
-            return description.descriptors(processor, keys)
+            return description.descriptors(processor, keys, self._driver.descriptors)
         except Exception as error:
             # NiFi goes on without properties, and a processor that needs none works there in spite of its fault.
-            if keys:
+            given = {descriptor.name: descriptor for descriptor in self._driver.descriptors}
+            if set(keys) - given.keys():
                 raise
             if not self._has_warned:
                 self.logger.warn(f"it is taken to have no properties, since listing them raised {explain(error)}")
             self._has_warned = True
-            return {}
+            return given
 
     def _refresh(self) -> None:
         """Makes the processor, and makes it anew if its source has changed while it was stopped."""
@@ -112,6 +123,10 @@ class Instance:
         if self._kind == "function":
             from headrace._host.functions import FunctionDriver
 
+            if definition._signature.takes_arrow:
+                from headrace._host.arrow import ArrowDriver
+
+                return ArrowDriver(definition)
             return FunctionDriver(definition)
         processor = definition(jvm=java.JVM) if _takes_jvm(definition) else definition()
         processor.logger, processor.identifier = self.logger, self._identifier

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from types import ModuleType
@@ -116,7 +117,7 @@ class Map(Mapping[Any, Any]):
         return ArrayList(map(Entry._make, self._entries.items()))
 
     def toString(self) -> str:
-        return "{" + ", ".join(f"{key}={value}" for key, value in self._entries.items()) + "}"
+        return to_string(self)
 
 
 class HashMap(Map, MutableMapping[Any, Any]):
@@ -135,6 +136,55 @@ class HashMap(Map, MutableMapping[Any, Any]):
 
     def remove(self, key: Any) -> Any:
         return self._entries.pop(key, None)
+
+
+class Optional:
+    def __init__(self, value: Any) -> None:
+        self._value = value
+
+    def isPresent(self) -> bool:
+        return self._value is not None
+
+    def isEmpty(self) -> bool:
+        return self._value is None
+
+    def get(self) -> Any:
+        if self._value is None:
+            raise LookupError("No value present")
+        return self._value
+
+    orElseThrow = get
+
+    def orElse(self, other: Any) -> Any:
+        return other if self._value is None else self._value
+
+    def toString(self) -> str:
+        return "Optional.empty" if self._value is None else f"Optional[{to_string(self._value)}]"
+
+    __repr__ = toString
+
+
+def to_string(value: Any) -> str:
+    """A Python value as Java prints its counterpart."""
+    if value is None or isinstance(value, bool):
+        return "null" if value is None else str(value).lower()
+    if isinstance(value, float):
+        return _double_to_string(value)
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{to_string(key)}={to_string(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(to_string, value)) + "]"
+    return value if isinstance(value, str) else str(value)
+
+
+def _double_to_string(number: float) -> str:
+    if number == 0 or 1e-3 <= abs(number) < 1e7:
+        return float.__repr__(number)
+    if not math.isfinite(number):
+        return "NaN" if math.isnan(number) else "Infinity" if number > 0 else "-Infinity"
+    shortest = next(text for digits in range(1, 17) if float(text := f"{number:.{digits}e}") == number)
+    mantissa, _, exponent = shortest.partition("e")
+    return f"{mantissa}E{int(exponent)}"
 
 
 class Builder:

@@ -19,7 +19,7 @@ def _declare(definition: Any) -> Declaration:
     kind = next((kind for interface in interfaces for kind in KINDS if interface == INTERFACE + kind), None)
     if kind is None or not isinstance(definition, type):
         raise TypeError(
-            f"{definition!r} is no processor: give a subclass of FlowFileTransform or FlowFileSource, "
+            f"{definition!r} is no processor: give a subclass of FlowFileTransform, RecordTransform or FlowFileSource, "
             "or a function decorated with headrace.processor"
         )
     details = getattr(definition, "ProcessorDetails", None)

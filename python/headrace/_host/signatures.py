@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from headrace._host import validators
 from headrace._host.validators import Validator
-from nifiapi.properties import ExpressionLanguageScope, PropertyDescriptor
+from nifiapi.properties import ExpressionLanguageScope, ProcessContext, PropertyDescriptor
 from nifiapi.relationship import Relationship
 
 _STATE = "state"
@@ -39,12 +39,17 @@ class Signature:
     """What a function declares, behind the methods that a processor's class would have."""
 
     def __init__(
-        self, function: Callable[..., Any], relationships: Sequence[str], batch: int | None, sensitive: Sequence[str]
+        self,
+        function: Callable[..., Any],
+        relationships: Sequence[str],
+        batch: int | None,
+        sensitive: Sequence[str],
+        arrow: bool,
     ) -> None:
         parameters = inspect.signature(function).parameters.values()
         keywords = {each.name: each for each in parameters if each.kind is each.KEYWORD_ONLY}
         inputs = len(parameters) - len(keywords)
-        self.is_source, self.batch_size = inputs == 0, batch
+        self.is_source, self.batch_size, self.takes_arrow = inputs == 0, batch, arrow
         self.is_stateful = keywords.pop(_STATE, None) is not None
 
         name = function.__name__
@@ -54,13 +59,26 @@ class Signature:
             raise TypeError(f"{name} must take one FlowFile or none; put its properties after a `*`")
         if batch is not None and (batch < 1 or self.is_source):
             raise ValueError(f"{name} needs a batch size of at least 1, and an argument for the list of FlowFiles")
+        if arrow and (self.is_source or self.is_stateful):
+            raise TypeError(f"{name} needs an argument for its Arrow batch, and cannot keep `state`")
         if isinstance(relationships, str) or not set(sensitive) <= keywords.keys():
             raise ValueError(f"{name} needs `relationships` to be a list of names, and `sensitive` of its properties")
 
         scopes = ExpressionLanguageScope
-        scope = scopes.ENVIRONMENT if self.is_source or batch else scopes.FLOWFILE_ATTRIBUTES
+        scope = scopes.ENVIRONMENT if self.is_source or (batch and not arrow) else scopes.FLOWFILE_ATTRIBUTES
         self.arguments = [_argument(function, each, scope, each.name in sensitive) for each in keywords.values()]
         self._relationships = [Relationship(relationship, "") for relationship in relationships]
+
+    def evaluate(self, context: ProcessContext, subject: object) -> dict[str, object]:
+        """The function's keyword arguments, for a FlowFile or for none."""
+        keywords = {}
+        for descriptor, convert in self.arguments:
+            text = context.getProperty(descriptor).evaluateAttributeExpressions(subject).getValue()
+            try:
+                keywords[descriptor.name] = None if text is None else convert(text)
+            except ValueError as error:
+                raise ValueError(f"property {descriptor.name!r}: {error}") from None
+        return keywords
 
     def getPropertyDescriptors(self) -> list[PropertyDescriptor]:
         return [argument.descriptor for argument in self.arguments]

@@ -2,8 +2,9 @@
 
 use serde::Deserialize;
 
+use super::records::Form;
 use crate::component::{
-    Cause, Choice, Dependency, ExpressionScope, Input, PropertySpec, Relationship, RelationshipSpec, Spec,
+    Choice, Dependency, ExpressionScope, Input, PropertySpec, Relationship, RelationshipSpec, Spec,
 };
 use crate::flowfile::Text;
 
@@ -36,15 +37,6 @@ impl Declaration {
             ..Spec::default()
         }
     }
-
-    pub fn check_supported(&self) -> Result<(), Cause> {
-        match self.kind.as_str() {
-            "RecordTransform" => {
-                Err(Cause::unsupported("Headrace does not run RecordTransform processors", "use a FlowFileTransform"))
-            }
-            _ => Ok(()),
-        }
-    }
 }
 
 /// What an instance says.
@@ -62,6 +54,11 @@ pub struct Manner {
     pub batch_size: Option<usize>,
     /// Its state commits with its FlowFiles, so its calls cannot overlap.
     pub stateful: bool,
+    /// It is given records, and not FlowFiles.
+    pub records: Option<Form>,
+    /// It is given the queue, and a session to work on it with.
+    #[serde(default)]
+    pub script: bool,
 }
 
 #[derive(Deserialize)]

@@ -13,7 +13,8 @@ use parking_lot::Mutex;
 use super::description::Manner;
 use super::instance::{Failure, Instance, Receipt};
 use super::process::Lost;
-use super::protocol::{Outcome, Settings};
+use super::protocol::{Call, Outcome, Settings};
+use super::script::Ledger;
 use super::transport::Transport;
 use crate::component::{Error, Level, Result, StateMap};
 use crate::flowfile::{FILENAME, FlowFile};
@@ -40,11 +41,14 @@ pub struct Done {
     pub outcomes: Vec<Outcome>,
     pub state: Option<StateMap>,
     pub receipts: Vec<Receipt>,
+    pub ledger: Option<Ledger>,
 }
 
 /// One trigger's FlowFiles, which its lanes claim a chunk at a time.
 struct Job<'a> {
     files: &'a [FlowFile],
+    /// A call that takes the place of a trigger, and has one outcome for all the FlowFiles.
+    together: Option<Call<'a>>,
     lanes: usize,
     began: Instant,
     claimed: Mutex<usize>,
@@ -78,7 +82,7 @@ impl Dispatcher {
     /// Works through the FlowFiles, or through as many of the first ones as there is time for.
     pub fn run(&self, files: &[FlowFile], state: Option<StateMap>) -> Result<Done> {
         let lanes = self.lanes().min(files.len());
-        let job = Job { files, lanes, began: Instant::now(), claimed: Mutex::new(0), failed: AtomicBool::new(false) };
+        let job = Job::new(files, None, lanes);
         let interpreters = self.instance.python_type.transport.interpreters();
         let lane = |number, state| Lane { dispatcher: self, job: &job, slot: number % interpreters, state };
         if self.manner.source {
@@ -98,6 +102,17 @@ impl Dispatcher {
         let chunks: Vec<_> = rest.into_iter().chain(given_up).collect::<Result<_>>()?;
         let in_order: BTreeMap<_, _> = chunks.into_iter().flatten().collect();
         Ok(in_order.into_values().reduce(Done::followed_by).unwrap_or_default())
+    }
+
+    /// Makes one call with all the FlowFiles.
+    pub fn run_together(&self, files: &[FlowFile], call: Call) -> Result<Done> {
+        Lane { dispatcher: self, job: &Job::new(files, Some(call), 1), slot: 0, state: None }.isolate(files)
+    }
+}
+
+impl<'a> Job<'a> {
+    fn new(files: &'a [FlowFile], together: Option<Call<'a>>, lanes: usize) -> Self {
+        Self { files, together, lanes, began: Instant::now(), claimed: Mutex::new(0), failed: AtomicBool::new(false) }
     }
 }
 
@@ -152,8 +167,10 @@ impl Lane<'_> {
                 Attempt::Crashed(how) => last = how,
             }
         }
-        let name = file.first().map(|file| format!(" on FlowFile {:?}", file.get(FILENAME).unwrap_or_default()));
-        let name = name.unwrap_or_default();
+        let name = match file {
+            [file] => format!(" on FlowFile {:?}", file.get(FILENAME).unwrap_or_default()),
+            _ => String::new(),
+        };
         Err(Error::Outside(format!("its worker process died {MOST_CRASHES} times in a row{name} ({last})")))
     }
 
@@ -171,7 +188,8 @@ impl Lane<'_> {
         }
 
         let began = Instant::now();
-        let (triggered, outcomes) = match instance.trigger(self.slot, settings, self.state.as_ref(), files) {
+        let call = self.job.together.unwrap_or(Call::Trigger { state: self.state.as_ref() });
+        let (triggered, outcomes) = match instance.trigger(self.slot, settings, call, files) {
             Err(Failure::Lost(Lost::Died(_))) if is_unwanted() => return Err(Error::Cancelled),
             Err(Failure::Lost(Lost::Died(how))) => {
                 context.log(Level::Warn, format_args!("its worker process died ({how})"));
@@ -185,7 +203,7 @@ impl Lane<'_> {
             }
             other => other?,
         };
-        if outcomes.len() != files.len().max(1) {
+        if self.job.together.is_none() && outcomes.len() != files.len().max(1) {
             return Err(Error::Contract(format!("it gave {} outcomes for {} FlowFiles", outcomes.len(), files.len())));
         }
         let fitting = CHUNK_TIME.div_duration_f64(began.elapsed()) * files.len() as f64;
@@ -195,6 +213,6 @@ impl Lane<'_> {
             self.state.clone_from(&triggered.state);
         }
         let receipts = triggered.receipt.into_iter().map(|number| instance.receipt(self.slot, number)).collect();
-        Ok(Attempt::Answered(Done { outcomes, state: triggered.state, receipts }))
+        Ok(Attempt::Answered(Done { outcomes, state: triggered.state, receipts, ledger: triggered.ledger }))
     }
 }

@@ -7,16 +7,24 @@ use serde::Deserialize;
 
 use super::PythonType;
 use super::description::{Description, Way};
+use super::dispatch::Dispatcher;
 use super::instance::Instance;
 use super::protocol::{Call, Objection, Settings};
-use super::proxy::Proxy;
+use super::proxy::{Proxy, Subject};
+use super::records::Records;
+use super::script::Script;
+use super::services;
 use super::transport::Transport;
+use crate::component::records::RecordIo;
 use crate::component::{
-    Cause, Config, Configuration, Context, ExpressionScope, Factory, Processor, PropertySpec, Relationship, Setting,
-    Spec,
+    Cause, Config, Configuration, Context, ExpressionScope, Factory, Field, Processor, PropertySpec, Relationship,
+    Setting, Spec, group,
 };
 use crate::expression::{Expression, parameter_references};
 use crate::flowfile::Text;
+
+/// The keys of [`RecordIo`], whose services stay in the engine.
+const RECORD_IO: [&str; 2] = ["Record Reader", "Record Writer"];
 
 pub struct PythonFactory(Arc<Instance>);
 
@@ -32,8 +40,18 @@ impl PythonFactory {
     }
 
     fn describe(&self, configuration: &Configuration) -> Result<Description, Cause> {
-        self.0.python_type.declaration.check_supported()?;
         Ok(self.0.ask(Call::Describe { keys: &configuration.properties.keys().collect::<Vec<_>>() })?)
+    }
+
+    /// Reads one property, and puts the service that it names within the processor's reach.
+    fn value(&self, property: &PropertySpec, config: &mut Config) -> Option<Option<Text>> {
+        let text = config.read::<Written>(property)?.map(|written| written.0);
+        if let (Some(interface), Some(text)) = (&property.service, &text) {
+            let service = services::open(interface, text, property, config);
+            let service = config.accept(Some(&property.name), service)?;
+            self.0.site.services.lock().insert(property.name.clone(), service);
+        }
+        Some(text)
     }
 }
 
@@ -48,11 +66,18 @@ impl Factory for PythonFactory {
         let description = self.describe(config.configuration());
         let description = config.accept(None, description)?;
         let manner = description.manner;
-        let (mut values, mut complete) = (IndexMap::new(), true);
+        let subject = match manner.records {
+            Some(form) => RecordIo::read(&group(), config).map(|io| Subject::Records(Records { io, form })),
+            None if manner.script => Some(Subject::Session(Script::default())),
+            None => Some(Subject::FlowFiles),
+        };
+        let (mut values, mut complete) = (IndexMap::new(), subject.is_some());
         for property in description.into_spec(&self.0.python_type.declaration).properties {
-            if config.is_active(&property) {
-                match config.read::<Written>(&property) {
-                    Some(value) => _ = values.insert(property.name, value.map(|written| written.0)),
+            if manner.records.is_some() && RECORD_IO.contains(&property.name.as_str()) {
+                values.insert(property.name.clone(), config.written(&property.name).cloned());
+            } else if config.is_active(&property) {
+                match self.value(&property, config) {
+                    Some(value) => _ = values.insert(property.name, value),
                     None => complete = false,
                 }
             }
@@ -65,7 +90,7 @@ impl Factory for PythonFactory {
             config.report(objection.property.take().as_deref(), objection.into());
         }
         let relationships = relationships.into_iter().map(|way| Relationship::named(way.name)).collect();
-        Some(Box::new(Proxy::new(self.0.clone(), settings, manner, relationships)))
+        Some(Box::new(Proxy::new(Dispatcher::new(self.0.clone(), settings, manner), subject?, relationships)))
     }
 
     fn needs_caller_thread(&self) -> bool {
@@ -95,10 +120,6 @@ impl Setting for Written {
     fn describe(_: &mut PropertySpec) {}
 
     fn compile(text: &str, property: &PropertySpec, config: &Config) -> Result<Self, Cause> {
-        if property.service.is_some() {
-            let problem = "Headrace does not hand controller services to Python processors";
-            return Err(Cause::unsupported(problem, "unset the property, or do that work in another processor"));
-        }
         let value = config.bindings().substitute(text)?;
         if !property.choices.is_empty() && !property.choices.iter().any(|choice| choice.value == value) {
             return Err(Cause::NotAChoice { value: value.into(), choices: property.choices.clone() });

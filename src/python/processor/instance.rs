@@ -1,7 +1,7 @@
 //! One Python processor in a flow: how it is described, validated, started, stopped and removed.
 
 use std::io;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -14,7 +14,7 @@ use super::patience::{Patience, repeat_interrupt};
 use super::process::{Lost, Process};
 use super::protocol::{Answer, Call, Exception, LEVELS, Objection, Outcome, Reply, Request, Settings, Site, Triggered};
 use super::transport::Transport;
-use crate::component::{Cause, Context, Error, Level, StateMap};
+use crate::component::{Cause, Context, Error, Level};
 use crate::flowfile::FlowFile;
 
 pub struct Instance {
@@ -39,7 +39,7 @@ impl Instance {
     pub fn new(python_type: Arc<PythonType>, context: &Arc<Context>) -> Self {
         static NUMBERS: AtomicU64 = AtomicU64::new(0);
         let number = NUMBERS.fetch_add(1, Ordering::Relaxed);
-        let site = Arc::new(Site { context: context.clone(), backed_off: AtomicBool::new(false) });
+        let site = Arc::new(Site::new(context.clone()));
         if let Transport::Workers(workers) = &python_type.transport {
             workers.sites.lock().insert(number, site.clone());
         }
@@ -72,11 +72,11 @@ impl Instance {
         &self,
         slot: usize,
         settings: &Settings,
-        state: Option<&StateMap>,
+        call: Call,
         files: &[FlowFile],
     ) -> Result<(Triggered, Vec<Outcome>), Failure> {
         let process = self.scheduled(slot, settings)?;
-        self.send(process.as_deref(), Call::Trigger { state }, files)
+        self.send(process.as_deref(), call, files)
     }
 
     /// Call it straight after the trigger that gave the number.

@@ -13,6 +13,9 @@ mod patience;
 mod process;
 mod protocol;
 mod proxy;
+mod records;
+mod script;
+mod services;
 mod transport;
 mod wire;
 
@@ -136,7 +139,6 @@ impl PythonExtensions {
         unpacked: Option<Arc<Scratch>>,
     ) -> Result<Arc<PythonType>, Cause> {
         let name = &source.declaration.name.clone();
-        source.declaration.check_supported()?;
         if !install || self.options.host_environment {
             source.requirements.clear();
         }

@@ -9,9 +9,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use indexmap::IndexMap;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
 
-use crate::component::{Cause, Context, Level, ProblemKind, StateMap, StateScope};
+use super::script::Ledger;
+use super::services::Offer;
+use crate::component::{Cause, Context, Error, Level, ProblemKind, StateMap, StateScope};
 use crate::flowfile::{Content, Text};
 
 /// The levels, in the order that gives their numbers.
@@ -47,6 +51,12 @@ pub enum Call<'a> {
     },
     Trigger {
         state: Option<&'a StateMap>,
+    },
+    /// Runs a script up to this often.
+    Run {
+        runs: usize,
+        local: &'a StateMap,
+        cluster: &'a StateMap,
     },
     Settle {
         receipt: u64,
@@ -109,6 +119,7 @@ pub struct Triggered {
     pub state: Option<StateMap>,
     /// Present if the processor wants to hear whether its outputs were committed.
     pub receipt: Option<u64>,
+    pub ledger: Option<Ledger>,
 }
 
 /// What became of one FlowFile, or of one call of a source.
@@ -140,37 +151,48 @@ pub enum Upcall {
     BackOff,
     GetState { cluster: bool },
     SetState { cluster: bool, state: StateMap, if_written: Option<u64> },
+    Service { property: Text, method: String, arguments: Vec<Json> },
 }
 
 impl Upcall {
     pub fn is_answered(&self) -> bool {
-        matches!(self, Self::GetState { .. } | Self::SetState { .. })
+        matches!(self, Self::GetState { .. } | Self::SetState { .. } | Self::Service { .. })
     }
 }
-
-/// A state, and how often it has been written.
-pub type Versioned = (StateMap, u64);
 
 /// An instance's place in its flow, where its upcalls end.
 pub struct Site {
     pub context: Arc<Context>,
     pub backed_off: AtomicBool,
+    /// The controller services that its properties name.
+    pub services: Mutex<HashMap<Text, Arc<dyn Offer>>>,
 }
 
 impl Site {
-    pub fn answer(&self, upcall: Upcall) -> Versioned {
+    pub fn new(context: Arc<Context>) -> Self {
+        Self { context, backed_off: AtomicBool::new(false), services: Mutex::default() }
+    }
+
+    /// The answer is null only if the upcall [takes none](Upcall::is_answered).
+    pub fn answer(&self, upcall: Upcall) -> Json {
         let scope = |cluster| if cluster { StateScope::Cluster } else { StateScope::Local };
         match upcall {
             Upcall::Log { level, message } => self.context.log(*LEVELS.get(level).unwrap_or(&Level::Error), message),
             Upcall::BackOff => self.backed_off.store(true, Ordering::Relaxed),
             Upcall::SetState { cluster, state, if_written } => {
-                self.context.state().replace(scope(cluster), if_written, state);
+                return self.context.state().replace(scope(cluster), if_written, state).into();
             }
             Upcall::GetState { cluster } => {
                 let (state, writes) = self.context.state().versioned(scope(cluster));
-                return (StateMap::clone(&state), writes);
+                return json!([*state, writes]);
+            }
+            Upcall::Service { property, method, arguments } => {
+                let service = self.services.lock().get(&property).cloned();
+                let service = service.ok_or_else(|| Error::data(format_args!("{property:?} names no service")));
+                let answer = service.and_then(|service| service.call(&method, &arguments));
+                return json!(answer.map_err(|error| self.context.redact(error.to_string())));
             }
         }
-        Versioned::default()
+        Json::Null
     }
 }

@@ -1,32 +1,39 @@
 //! A Python processor as the engine sees it: it takes FlowFiles, and routes them by their outcomes.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use super::description::Manner;
 use super::dispatch::Dispatcher;
-use super::instance::Instance;
-use super::protocol::{Outcome, Output, Settings};
+use super::protocol::{Exception, Outcome, Output};
+use super::records::Records;
+use super::script::Script;
 use crate::component::{Context, Level, Processor, Relationship, Result, Session, StateMap, StateScope};
 use crate::flowfile::{Content, FILENAME, FlowFile};
 
 const FAILURE: Relationship = Relationship::fixed("failure");
-const ORIGINAL: Relationship = Relationship::fixed("original");
+pub const ORIGINAL: Relationship = Relationship::fixed("original");
 
 /// The most FlowFiles in one trigger.
-const MOST_FILES: usize = 256;
+pub const MOST_FILES: usize = 256;
 /// A trigger takes no more FlowFiles once their content adds up to this.
 const MOST_BYTES: u64 = 64 << 20;
 
 pub struct Proxy {
     dispatcher: Dispatcher,
+    subject: Subject,
     relationships: Vec<Relationship>,
     started: bool,
 }
 
+/// What the processor works on.
+pub enum Subject {
+    FlowFiles,
+    Records(Records),
+    Session(Script),
+}
+
 impl Proxy {
-    pub fn new(instance: Arc<Instance>, settings: Settings, manner: Manner, relationships: Vec<Relationship>) -> Self {
-        Self { dispatcher: Dispatcher::new(instance, settings, manner), relationships, started: false }
+    pub fn new(dispatcher: Dispatcher, subject: Subject, relationships: Vec<Relationship>) -> Self {
+        Self { dispatcher, subject, relationships, started: false }
     }
 
     fn take(&self, session: &mut Session) -> Vec<FlowFile> {
@@ -63,15 +70,30 @@ impl Processor for Proxy {
     }
 
     fn trigger(&self, session: &mut Session) -> Result<()> {
-        let Dispatcher { instance, manner, .. } = &self.dispatcher;
+        match &self.subject {
+            Subject::FlowFiles => self.transform(session)?,
+            Subject::Records(records) => records.trigger(&self.dispatcher, session)?,
+            Subject::Session(script) => script.trigger(&self.dispatcher, session)?,
+        }
+        if self.dispatcher.instance.site.backed_off.swap(false, Ordering::Relaxed) {
+            session.back_off();
+        }
+        Ok(())
+    }
+
+    fn stop(&mut self, _context: &Context) {
+        self.halt();
+    }
+}
+
+impl Proxy {
+    fn transform(&self, session: &mut Session) -> Result<()> {
+        let manner = &self.dispatcher.manner;
         let files = if manner.source { Vec::new() } else { self.take(session) };
         if files.is_empty() && !manner.source {
             return Ok(());
         }
-        for file in files.iter().filter(|file| file.content().as_file().is_some()) {
-            // Only this side knows what a borrowed file was like, and so whether it has changed.
-            file.content().reader()?;
-        }
+        check_unchanged(&files)?;
 
         let state = manner.stateful.then(|| StateMap::clone(&session.state(StateScope::Local)));
         let done = self.dispatcher.run(&files, state)?;
@@ -90,14 +112,7 @@ impl Processor for Proxy {
         for receipt in done.receipts {
             session.on_commit(move || receipt.commit());
         }
-        if instance.site.backed_off.swap(false, Ordering::Relaxed) {
-            session.back_off();
-        }
         Ok(())
-    }
-
-    fn stop(&mut self, _context: &Context) {
-        self.halt();
     }
 }
 
@@ -110,11 +125,7 @@ impl Drop for Proxy {
 /// Only a shipped type can be without `original`.
 fn route(session: &mut Session, mut file: FlowFile, outcome: Outcome, has_original: bool) {
     match outcome {
-        Outcome::Raised { traceback, exception } => {
-            let message = format_args!("FlowFile {:?}: {traceback}", file.get(FILENAME).unwrap_or_default());
-            session.context().log_about(Level::Error, message, Some(file.uuid()), exception);
-            session.route(file, FAILURE);
-        }
+        Outcome::Raised { traceback, exception } => fail(session, file, &traceback, exception),
         Outcome::Done(outputs) => match <[Output; 1]>::try_from(outputs) {
             Ok([output]) if !has_original || output.relationship == FAILURE.name() => emit(session, file, output),
             Ok([output]) => {
@@ -129,6 +140,18 @@ fn route(session: &mut Session, mut file: FlowFile, outcome: Outcome, has_origin
             }
         },
     }
+}
+
+/// Only this side knows what a borrowed file was like, and so whether it has changed.
+pub fn check_unchanged(files: &[FlowFile]) -> Result<()> {
+    let mut borrowed = files.iter().map(FlowFile::content).filter(|content| content.as_file().is_some());
+    Ok(borrowed.try_for_each(|content| content.reader().map(drop))?)
+}
+
+pub fn fail(session: &mut Session, file: FlowFile, traceback: &str, exception: Exception) {
+    let message = format_args!("FlowFile {:?}: {traceback}", file.get(FILENAME).unwrap_or_default());
+    session.context().log_about(Level::Error, message, Some(file.uuid()), exception);
+    session.route(file, FAILURE);
 }
 
 fn create(session: &mut Session, outcome: Outcome) {

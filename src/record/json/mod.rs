@@ -7,7 +7,7 @@ mod source;
 mod writer;
 
 pub use decode::Decoder;
-pub use reader::{JsonReader, infer};
+pub use reader::{JsonReader, SelfTypedReader, infer};
 pub use source::{Objects, Reading};
 pub(super) use writer::compact;
 pub use writer::{JsonWriter, Nulls, Writing};

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::source::{Step, open, token};
 use super::{Decoder, Objects, Reading};
-use crate::flowfile::Text;
+use crate::flowfile::{Content, Text};
 use crate::json::Reader;
 use crate::record::{
-    DataType, Formats, Inference, Input, Record, RecordReader, Result, Schema, Shape, Warning, doubt_date,
+    DataType, Formats, Inference, Input, ReadOptions, Record, RecordReader, Result, Schema, Shape, Warning, doubt_date,
 };
 
 pub struct JsonReader {
@@ -33,6 +33,47 @@ impl RecordReader for JsonReader {
 
     fn read(&mut self, record: &mut Record) -> Result<bool> {
         Ok(self.objects.next(|reader| self.decoder.read(reader, &self.schema, record))?.is_some())
+    }
+}
+
+/// Reads each record under a schema that is inferred from it alone.
+pub struct SelfTypedReader {
+    reader: JsonReader,
+    /// What the reader's schema was made from. Records of one shape share it.
+    latest: Inference,
+}
+
+impl SelfTypedReader {
+    pub fn new(content: &Content, reading: &Reading) -> Result<Self> {
+        let options = ReadOptions { coerce: false, drop_unknown: false };
+        let input = Input { content: content.clone(), options, ..Input::default() };
+        Ok(Self { reader: JsonReader::new(input, reading, Schema::empty())?, latest: Inference::default() })
+    }
+}
+
+impl RecordReader for SelfTypedReader {
+    /// That of the latest record.
+    fn schema(&self) -> &Arc<Schema> {
+        &self.reader.schema
+    }
+
+    fn read(&mut self, record: &mut Record) -> Result<bool> {
+        let Self { reader: JsonReader { objects, schema, decoder }, latest } = self;
+        let found = objects.next(|reader| {
+            let (mut ahead, mut inference) = (reader.clone(), Inference::default());
+            if let Err(stop) =
+                (Observer { formats: Formats::none(), doubtful: None }).record(&mut ahead, &mut inference)
+            {
+                // The position tells a record that is cut short from one that is malformed.
+                *reader = ahead;
+                return Err(stop);
+            }
+            if inference != *latest {
+                (*schema, *latest) = (inference.schema(), inference);
+            }
+            decoder.read(reader, schema, record)
+        });
+        Ok(found?.is_some())
     }
 }
 

@@ -187,6 +187,12 @@ impl Writing {
             (array, DataType::Array(element)) => {
                 self.array(array, out, |item, out| self.value(item, &element.data_type, level, out))
             }
+            (value @ (Value::Timestamp(_) | Value::Date(_) | Value::Time(_)), _)
+                if self.formats.pattern(&value.data_type()).is_none() =>
+            {
+                out.push_str(itoa::Buffer::new().format(value.epoch_millis().unwrap_or_default()));
+                Ok(())
+            }
             (value, _) => self.raw(value, level, out),
         }
     }
@@ -199,7 +205,7 @@ impl Writing {
         self.object(members, level, out, |value, out| self.raw(value, level + 1, out))
     }
 
-    /// Writes a value as the kind that it is.
+    /// Writes a value as the kind that it is. Here a date is a string even if it has no format.
     fn raw(&self, value: &Value, level: usize, out: &mut String) -> Result<()> {
         match value {
             Value::Record(record) => return self.raw_record(record, record.schema(), level, out),
@@ -209,10 +215,9 @@ impl Writing {
             Value::Array(_) | Value::Bytes(_) => return self.array(value, out, |item, out| self.raw(item, level, out)),
             Value::String(text) => self.style().string(text, out),
             Value::Uuid(_) | Value::Char(_) => self.style().string(&value.to_string(), out),
-            Value::Timestamp(_) | Value::Date(_) | Value::Time(_) => match self.formats.pattern(&value.data_type()) {
-                Some(_) => self.style().string(&value.to_text(&self.formats), out),
-                None => out.push_str(itoa::Buffer::new().format(value.epoch_millis().unwrap_or_default())),
-            },
+            Value::Timestamp(_) | Value::Date(_) | Value::Time(_) => {
+                self.style().string(&value.to_text(&self.formats), out);
+            }
             Value::Float(_) | Value::Double(_) | Value::Decimal(_) => return self.fraction(value, out),
             _ => value.push_to(out),
         }

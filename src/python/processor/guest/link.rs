@@ -1,15 +1,17 @@
-//! An instance's way back to the engine, for its log and its state.
+//! An instance's way back to the engine, for its log, its state and its services.
 
 use std::cell::RefCell;
 use std::io::{self, Write};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use serde_json::Value as Json;
 
 use super::channel::Channel;
 use crate::component::StateMap;
-use crate::python::processor::protocol::{Site, Upcall, Versioned};
+use crate::python::processor::protocol::{Site, Upcall};
 use crate::python::processor::wire::Message;
 
 thread_local! {
@@ -34,7 +36,7 @@ impl Link {
         Self(Route::Remote { instance, uplink })
     }
 
-    fn send(&self, py: Python<'_>, upcall: Upcall) -> PyResult<Versioned> {
+    fn send(&self, py: Python<'_>, upcall: Upcall) -> PyResult<Json> {
         Ok(py.detach(|| match &self.0 {
             Route::Here(site) => Ok(site.answer(upcall)),
             Route::Remote { instance, uplink } => uplink.send(*instance, &upcall).inspect_err(|_| {
@@ -57,7 +59,7 @@ impl Uplink {
         Self { channel, turn: Mutex::default() }
     }
 
-    fn send(&self, instance: u64, upcall: &Upcall) -> io::Result<Versioned> {
+    fn send(&self, instance: u64, upcall: &Upcall) -> io::Result<Json> {
         if let Some(connection) = SERVING.with_borrow(Clone::clone) {
             return exchange(&connection, instance, upcall);
         }
@@ -68,10 +70,10 @@ impl Uplink {
     }
 }
 
-fn exchange(engine: &Channel, instance: u64, upcall: &Upcall) -> io::Result<Versioned> {
+fn exchange(engine: &Channel, instance: u64, upcall: &Upcall) -> io::Result<Json> {
     engine.send(|encoder| encoder.upcall(instance, upcall))?;
     if !upcall.is_answered() {
-        return Ok(Versioned::default());
+        return Ok(Json::Null);
     }
     let answer = match engine.decoder().message()? {
         Message::Answer(answer) => serde_json::from_str(&answer)?,
@@ -90,11 +92,26 @@ impl Link {
         self.send(py, Upcall::BackOff).map(drop)
     }
 
-    fn get_state(&self, py: Python<'_>, cluster: bool) -> PyResult<Versioned> {
-        self.send(py, Upcall::GetState { cluster })
+    /// The state, and how often it has been written.
+    fn get_state<'py>(&self, py: Python<'py>, cluster: bool) -> PyResult<Bound<'py, PyAny>> {
+        Ok(pythonize::pythonize(py, &self.send(py, Upcall::GetState { cluster })?)?)
     }
 
-    fn set_state(&self, py: Python<'_>, cluster: bool, state: StateMap, if_written: Option<u64>) -> PyResult<()> {
-        self.send(py, Upcall::SetState { cluster, state, if_written }).map(drop)
+    fn set_state(&self, py: Python<'_>, cluster: bool, state: StateMap, if_written: Option<u64>) -> PyResult<bool> {
+        Ok(self.send(py, Upcall::SetState { cluster, state, if_written })? == true)
+    }
+
+    /// Calls the service that a property names. The arguments are a JSON array.
+    fn call_service<'py>(
+        &self,
+        py: Python<'py>,
+        property: &str,
+        method: String,
+        arguments: &str,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let arguments = serde_json::from_str(arguments).map_err(io::Error::from)?;
+        let answer = self.send(py, Upcall::Service { property: property.into(), method, arguments })?;
+        let answer: Result<Json, String> = serde_json::from_value(answer).map_err(io::Error::from)?;
+        Ok(pythonize::pythonize(py, &answer.map_err(PyRuntimeError::new_err)?)?)
     }
 }

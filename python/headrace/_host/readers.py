@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from headrace._host.java import JavaIterator
 
@@ -11,7 +11,7 @@ class BufferedReader:
     """Reads UTF-8 text. As in Java, a byte that is not UTF-8 becomes U+FFFD."""
 
     def __init__(self, stream: BinaryIO) -> None:
-        self._text = io.TextIOWrapper(stream, encoding="utf-8", errors="replace", newline="")
+        self._text: IO[str] = io.TextIOWrapper(stream, encoding="utf-8", errors="replace", newline="")
 
     def readLine(self) -> str | None:
         """The next line without its ending, or `None` after the last."""

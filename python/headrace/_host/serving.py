@@ -2,7 +2,6 @@
 
 import atexit
 import faulthandler
-import functools
 import json
 import logging
 import os
@@ -36,10 +35,9 @@ def main() -> None:
     server = _core.Server(orders["parent"])
     _prepare_interpreter(orders)
     if orders["kind"] == "shipped":
-        from headrace._shipped import find
-        from headrace._shipped.instance import ShippedInstance
+        from headrace._shipped.instance import host_for
 
-        host = Host(orders["kind"], functools.partial(find, orders["name"]), ShippedInstance)
+        host = host_for(orders["name"])
     else:
         host = Host(orders["kind"], SourceFile(Path(orders["file"]), orders["name"], orders["in_package"]).current)
     logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[_ToFlowLog(host)])

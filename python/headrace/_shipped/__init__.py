@@ -35,6 +35,7 @@ def source(name: str) -> dict[str, Any] | None:
         "declaration": {**declaration, "shipped": found.spec()},
         "file": sys.modules[found.__module__].__file__,
         "in_package": False,
+        "alone": found.is_script,
         "requirements": list(found.requires) if at_hand is None else [],
         "path": at_hand or [],
         "api_path": [],

@@ -96,6 +96,8 @@ class Processor:
     relationships: ClassVar[Mapping[str, str]]
     writes: ClassVar[Mapping[str, str]] = {}
     is_source: ClassVar[bool] = False
+    is_script: ClassVar[bool] = False
+    """It runs its user's code on a session, with or without input, in a worker of its own."""
     keeps: ClassVar[str | None] = None
     """What the type keeps in `state`, if anything."""
 
@@ -143,7 +145,7 @@ class Processor:
             "former_classes": list(cls.formerly),
             "bundle": cls.bundle,
             "description": inspect.getdoc(cls),
-            "input": "forbidden" if cls.is_source else "required",
+            "input": "forbidden" if cls.is_source else "allowed" if cls.is_script else "required",
             "properties": fixed + [each.spec("(any name)", each.description) for each in cls.declared(Dynamic)],
             "ignored_keys": list(cls.ignores),
             "relationships": [

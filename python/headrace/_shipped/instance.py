@@ -10,8 +10,10 @@ from headrace._core import Batch, FlowFile
 from headrace._host import description
 from headrace._host.context import JavaContext
 from headrace._host.functions import Callback, _Made, _outputs
+from headrace._host.host import Host
 from headrace._host.instance import Instance, Request
 from headrace._host.problems import Problem, explain, printable
+from headrace._shipped import find
 from headrace._shipped.api import Dynamic, Failure, Processor, Property
 from nifiapi.properties import ExpressionLanguageScope, PropertyDependency, PropertyDescriptor
 
@@ -98,6 +100,15 @@ class ShippedInstance(Instance):
         taken = {*fixed, *self._type.ignores, *(key for each in fixed.values() for key in each.formerly)}
         named = {key: each for each in self._type.declared(Dynamic) for key in keys if key not in taken}
         return {key: _descriptor(key, each) for key, each in {**fixed, **named}.items()}
+
+
+def host_for(name: str) -> Host:
+    found = find(name)
+    if found and found.is_script:
+        from headrace._shipped.script._instance import ScriptInstance
+
+        return Host("shipped", lambda: found, ScriptInstance)
+    return Host("shipped", lambda: found, ShippedInstance)
 
 
 def _call(processor: Processor, file: FlowFile | None) -> list[_Made]:

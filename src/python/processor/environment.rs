@@ -20,6 +20,9 @@ pub struct Source {
     pub declaration: Declaration,
     pub file: PathBuf,
     in_package: bool,
+    /// Each instance has workers of its own.
+    #[serde(default)]
+    pub alone: bool,
     /// The installer's arguments.
     pub requirements: Vec<String>,
     path: Vec<String>,

@@ -149,11 +149,13 @@ impl PythonExtensions {
         if let Some(shared) = in_use.get(&key).and_then(Weak::upgrade) {
             return Ok(shared);
         }
-        let declaration = source.declaration.clone();
+        let (declaration, alone) = (source.declaration.clone(), source.alone);
         let environment = Environment::create(source, self.options.host_environment, unpacked)?;
         let processes = self.options.processes.get(name).map_or(1, |&count| count.max(1));
         let opened = Arc::new(PythonType { declaration, transport: Transport::workers(environment, processes) });
-        in_use.insert(key, Arc::downgrade(&opened));
+        if !alone {
+            in_use.insert(key, Arc::downgrade(&opened));
+        }
         Ok(opened)
     }
 }

@@ -1,0 +1,1 @@
+"""ExecuteScript, and what stands in for Jython and for NiFi's Java objects."""

@@ -18,6 +18,30 @@ def test_a_flow_names_a_removed_type_by_its_old_class():
     assert output.attributes["hash.value"] == hashlib.blake2b(b"abc", digest_size=32).hexdigest()
 
 
+def test_the_caches_run_under_their_old_names():
+    def service(name, properties):
+        return processor(name.rpartition(".")[2], properties, type=f"org.apache.nifi.distributed.cache.{name}")
+
+    services = [
+        service("server.map.DistributedMapCacheServer", {"maximum-read-size": "1 MB"}),
+        service("server.DistributedSetCacheServer", {"Port": "4558"}),
+        service("client.DistributedMapCacheClientService", {"Server Hostname": "localhost"}),
+        service("client.DistributedSetCacheClientService", {"Server Hostname": "localhost", "Server Port": "4558"}),
+    ]
+    put = processor(
+        "put",
+        {
+            "Cache Entry Identifier": "one",
+            "Distributed Cache Service": "DistributedMapCacheClientService",
+            "Cache update strategy": "keeporiginal",
+        },
+        type="org.apache.nifi.processors.standard.PutDistributedMapCache",
+        autoTerminatedRelationships=["failure"],
+    )
+    with hr.Flow.load(download(chain(put, controllerServices=services))) as flow:
+        assert [output.text for output in flow.run(["first", "second"])["out"]] == ["first"]
+
+
 def test_a_value_that_the_successor_lacks_is_unsupported():
     (problem,) = flow_with("processors.standard.HashContent", {"Hash Algorithm": "WHIRLPOOL"}).validate()
     assert (problem.kind, problem.property) == ("unsupported", "Hash Algorithm")

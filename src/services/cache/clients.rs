@@ -43,7 +43,8 @@ properties! {
 
 service! {
     /// Gives processors the entries of the MapCacheServer in this process that has its port.
-    MapCacheClientService = spec(PACKAGE).bundle(BUNDLE);
+    MapCacheClientService =
+        spec(PACKAGE).bundle(BUNDLE).formerly(&format!("{PACKAGE}.DistributedMapCacheClientService"));
     provides [dyn DistributedMapCacheClient];
     properties {
         client: Client = group(),
@@ -77,7 +78,8 @@ impl DistributedMapCacheClient for MapCacheClientService {
 
 service! {
     /// Gives components the members of the SetCacheServer in this process that has its port.
-    SetCacheClientService = spec(PACKAGE).bundle(BUNDLE);
+    SetCacheClientService =
+        spec(PACKAGE).bundle(BUNDLE).formerly(&format!("{PACKAGE}.DistributedSetCacheClientService"));
     provides [dyn DistributedSetCacheClient];
     properties {
         client: Client = group(),

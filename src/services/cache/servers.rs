@@ -71,7 +71,8 @@ service! {
     /// Keeps the entries of every MapCacheClientService in this process that names its port.
     ///
     /// Unlike NiFi's, it listens on no socket, and its entries are component state.
-    MapCacheServer = Server::spec("org.apache.nifi.distributed.cache.server.map");
+    MapCacheServer = Server::spec("org.apache.nifi.distributed.cache.server.map")
+        .formerly("org.apache.nifi.distributed.cache.server.map.DistributedMapCacheServer");
     provides [];
     properties {
         server: Server = group(),
@@ -92,7 +93,8 @@ service! {
     /// Keeps the members of every SetCacheClientService in this process that names its port.
     ///
     /// Unlike NiFi's, it listens on no socket, and its members are component state.
-    SetCacheServer = Server::spec("org.apache.nifi.distributed.cache.server");
+    SetCacheServer = Server::spec("org.apache.nifi.distributed.cache.server")
+        .formerly("org.apache.nifi.distributed.cache.server.DistributedSetCacheServer");
     provides [];
     properties {
         server: Server = group(),

@@ -196,7 +196,7 @@ class Flow:
         """
         feeds = by_port(inputs)
         run = self._start(timeout, one_transaction=True, trace=trace)
-        definition, failure = self._definition(), None
+        definition = self._definition()
         progress = Progress(run, definition)
         try:
             outputs: dict[str, list[FlowFile]] = {port: [] for port in run.output_ports()}
@@ -205,15 +205,14 @@ class Flow:
                 for port, flowfile in pairs:
                     outputs[port].append(flowfile)
                 progress.update()
-        except FlowFailed as error:
-            failure = error
+        except BaseException as error:
+            report = Report(run.finish())
+            if isinstance(error, FlowFailed):
+                error.result = Result({port: [] for port in outputs}, report, definition, error.component_id)
             raise
         finally:
             progress.clear()
-            report = Report(run.finish())
-            if failure:
-                failure.result = Result({port: [] for port in outputs}, report, definition, failure.component_id)
-        return Result(outputs, report, definition)
+        return Result(outputs, Report(run.finish()), definition)
 
     def stream(
         self, inputs: Inputs = (), *, timeout: float | None = None, batch_size: int = _BATCH_SIZE

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from html.parser import HTMLParser
 
 import pytest
@@ -85,6 +86,16 @@ def test_users_text_stays_text(content):
         page = Page(shown)
         assert not page.tags.keys() & {"script", "img"}
         assert any(HOSTILE in text for text in page.texts)
+
+
+def test_a_dark_page_gets_every_colour_that_a_dark_system_gets():
+    for shown in [lines_flow(), hr.FlowFile("x")]:
+        [dark] = re.findall(r"prefers-color-scheme:dark\)\{(.*?\})\}", html := shown._repr_html_())
+        selectors = [
+            selector for rule in re.findall(r"([^{}]+)\{", dark) for selector in re.split(r",(?![^(]*\))", rule)
+        ]
+        assert selectors
+        assert all(f"html[theme=dark]) {selector}" in html for selector in selectors)
 
 
 def lines_flow():

@@ -175,7 +175,8 @@ def _tally(node: Node, number: int, group: Group, figures: Figures) -> list[Line
     connected = {name for edge in group.edges if edge.source is node for name in edge.relationships}
     # An input that is let go once it has been replaced is no output.
     routed = {name: count for name, count in tally.routed.items() if name != "original" or name in connected}
-    lines = [Line(f"{tally.taken:,} in · {sum(routed.values()):,} out · {text.duration(tally.seconds)}", NOTE, "ink")]
+    counts = f"{figures.arrived(number):,} in · {sum(routed.values()):,} out"
+    lines = [Line(f"{counts} · {text.duration(tally.seconds)}" if tally.seconds else counts, NOTE, "ink")]
     ended = [(name, count) for name, count in routed.items() if count and name not in connected]
     for name, count in sorted(ended, key=lambda it: not means_failure(it[0]))[:_MOST_ENDINGS]:
         lines += _lines(f"{count:,} ended at {name}", NOTE, "bad" if means_failure(name) else "muted", _CARD_ROOM[1], 1)

@@ -35,16 +35,17 @@ _COLOURS = """
 def svg(group: Group, figures: Figures | None = None, *, in_page: bool = False) -> str:
     """A file's text or, `in_page`, a piece of HTML that shrinks a little to fit and then scrolls."""
     frame = stage(group, figures)
-    width, height = frame.box.width + 2, frame.box.height + 2
+    width, height = frame.box.width + 1, frame.box.height + 1
     fit = f' style="max-width:100%;min-width:{width * _SMALLEST_SCALE:.0f}px;height:auto"' if in_page else ""
     picture = [
         f'<svg xmlns="http://www.w3.org/2000/svg" class="headrace-flow" role="img" aria-label="{escape(group.name)}"'
-        f' width="{width:g}" height="{height:g}" viewBox="-1.5 -1.5 {width + 1:g} {height + 1:g}"{fit}>',
+        f' width="{width:g}" height="{height:g}" viewBox="-0.5 -0.5 {width:g} {height:g}"{fit}>',
         theme.style(".headrace-flow", _SHAPES, _COLOURS, in_page=in_page),
         *_frame(frame, 0),
         "</svg>\n",
     ]
-    return '<div style="overflow-x:auto">' + "\n".join(picture) + "</div>" if in_page else "\n".join(picture)
+    text = "\n".join(picture)
+    return f'<div class="{theme.NO_MATHS}" style="overflow-x:auto">{text}</div>' if in_page else text
 
 
 def _frame(frame: Frame, depth: int) -> Iterator[str]:

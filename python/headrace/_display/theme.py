@@ -36,6 +36,9 @@ _DARK = {
 _LIGHT_PAGES = ":is([data-jp-theme-light=true],.vscode-light,html[theme=light])"
 _DARK_PAGES = ":is([data-jp-theme-light=false],.vscode-dark,html[theme=dark])"
 
+NO_MATHS = "tex2jax_ignore mathjax_ignore"
+"""The classes that keep MathJax, versions 2 and 3, from typesetting what stands between dollar signs."""
+
 
 def style(root: str, shapes: str, colours: str, *, in_page: bool) -> str:
     """A style element. In the rules, `&` stands for the selector `root`, and `$name` for a colour."""

@@ -140,6 +140,18 @@ def test_deep_nesting_is_refused(nested):
     assert "nests more than" in problems(f"SELECT {nested}1")[0].message
 
 
+def test_pivot_is_not_taken_for_an_alias():
+    (problem,) = problems("SELECT * FROM FLOWFILE PIVOT (SUM(qty) FOR city IN ('Faro'))")
+    assert (problem.kind, "PIVOT is not supported" in problem.message) == ("unsupported", True)
+
+
+def test_a_table_may_be_as_wide_as_the_limit(caplog):
+    widest = {f"c{number}": number for number in range(1999)}
+    assert ask("SELECT * FROM FLOWFILE", content=json.dumps(widest)).json() == [widest]
+    assert ask("SELECT * FROM FLOWFILE", content=json.dumps({**widest, "more": 0})) is None
+    assert "more than 1999 columns" in caplog.text
+
+
 def test_one_query_serves_flowfiles_of_different_schemas():
     tables = [[{"a": 1}], [{"b": "x", "a": 2.5}], [{"a": 3}], [{"b": "y"}], [{"a": 4}]]
     with runner_for("SELECT a FROM FLOWFILE") as runner:

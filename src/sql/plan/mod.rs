@@ -21,6 +21,8 @@ use crate::record::{Schema, Value};
 
 /// The most bytes of one expression. Some forms repeat their operands, which nesting would compound.
 const MAX_SIZE: usize = 1 << 20;
+/// SQLite's limit on a table's columns, less the one that the engine adds.
+const MAX_FIELDS: usize = 1999;
 
 /// A statement and all that it refers to: the parameters `?1`…, the functions `f0`…, and the tables `source0`… and
 /// `elements0`….
@@ -113,6 +115,9 @@ struct Planner {
 
 impl Plan {
     pub fn new(query: &Query, schemas: Vec<(&'static str, Arc<Schema>)>) -> Result<Self> {
+        if schemas.iter().any(|(_, schema)| schema.fields().len() > MAX_FIELDS) {
+            return Err(Error::unsupported(format_args!("a table of more than {MAX_FIELDS} columns")));
+        }
         let mut planner = Planner { plan: Self { schemas, ..Self::default() }, ..Planner::default() };
         let Relation { sql, columns } = planner.query(query)?;
         // A source is a stream. To go through it again, or to index it, SQLite keeps the columns that are used.

@@ -140,6 +140,9 @@ impl Parser<'_> {
         } else {
             Table::Named(self.name()?)
         };
+        if let Some(word) = self.eat_any(&["PIVOT", "UNPIVOT"]) {
+            return Err(Error::unsupported(word));
+        }
         let alias = match (self.alias()?, &table) {
             (Some(name), _) => Alias { name, columns: self.column_names()? },
             (None, Table::Named(name)) => Alias { name: name.clone(), columns: Vec::new() },

@@ -115,11 +115,11 @@ def csv_dialect(text: str, format: str) -> dict[str, Any]:
 
 def _csv_frame(content: bytes, format: str) -> "DataFrame":
     pandas, text = _pandas(), content.decode("utf-8-sig")
-    only_empty_is_missing = {"keep_default_na": False, "na_values": [""]}
-    frame: DataFrame = pandas.read_csv(io.StringIO(text), **csv_dialect(text, format), **only_empty_is_missing)
-    advice = "read it with pandas.read_csv(flowfile.open(), ...)"
-    if len(frame.columns) == 1 and (separator := re.search("[;|\t]", frame.columns[0])):
+    dialect, advice = csv_dialect(text, format), "read it with pandas.read_csv(flowfile.open(), ...)"
+    header = text.partition("\n")[0]
+    if dialect["delimiter"] not in header and (separator := re.search("[,;|\t]", header)):
         raise ValueError(f"its fields are separated by {separator[0]!r}; {advice}")
+    frame: DataFrame = pandas.read_csv(io.StringIO(text), keep_default_na=False, na_values=[""], **dialect)
     if not frame.index.equals(pandas.RangeIndex(len(frame))):
         raise ValueError(f"its rows have more fields than its first line; {advice}")
     return frame

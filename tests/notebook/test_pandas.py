@@ -99,7 +99,7 @@ def test_csv_from_a_spreadsheet_keeps_its_values():
     [
         ("x.txt", "just words", "not JSON or Parquet"),
         ("x.json", '{"a": 1}\n{"a"', "line 2"),
-        ("x.csv", "a;b\n1,5;2", "separated by ';'"),
+        ("x.csv", "a;b\n1;2\n1,5;2", "separated by ';'"),
         ("x.csv", "Title\na,b\n1,2", "more fields"),
         ("x.csv", b"a\n\xe9", "utf-8"),
     ],

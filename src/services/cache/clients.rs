@@ -119,3 +119,26 @@ impl DistributedSetCacheClient for SetCacheClientService {
 fn missing(server: &str, Port(port): Port) -> Error {
     Error::outside(format_args!("no {server} with port {port} is enabled in this process; add one to the flow"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::component::{ComponentRef, Configuration, Host, ServiceType};
+
+    #[test]
+    fn a_set_client_reaches_the_set_server() {
+        let host = Host::default();
+        let configure = |kind: ServiceType, (key, value): (&str, &str)| {
+            let configuration = Configuration { properties: [(key.into(), value.into())].into(), ..Default::default() };
+            kind.configure(&configuration, &Context::new(ComponentRef::of_class(kind.name, "", ""), &host)).unwrap()
+        };
+        let server = configure(servers::SetCacheServer::TYPE, ("Port", "4557"));
+        let client = configure(SetCacheClientService::TYPE, ("Server Hostname", "localhost"));
+        let set = client.interface::<dyn DistributedSetCacheClient>().unwrap();
+        server.enable().unwrap();
+        let answers = [set.add("a"), set.add("a"), set.contains("a"), set.remove("a"), set.contains("a")];
+        assert_eq!(answers.map(Result::unwrap), [true, false, true, true, false]);
+        server.disable();
+        assert!(set.contains("a").is_err());
+    }
+}

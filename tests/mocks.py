@@ -28,8 +28,16 @@ class Refusal(Exception):
 
 
 class Handler(BaseHTTPRequestHandler):
+    def read_body(self):
+        if self.headers["Transfer-Encoding"] != "chunked":
+            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = b""
+        while chunk := self.rfile.read(int(self.rfile.readline(), 16) + 2)[:-2]:
+            body += chunk
+        return body
+
     def handle_request(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = self.read_body()
         url = urlsplit(self.path)
         try:
             if body and self.headers.get_content_type() != "application/json":

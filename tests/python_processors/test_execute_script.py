@@ -80,12 +80,13 @@ def test_a_stream_callback_changes_the_flowfile_itself():
         ),
         ("o.write(','.join(IOUtils.readLines(i, StandardCharsets.UTF_8)))", "\ufffd,b".encode()),
         ("b = jarray.zeros(3, 'b'); n = i.read(b); o.write(b, 0, n); o.write(str(i.available()))", b"\xe9\r\n1"),
+        ("r = InputStreamReader(i); o.write(str([r.readLine() and r.ready() for _ in (1, 2)]))", b"[True, False]"),
         ("IOUtils.copy(i, o); o.write(i.read())", b"\xe9\r\nb\xff"),
         ("o.write(StringUtil.toBytes(StringUtil.fromBytes(IOUtils.toByteArray(i)) + u'\\u20ac'))", b"\xe9\r\nb?"),
         ("FileUtil.wrap(o).write(FileUtil.wrap(i).readlines()[1])", b"b"),
         ("[o.write('x' * 1000000) for _ in range(9)]", b"x" * 9_000_000),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_streams(script, statements, expected):
     body = f"def change(i, o): {statements}\nsession.transfer(session.write(session.get(), change), REL_SUCCESS)"
@@ -200,12 +201,12 @@ def test_python_2(script):
 
 def test_a_script_file_and_its_modules(tmp_path):
     (tmp_path / "lib/old").mkdir(parents=True)
-    (tmp_path / "lib/old/__init__.py").touch()
+    (tmp_path / "lib/old/__init__.py").write_text("from halves import HALF")
     (tmp_path / "lib/old/halves.py").write_text("from java.util import HashMap\nprint 'hi'\nHALF = 1 / 2\n")
     (tmp_path / "lib/modern.py").write_text("HALF = 1 / 2\n")
     body = """from __future__ import division
-import modern, old.halves
-text = 'é %s %s %s' % (old.halves.HALF, modern.HALF, 3 / 2)
+import modern, old
+text = 'é %s %s %s' % (old.HALF, modern.HALF, 3 / 2)
 session.transfer(session.putAttribute(session.create(), 'text', text), REL_SUCCESS)"""
     (tmp_path / "script.py").write_text(body, encoding="utf-8-sig", newline="\r\n")
     places = {"Script File": str(tmp_path / "script.py"), "Module Directory": f" {tmp_path / 'lib'} ,"}

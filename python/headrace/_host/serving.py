@@ -64,7 +64,7 @@ def _serve(connection: _core.Connection, host: Host) -> None:
 def _prepare_interpreter(orders: dict[str, Any]) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     faulthandler.enable()
-    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
     site.setquit()
     sys.path[:] = dict.fromkeys([*orders["path"], *sys.path])
     nifiapi.__path__ = pkgutil.extend_path(list(dict.fromkeys([*nifiapi.__path__, *orders["api_path"]])), "nifiapi")

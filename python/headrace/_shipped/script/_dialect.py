@@ -10,7 +10,7 @@ import math
 import operator
 import re
 import tokenize
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from types import CodeType
 from typing import Any
 
@@ -185,7 +185,7 @@ def _str(value: Any = "", *encoding: str, **options: str) -> str:
 def _modulo(left: Any, right: Any) -> Any:
     if not isinstance(left, str):
         return left % right
-    if isinstance(right, dict):
+    if isinstance(right, Mapping):
         return left % {key: _printed(value) for key, value in right.items()}
     return left % (tuple(map(_printed, right)) if isinstance(right, tuple) else (_printed(right),))
 

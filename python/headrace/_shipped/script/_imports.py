@@ -100,7 +100,19 @@ def _import(name: str, scope: Any = None, local: Any = None, fromlist: Any = (),
         return _resolve(name if fromlist else name.partition(".")[0])
     if level == 0 and name in _RENAMED:
         return importlib.import_module(_RENAMED[name])
+    # Python 2 looks in the importer's own package first.
+    if level == 0 and scope and scope.get("__package__") and _is_sibling(name, scope["__file__"]):
+        level = 1
     return builtins.__import__(name, scope, local, fromlist, level)
+
+
+def _is_sibling(module: str, file: str) -> bool:
+    place = Path(file).with_name(module.partition(".")[0])
+    return place.with_suffix(".py").is_file() or (place / "__init__.py").is_file()
+
+
+def _exists(module: str) -> bool:
+    return module in sys.modules or importlib.util.find_spec(module) is not None
 
 
 BUILTINS = _dialect.BUILTINS | {"__import__": _import}
@@ -137,7 +149,7 @@ def problems(module: ast.Module) -> Iterator[Problem]:
         if not known or (member and not hasattr(_CLASSES[known], member)):
             yield Problem("unsupported", f"it uses {path}, which needs a JVM", "use Python's own library for that")
     for root in dict.fromkeys(root for _, _, root in _imported(module.body)):
-        if _is_java(root) or root in _RENAMED or root in sys.modules or importlib.util.find_spec(root):
+        if _is_java(root) or root in _RENAMED or _exists(root):
             continue
         if root in _PYTHON_2_ONLY:
             yield Problem("unsupported", f"it imports {root}, which Python 3 lacks", "use the module that replaced it")
@@ -151,7 +163,8 @@ class _Loader(machinery.SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         source = importlib.util.decode_source(self.get_data(self.path))
         try:
-            self._is_jython = any(_is_java(root) for _, _, root in _imported(ast.parse(source).body))
+            roots = {root for _, _, root in _imported(ast.parse(source).body)}
+            self._is_jython = any(_is_java(it) or (_is_sibling(it, self.path) and not _exists(it)) for it in roots)
         except SyntaxError:
             self._is_jython = True
         if self._is_jython:

@@ -120,6 +120,12 @@ class InputStreamReader(readers.BufferedReader):
     def __init__(self, stream: InputStream, charset: str = "UTF-8") -> None:
         self._text = _text(stream._stream, charset)
 
+    def ready(self) -> bool:
+        position = self._text.tell()
+        has_more = bool(self._text.read(1))
+        self._text.seek(position)
+        return has_more
+
 
 class OutputStreamWriter:
     def __init__(self, stream: OutputStream, charset: str = "UTF-8") -> None:

@@ -9,8 +9,10 @@ use crate::component::Supply;
 use crate::flow::NodeId;
 use crate::flowfile::FlowFile;
 
-/// How far past the first task a thread may look for work. It bounds how far a producer outruns its consumer.
-const LOOKAHEAD: usize = 24;
+/// How many tasks, and how many FlowFiles waiting in them, a thread may pass over in its search for work. They bound
+/// how far a producer outruns its consumer.
+const LOOKAHEAD_TASKS: usize = 24;
+const LOOKAHEAD_FILES: usize = 4096;
 
 /// A place in the order: by batch, and within a batch depth first.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,13 +74,19 @@ impl Agenda {
 
     /// The first task that may run now.
     pub fn runnable(&self, plan: &Plan) -> Option<&Key> {
-        let mut lowest_rank = usize::MAX;
-        self.0.iter().take(LOOKAHEAD).find_map(|(key, (node, task))| {
+        let (mut lowest_rank, mut passed_over) = (usize::MAX, 0);
+        for (key, (node, task)) in self.0.iter().take(LOOKAHEAD_TASKS) {
             let stage = &plan.stages[*node];
-            let unreachable = stage.rank < lowest_rank;
+            if task.is_some() && (!stage.serial || stage.rank < lowest_rank) {
+                return Some(key);
+            }
             lowest_rank = lowest_rank.min(stage.rank);
-            (task.is_some() && (!stage.serial || unreachable)).then_some(key)
-        })
+            passed_over += task.as_ref().map_or(0, |task| task.files.len());
+            if passed_over > LOOKAHEAD_FILES {
+                break;
+            }
+        }
+        None
     }
 
     /// Hands out the first task that may run. It keeps its place until it is finished.

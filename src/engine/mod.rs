@@ -1,6 +1,8 @@
 //! The runners.
 
+pub mod durable;
 mod harness;
+mod retry;
 pub mod stateless;
 mod step;
 

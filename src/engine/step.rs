@@ -8,11 +8,27 @@ use crate::expression::PinnedTime;
 /// Triggers the processor once, and again for as long as it gets on with its input and `wanted` agrees.
 ///
 /// On success its state is staged. On an error nothing has happened, except that the input it took is gone.
-pub fn trigger(processor: &dyn Processor, shift: Shift, mut wanted: impl FnMut(&Work) -> bool) -> Result<Work> {
+pub fn trigger(processor: &dyn Processor, shift: Shift, wanted: impl FnMut(&Work) -> bool) -> Result<Work> {
+    attempt(processor, shift, wanted).map_err(|rollback| rollback.error)
+}
+
+/// A session that failed.
+pub struct Rollback {
+    pub error: Error,
+    /// Whether it held or resumed FlowFiles, so that what the processor remembers no longer agrees with its runner.
+    pub unsettled: bool,
+}
+
+/// [`trigger`], for a runner that goes on after an error.
+pub fn attempt(
+    processor: &dyn Processor,
+    shift: Shift,
+    mut wanted: impl FnMut(&Work) -> bool,
+) -> Result<Work, Rollback> {
     let context = shift.context;
     let _time = context.has_manual_clock().then(|| PinnedTime::at(context.now()));
     let mut session = Session::new(shift);
-    guarded(|| {
+    let triggered = guarded(|| {
         loop {
             let waiting = session.waiting();
             processor.trigger(&mut session)?;
@@ -21,8 +37,9 @@ pub fn trigger(processor: &dyn Processor, shift: Shift, mut wanted: impl FnMut(&
                 return Ok(());
             }
         }
-    })?;
-    let work = session.finish()?;
+    });
+    let unsettled = session.work().held > 0 || !session.work().resumed.is_empty();
+    let work = triggered.and_then(|()| session.finish()).map_err(|error| Rollback { error, unsettled })?;
     for (scope, state) in &work.state {
         context.state().stage(*scope, state.clone());
     }

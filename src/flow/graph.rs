@@ -5,7 +5,8 @@ use std::time::Duration;
 use md5::Digest as _;
 use parking_lot::Mutex;
 
-use crate::component::{Cause, ComponentRef, Host, Input, Problem, Processor, Recipe, Relationship, ServiceHandle};
+use super::Cron;
+use crate::component::{Cause, ComponentRef, Error, Host, Input, Problem, Processor, Recipe, Relationship, ServiceHandle};
 use crate::flowfile::Text;
 
 /// An index into [`Graph::nodes`].
@@ -104,6 +105,14 @@ impl Station {
         Self { recipe, idle: Mutex::new(Some(processor)), relationships, pure, settings }
     }
 
+    /// The idle processor or, if a failure took that, a new one.
+    pub fn take_processor(&self) -> Result<Box<dyn Processor>, Error> {
+        self.idle.lock().take().map_or_else(|| self.recipe.build(), Ok).map_err(|problems| {
+            let problems: Vec<_> = problems.iter().map(ToString::to_string).collect();
+            Error::Outside(format!("it is no longer valid:\n{}", problems.join("\n")))
+        })
+    }
+
     /// Whether it is triggered with no input.
     pub fn is_source(&self) -> bool {
         self.recipe.spec.input != Input::Required && !self.recipe.configuration.has_input
@@ -129,7 +138,7 @@ impl Default for Settings {
 #[derive(Debug, Clone)]
 pub enum Schedule {
     Every(Duration),
-    Cron(Text),
+    Cron(Cron),
 }
 
 /// A FlowFile that is routed to one of these relationships is tried again, from its state before the trigger.

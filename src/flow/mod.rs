@@ -1,11 +1,13 @@
 //! Flow definitions: reading them, giving their parameters values, and validating them into a graph that can run.
 
 mod compile;
+mod cron;
 pub mod definition;
 mod graph;
 mod parameters;
 
-pub use compile::{Options, Outline, ProcessorStandIn, ServiceStandIn, StandIns, Substitute, compile, services_alone};
+pub use compile::{Options, Outline, ProcessorStandIn, ServiceStandIn, StandIns, Substitute, Wiring, compile, services_alone, single};
+pub use cron::Cron;
 pub use definition::{Definition, Unreadable};
 pub use graph::*;
 pub use parameters::{Parameters, ParametersError};

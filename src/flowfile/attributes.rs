@@ -1,6 +1,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 /// An immutable string that is inline when short and shared when long, so that a clone never allocates.
 pub type Text = smol_str::SmolStr;
 
@@ -121,6 +123,19 @@ fn find<'a>(entries: &'a [Entry], name: &str) -> Option<&'a Text> {
 impl PartialEq for Attributes {
     fn eq(&self, other: &Self) -> bool {
         self.len() == other.len() && self.iter().all(|(name, value)| other.text(name) == Some(value))
+    }
+}
+
+impl Serialize for Attributes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter().collect::<smallvec::SmallVec<[_; 16]>>())
+    }
+}
+
+impl<'de> Deserialize<'de> for Attributes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let entries = indexmap::IndexMap::<Text, Text, foldhash::fast::RandomState>::deserialize(deserializer)?;
+        Ok(Self { shared: None, own: entries.into_iter().collect() })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Immutable content, in memory while it is small and in a file when it is not.
 
+use std::any::Any;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Cursor, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
@@ -43,6 +44,8 @@ enum Backing {
         size: u64,
         modified: SystemTime,
     },
+    /// A file that its keeper leaves as it is while the lease lives.
+    Leased(PathBuf, #[expect(dead_code, reason = "it is held for its drop")] Arc<dyn Any + Send + Sync>),
 }
 
 impl Content {
@@ -57,6 +60,11 @@ impl Content {
         let (size, modified) = (metadata.len(), metadata.modified()?);
         let backing = Backing::Borrowed { path: std::path::absolute(path)?, size, modified };
         Ok(Self(Place::File(Arc::new(backing), 0..size)))
+    }
+
+    /// The first bytes of a file that stays as it is for as long as the lease lives.
+    pub fn leased(path: PathBuf, size: u64, lease: Arc<dyn Any + Send + Sync>) -> Self {
+        Self(Place::File(Arc::new(Backing::Leased(path, lease)), 0..size))
     }
 
     /// A copy of all that the reader has.
@@ -102,6 +110,12 @@ impl Content {
 
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// Whether both are the very same bytes, and not merely equal ones.
+    pub fn is(&self, other: &Self) -> bool {
+        self.as_slice().map(<[u8]>::as_ptr_range) == other.as_slice().map(<[u8]>::as_ptr_range)
+            && self.as_file() == other.as_file()
     }
 
     /// A part of this content. The range must lie within it.
@@ -224,7 +238,7 @@ impl Backing {
     fn path(&self) -> &Path {
         match self {
             Self::Spilled(scratch) => scratch.path(),
-            Self::Borrowed { path, .. } => path,
+            Self::Borrowed { path, .. } | Self::Leased(path, _) => path,
         }
     }
 

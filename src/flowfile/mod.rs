@@ -67,6 +67,11 @@ impl FlowFile {
         Self { attributes, content, custody: Custody::New(Origin::Created) }
     }
 
+    /// A FlowFile that was stored, as it was.
+    pub fn restored(attributes: Attributes, content: Content) -> Self {
+        Self { attributes, content, custody: Custody::Queued }
+    }
+
     pub fn into_parts(self) -> (Attributes, Content) {
         (self.attributes, self.content)
     }

@@ -10,8 +10,9 @@ use parking_lot::RwLock;
 use super::agenda::Task;
 use super::dispatch::Dispatch;
 use super::plan::Plan;
-use super::{BATCH_FILES, Fault, retry};
+use super::{BATCH_FILES, Fault};
 use crate::component::{Error, Processor, Routed, Shift, Work};
+use crate::engine::retry;
 use crate::engine::step::{guarded, trigger};
 use crate::flow::{Graph, NodeId, Role, Station};
 use crate::flowfile::{Custody, FlowFile, SoleReader};
@@ -67,7 +68,7 @@ impl Crew {
         for (node, station) in self.graph.stations() {
             let context = &station.recipe.context;
             let started = guarded(|| {
-                let mut processor = station.idle.lock().take().map_or_else(|| rebuild(station), Ok)?;
+                let mut processor = station.take_processor()?;
                 processor.start(context).map(|()| processor)
             });
             *self.processors[node].write() = Some(started.map_err(|error| Fault::of(context, error))?);
@@ -162,11 +163,4 @@ impl Drop for Crew {
         }
         self.graph.services[..*self.enabled_services.get_mut()].iter().rev().for_each(|service| service.disable());
     }
-}
-
-fn rebuild(station: &Station) -> Result<Box<dyn Processor>, Error> {
-    station.recipe.build().map_err(|problems| {
-        let problems: Vec<_> = problems.iter().map(ToString::to_string).collect();
-        Error::Outside(format!("it is no longer valid:\n{}", problems.join("\n")))
-    })
 }

@@ -10,7 +10,7 @@
 //! | `plan` | what follows what |
 //! | `agenda` | which task may run |
 //! | `crew` | how to start, trigger and stop the processors |
-//! | `dispatch`, `retry` | where a task's FlowFiles go |
+//! | `dispatch` | where a task's FlowFiles go |
 //! | `intake`, `waiting` | what is not in a batch yet, or no longer |
 //! | `scheduler` | when inputs enter, timers fire and input has ended |
 //! | `ledger` | what may be delivered and acknowledged |
@@ -24,7 +24,6 @@ mod intake;
 mod ledger;
 mod plan;
 mod report;
-mod retry;
 mod run;
 mod scheduler;
 mod waiting;

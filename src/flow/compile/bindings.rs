@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::expression::{Bindings, Parameter, parameter_references};
 use crate::flow::Parameters;
-use crate::flow::definition::model::{Flow, Group, Text, sole_reference};
+use crate::flow::definition::model::{Flow, Group, ParameterContext, Text, sole_reference};
 
 /// Gives each group of one flow its [`Bindings`]. Groups with the same context and no variables share theirs.
 pub(super) struct Binder<'a> {
@@ -51,18 +51,8 @@ impl<'a> Binder<'a> {
         bindings
     }
 
-    /// A context's own parameters win over inherited ones, and an earlier inherited context over a later one.
     fn parameters(&self, context: Option<&str>) -> HashMap<String, Parameter> {
-        let mut parameters = HashMap::new();
-        let (mut pending, mut seen) = (Vec::from_iter(context), HashSet::new());
-        while let Some(name) = pending.pop() {
-            let Some(context) = self.flow.contexts.get(name).filter(|_| seen.insert(name)) else { continue };
-            for declared in &context.parameters {
-                let value = declared.value.as_ref().and_then(Text::unencrypted).map(str::to_owned);
-                parameters.entry(declared.name.clone()).or_insert(Parameter { value, sensitive: declared.sensitive });
-            }
-            pending.extend(context.inherited_parameter_contexts.iter().rev().map(String::as_str));
-        }
+        let mut parameters = declared_parameters(&self.flow.contexts, context);
         for (name, &value) in &self.supplied {
             let undeclared = Parameter { value: None, sensitive: self.sensitive.contains(name.as_str()) };
             let parameter = parameters.entry(name.clone()).or_insert(undeclared);
@@ -74,8 +64,26 @@ impl<'a> Binder<'a> {
     }
 }
 
+/// A context's own parameters win over inherited ones, and an earlier inherited context over a later one.
+pub(super) fn declared_parameters(
+    contexts: &HashMap<String, ParameterContext>,
+    context: Option<&str>,
+) -> HashMap<String, Parameter> {
+    let mut parameters = HashMap::new();
+    let (mut pending, mut seen) = (Vec::from_iter(context), HashSet::new());
+    while let Some(name) = pending.pop() {
+        let Some(context) = contexts.get(name).filter(|_| seen.insert(name)) else { continue };
+        for declared in &context.parameters {
+            let value = declared.value.as_ref().and_then(Text::unencrypted).map(str::to_owned);
+            parameters.entry(declared.name.clone()).or_insert(Parameter { value, sensitive: declared.sensitive });
+        }
+        pending.extend(context.inherited_parameter_contexts.iter().rev().map(String::as_str));
+    }
+    parameters
+}
+
 /// A parameter whose whole value is `#{other}` takes the other's value, one step only, if both are equally sensitive.
-fn follow_aliases(parameters: &mut HashMap<String, Parameter>) {
+pub(super) fn follow_aliases(parameters: &mut HashMap<String, Parameter>) {
     let aliases = parameters.iter().filter_map(|(name, alias)| {
         let other = parameters.get(sole_reference(alias.value.as_ref()?)?)?;
         (other.sensitive == alias.sensitive).then(|| (name.clone(), other.clone()))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::bindings::Binder;
 use super::services::{Registry, Scope};
-use super::{Options, named, settings};
+use super::{Options, settings};
 use crate::component::{Cause, ComponentRef, Problem, Relationship};
 use crate::expression::Bindings;
 use crate::flow::definition::model::{self, Component, End, Flow, Group, Port};
@@ -101,7 +101,7 @@ impl<'a> Walk<'a> {
         destinations.add(&group.identifier, inner.iter().chain(&boundary.outputs));
         let mut unseen = HashSet::new();
         for child in &group.process_groups {
-            self.refuse(named("group", &child.name, &child.identifier), settings::check_nested_group(child));
+            self.refuse(ComponentRef::of_class("group", &child.name, &child.identifier), settings::check_nested_group(child));
             unseen.extend(child.is_only_coordinates().then_some(child.identifier.as_str()));
             let outer_path = self.path.clone();
             self.path = format!("{outer_path}{}/", child.name).into();
@@ -112,7 +112,7 @@ impl<'a> Walk<'a> {
         }
         for remote in &group.remote_process_groups {
             let cause = Cause::unsupported("Headrace has no Site-to-Site", "exchange the data over HTTP or a queue");
-            self.refuse(named("remote process group", &remote.name, &remote.identifier), Err(cause));
+            self.refuse(ComponentRef::of_class("remote process group", &remote.name, &remote.identifier), Err(cause));
             unseen.insert(&remote.identifier);
             unseen.extend(remote.input_ports.iter().chain(&remote.output_ports).map(|port| port.identifier.as_str()));
         }
@@ -125,7 +125,7 @@ impl<'a> Walk<'a> {
     }
 
     fn processor(&mut self, definition: &'a Component, surroundings: &Surroundings) -> (&'a str, NodeId) {
-        let component = named(&definition.type_name, &definition.name, &definition.identifier);
+        let component = ComponentRef::of_class(&definition.type_name, &definition.name, &definition.identifier);
         let part = Part::Processor(Site { definition, surroundings: surroundings.clone() });
         (&definition.identifier, self.place(component, definition.instance_identifier.as_deref(), part))
     }
@@ -154,7 +154,7 @@ impl<'a> Walk<'a> {
         // NiFi never runs the top group's ports, so it makes no difference whether they are disabled.
         let disabled = matches!(role, Role::Junction) && port.scheduled_state.as_deref() == Some("DISABLED");
         let part = Part::Plain(if disabled { Role::Disabled } else { role });
-        let component = named(kind, &port.name, &port.identifier);
+        let component = ComponentRef::of_class(kind, &port.name, &port.identifier);
         (&port.identifier, self.place(component, port.instance_identifier.as_deref(), part))
     }
 
@@ -180,14 +180,14 @@ impl<'a> Walk<'a> {
         };
         let reported = end.group_id.iter().chain([&end.id]).any(|id| unseen.contains(id.as_str()));
         if !reported {
-            let component = named("connection", &connection.name, &connection.identifier);
+            let component = ComponentRef::of_class("connection", &connection.name, &connection.identifier);
             self.refuse(component, Err(Cause::invalid(problem, "draw the connection again, or remove it")));
         }
         self.place(ComponentRef::default(), None, Part::Plain(Role::Disabled))
     }
 
     fn connect(&mut self, connection: &model::Connection, source: NodeId, destination: NodeId) {
-        let component = named("connection", &connection.name, &connection.identifier);
+        let component = ComponentRef::of_class("connection", &connection.name, &connection.identifier);
         self.refuse(component.clone(), settings::check_connection(connection));
         let relationships =
             connection.selected_relationships.iter().map(|it| Relationship::named(it.as_str())).collect();
@@ -201,7 +201,7 @@ impl<'a> Walk<'a> {
             let mut names = HashSet::new();
             for port in ports.iter().filter(|port| !names.insert(&port.name)) {
                 let cause = Cause::invalid(format!("another {kind} has the same name"), "rename one of them");
-                self.refuse(named(kind, &port.name, &port.identifier), Err(cause));
+                self.refuse(ComponentRef::of_class(kind, &port.name, &port.identifier), Err(cause));
             }
         }
         let options = self.options;
@@ -209,7 +209,7 @@ impl<'a> Walk<'a> {
             if !self.failure_ports_found.contains(name.as_str()) {
                 let ports: Vec<_> = top.output_ports.iter().map(|port| &port.name).collect();
                 let cause = Cause::invalid("the flow has no such output port", format!("use one of {ports:?}"));
-                self.refuse(named("failure port", name, ""), Err(cause));
+                self.refuse(ComponentRef::of_class("failure port", name, ""), Err(cause));
             }
         }
     }

@@ -6,6 +6,7 @@ mod layout;
 mod processor;
 mod services;
 mod settings;
+pub mod single;
 mod stand_ins;
 
 use std::collections::HashSet;
@@ -69,11 +70,11 @@ pub fn compile(definition: &Definition, options: &Options) -> Result<Graph, Vec<
 
 /// How one node is connected.
 #[derive(Clone, Default)]
-struct Wiring {
+pub struct Wiring {
     /// A connection from another node leads here.
-    has_input: bool,
-    has_output: bool,
-    selected: HashSet<Relationship>,
+    pub has_input: bool,
+    pub has_output: bool,
+    pub selected: HashSet<Relationship>,
 }
 
 impl Wiring {
@@ -122,11 +123,6 @@ fn check_junction_loops(places: &[Place], connections: &[Connection]) -> impl It
         let cause = Cause::invalid("it leads into a loop of only funnels and ports", "remove a connection of the loop");
         Problem::new(&place.component, cause)
     })
-}
-
-/// How messages name a component. `class` is its type, in full or not, or a word such as `funnel`.
-fn named(class: &str, name: &str, id: &str) -> ComponentRef {
-    ComponentRef { type_name: class.rsplit('.').next().unwrap_or(class).into(), name: name.into(), id: id.into() }
 }
 
 /// A problem with one property, or with a setting that the canvas shows beside the properties.

@@ -7,7 +7,7 @@ use crate::component::{
     Cause, ComponentRef, Configuration, Context, Input, Problem, Recipe, Relationship, Spec, closest,
 };
 use crate::flow::definition::model::Component;
-use crate::flow::{Role, Station};
+use crate::flow::{Role, Settings, Station};
 
 /// The bundle that NiFi gives every Python type.
 const PYTHON_BUNDLE: &str = "python-extensions";
@@ -47,14 +47,26 @@ pub(super) fn compile(
             return None;
         }
     };
-    problems.extend(check_secrets(&recipe.spec, &configuration, component));
+    station(recipe, settings, definition, wiring, problems).map(|station| Role::Processor(Box::new(station)))
+}
+
+/// The processor, if it can be built. It may run only if it adds no problems.
+pub(super) fn station(
+    recipe: Recipe,
+    settings: Settings,
+    definition: &Component,
+    wiring: &Wiring,
+    problems: &mut Vec<Problem>,
+) -> Option<Station> {
+    let component = &recipe.context.component().clone();
+    problems.extend(check_secrets(&recipe.spec, &recipe.configuration, component));
 
     let mut causes = Vec::from_iter(check_input(&recipe.spec, definition, wiring));
-    let role = match recipe.build() {
+    let station = match recipe.build() {
         Ok(processor) => {
             let station = Station::new(recipe, processor, settings);
             causes.extend(check_relationships(&station.relationships, &station.recipe.spec, definition, wiring));
-            Some(Role::Processor(Box::new(station)))
+            Some(station)
         }
         Err(found) => {
             problems.extend(found);
@@ -63,11 +75,11 @@ pub(super) fn compile(
         }
     };
     problems.extend(causes.into_iter().map(|cause| Problem::new(component, cause)));
-    role
+    station
 }
 
 /// A Python type keeps its prefix, so that a built-in type of the same name is never taken for it.
-fn class_of(definition: &Component) -> String {
+pub(super) fn class_of(definition: &Component) -> String {
     let class = &definition.type_name;
     if definition.bundle.artifact == PYTHON_BUNDLE && !class.contains('.') {
         format!("python.{class}")

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::configuration::{check_secrets, configuration};
-use super::{Options, ServiceStandIn, named};
-use crate::component::{Cause, Configuration, Context, Problem, ServiceHandle, ServiceType, Services};
+use super::{Options, ServiceStandIn};
+use crate::component::{Cause, ComponentRef, Configuration, Context, Problem, ServiceHandle, ServiceType, Services};
 use crate::expression::Bindings;
 use crate::flow::definition::model::{Component, Flow};
 
@@ -90,7 +90,7 @@ impl Registry {
                 None => (None, None),
             };
             let definition = substitute.as_ref().unwrap_or(definition);
-            let component = named(&definition.type_name, &definition.name, &definition.identifier);
+            let component = ComponentRef::of_class(&definition.type_name, &definition.name, &definition.identifier);
             let mut service_type = options.catalog.service(&definition.type_name);
             if let (Err(cause), None) = (&mut service_type, stand_ins) {
                 ledger.problems.push(Problem::new(&component, std::mem::replace(cause, Cause::Reported)));

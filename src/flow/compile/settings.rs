@@ -8,7 +8,7 @@ use super::problem_with;
 use crate::component::{Cause, ComponentRef, Problem, Relationship, Value};
 use crate::expression::Bindings;
 use crate::flow::definition::model::{Component, Connection, Group, Text};
-use crate::flow::{Retry, Schedule, Settings};
+use crate::flow::{Cron, Retry, Schedule, Settings};
 
 const DEFAULT_RETRIES: u32 = 10;
 const DEFAULT_LONGEST_PAUSE: Duration = Duration::from_secs(600);
@@ -42,10 +42,9 @@ fn schedule(definition: &Component, bindings: &Bindings) -> Result<Schedule, Cau
         "TIMER_DRIVEN" | "EVENT_DRIVEN" | "PRIMARY_NODE_ONLY" => Duration::parse(&period)
             .map(Schedule::Every)
             .map_err(|_| Cause::malformed(written, "a time period, such as 30 sec")),
-        "CRON_DRIVEN" if period.starts_with('@') || (6..=7).contains(&period.split_whitespace().count()) => {
-            Ok(Schedule::Cron(period.into()))
-        }
-        "CRON_DRIVEN" => Err(Cause::malformed(written, "a cron expression of six fields, such as 0 0 6 * * ?")),
+        "CRON_DRIVEN" => Cron::parse(&period, definition.bundle.version.as_str())
+            .map(Schedule::Cron)
+            .ok_or_else(|| Cause::malformed(written, "a cron expression of six fields, such as 0 0 6 * * ?")),
         other => Err(Cause::malformed(other, "TIMER_DRIVEN or CRON_DRIVEN")),
     }
 }

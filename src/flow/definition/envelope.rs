@@ -58,6 +58,17 @@ pub(super) fn snapshot(mut document: Value) -> Value {
     snapshot.into()
 }
 
+/// The top group and the parameter contexts of a document that [`open`] has accepted, without null fields.
+pub(super) fn parts(document: &Value) -> (Value, Vec<Value>) {
+    let mut snapshot = snapshot(without_nulls(document, MAX_DEPTH).expect("the document has been opened"));
+    let contexts = snapshot["parameterContexts"].as_object_mut().into_iter().flatten().map(|(name, context)| {
+        context["name"] = name.as_str().into();
+        context.take()
+    });
+    let contexts = contexts.collect();
+    (snapshot["flowContents"].take(), contexts)
+}
+
 fn find_root(document: &Value) -> Result<&'static str, Unreadable> {
     let holds_group = |pointer: &str| document.pointer(pointer).is_some_and(Value::is_object);
     if let Some(root) = ROOTS.into_iter().find(|root| holds_group(root)) {

@@ -95,6 +95,11 @@ impl Definition {
         envelope::snapshot(self.document)
     }
 
+    /// The top group and the parameter contexts as JSON, sensitive values included and null fields left out.
+    pub fn parts(&self) -> (Value, Vec<Value>) {
+        envelope::parts(&self.document)
+    }
+
     /// The typed view.
     pub fn flow(&self) -> &Flow {
         &self.flow

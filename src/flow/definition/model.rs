@@ -3,7 +3,7 @@
 //! Any field may be absent, as in trimmed and hand-written files. Settings stay text, so that a bad one is a problem of
 //! its component, listed with the others, and does not make the whole file unreadable.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use indexmap::IndexMap;
 use serde::de::Error;
@@ -76,6 +76,46 @@ pub struct Component {
     pub retry_count: Option<Text>,
     pub backoff_mechanism: Option<String>,
     pub max_backoff_period: Option<Text>,
+    pub component_state: Option<ComponentState>,
+}
+
+/// What an export with state says of one component.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "a component's state")]
+pub struct ComponentState {
+    cluster_state: BTreeMap<String, Text>,
+    local_node_states: Option<NodeStates>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(untagged, expecting = "a list of nodes' states")]
+enum NodeStates {
+    /// As NiFi writes them.
+    Listed(Vec<NodeState>),
+    /// As NiFi's proposal had them.
+    Numbered(BTreeMap<String, BTreeMap<String, Text>>),
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+struct NodeState {
+    state: BTreeMap<String, Text>,
+}
+
+impl ComponentState {
+    /// The cluster's and the node's entries together or, if several nodes have state, their number.
+    pub fn for_one_node(&self) -> Result<BTreeMap<String, String>, usize> {
+        let nodes: Vec<_> = match &self.local_node_states {
+            None => Vec::new(),
+            Some(NodeStates::Listed(nodes)) => nodes.iter().map(|node| &node.state).collect(),
+            Some(NodeStates::Numbered(nodes)) => nodes.values().collect(),
+        };
+        if nodes.len() > 1 {
+            return Err(nodes.len());
+        }
+        let entries = self.cluster_state.iter().chain(nodes.into_iter().flatten());
+        Ok(entries.map(|(key, value)| (key.clone(), value.0.clone())).collect())
+    }
 }
 
 /// The extension that a type came from.

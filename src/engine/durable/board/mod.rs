@@ -1,0 +1,251 @@
+//! The running flow: its nodes, its queues, and what has yet to be written. One lock guards it all.
+//!
+//! Nothing slow happens under that lock. A worker claims a batch, works on it outside, and settles the outcome in one
+//! step, so that the journal, whenever it is cut, holds only whole tasks.
+
+mod agenda;
+mod junction;
+mod post;
+mod wiring;
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use self::agenda::Agenda;
+pub use self::junction::{Concurrency, Valve};
+pub use self::post::{Active, Job, Post, Wish};
+pub use self::wiring::{Layout, LinkPlan, NodePlan};
+use super::entry::{Entry, Key, QueueId};
+use super::journal::Journal;
+use super::provenance::{EventKind, Recorder};
+use super::queue::{Pick, Queue};
+use super::shared::Shared;
+use super::store::Stretch;
+use super::writer::Commits;
+use super::{Id, Moment, Size};
+use crate::component::{ComponentRef, Relationship};
+use crate::flowfile::Text;
+
+#[derive(Default)]
+pub struct Board {
+    pub nodes: HashMap<Id, Node>,
+    pub links: HashMap<QueueId, Link>,
+    /// By the id of their group.
+    valves: HashMap<Id, Valve>,
+    pub agenda: Agenda,
+    pub journal: Journal,
+    pub commits: Commits,
+    pub counters: HashMap<(Id, Text), i64>,
+    /// The queues that have room for what is swapped out.
+    hungry: BTreeSet<QueueId>,
+    /// The nodes that wait for the journal to be taken.
+    stalled: BTreeSet<Id>,
+    /// The nodes with acknowledgements that wait for a commit.
+    awaiting: BTreeSet<Id>,
+    pub closing: bool,
+    pub closed: bool,
+}
+
+/// A processor, a port or a funnel.
+pub struct Node {
+    pub plan: NodePlan,
+    pub incoming: Vec<QueueId>,
+    pub outgoing: Vec<QueueId>,
+    /// A processor has one from its start until it has stopped.
+    pub post: Option<Post>,
+    pub tally: Tally,
+}
+
+/// What a node has done since the engine was opened.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub input: Size,
+    pub output: Size,
+    pub triggers: u64,
+    pub busy: Duration,
+}
+
+/// A connection.
+pub struct Link {
+    pub connection: ComponentRef,
+    pub source: Id,
+    pub destination: Id,
+    pub relationships: Vec<Relationship>,
+    pub queue: Queue,
+    pub entered: Size,
+    pub left: Size,
+    /// The groups around it that have a valve.
+    valves: Vec<Id>,
+}
+
+impl Board {
+    pub fn link(&mut self, queue: QueueId) -> &mut Link {
+        self.links.get_mut(&queue).expect("a connection outlives its FlowFiles and the tasks of its ends")
+    }
+
+    /// Queues a FlowFile, and has it stored.
+    pub fn put(&mut self, queue: QueueId, entries: impl IntoIterator<Item = Entry>) -> Size {
+        let (link, mut size) = (self.links.get_mut(&queue).expect("a connection outlives its source's tasks"), Size::default());
+        for entry in entries {
+            size += entry.size();
+            self.journal.arrive(link.queue.put(entry));
+        }
+        link.entered += size;
+        if !size.is_empty() {
+            self.agenda.poke(&link.destination);
+            self.hungry.extend(link.queue.hunger().map(|_| queue));
+        }
+        size
+    }
+
+    /// Lends up to `most` from the queues in turn. What has expired ends here.
+    pub fn poll(&mut self, shared: &Shared, queues: &[QueueId], most: Size, now: Moment) -> Vec<Arc<Entry>> {
+        let (mut taken, mut size) = (Vec::new(), Size::default());
+        for &queue in queues {
+            let link = self.link(queue);
+            let lifetime = link.queue.policy().expiration;
+            let is_expired = |entry: &Entry| lifetime.is_some_and(|lifetime| entry.lineage.entered + lifetime < now);
+            let mut entries = link.queue.poll(now, |entry| {
+                if size.reaches(most) {
+                    return Pick::Stop;
+                }
+                size += if is_expired(entry) { Size::default() } else { entry.size() };
+                Pick::Take
+            });
+            let expired = entries.extract_if(.., |entry| is_expired(entry)).collect();
+            taken.append(&mut entries);
+            self.discard(shared, queue, expired, EventKind::Expire, "It outlived the connection's expiration");
+        }
+        taken
+    }
+
+    /// Ends the life of every FlowFile in memory that has expired, whether or not its destination runs.
+    pub fn expire(&mut self, shared: &Shared, now: Moment) {
+        let expiring = self.links.iter().filter_map(|(queue, link)| Some((*queue, link.queue.policy().expiration?)));
+        for (queue, lifetime) in expiring.collect::<Vec<_>>() {
+            let expired = self.link(queue).queue.extract(|entry| entry.lineage.entered + lifetime < now);
+            self.discard(shared, queue, expired, EventKind::Expire, "It outlived the connection's expiration");
+        }
+    }
+
+    /// Ends the life of lent entries of one queue.
+    pub fn discard(&mut self, shared: &Shared, queue: QueueId, entries: Vec<Arc<Entry>>, kind: EventKind, why: &'static str) {
+        let link = self.links.get(&queue).expect("the entries came from it");
+        self.hungry.extend(link.queue.hunger().map(|_| queue));
+        if !entries.is_empty() {
+            let mut recorder = Recorder::new(shared, &link.connection, None);
+            entries.iter().for_each(|entry| recorder.end(kind, (&link.connection.id, entry), why));
+            self.journal.record(recorder.finish());
+            self.acknowledge(entries);
+        }
+    }
+
+    /// Takes lent entries out of their queues and out of the store.
+    pub fn acknowledge(&mut self, entries: Vec<Arc<Entry>>) -> Size {
+        let mut total = Size::default();
+        for run in entries.chunk_by(|a, b| a.key.queue() == b.key.queue()) {
+            let link = self.links.get_mut(&run[0].key.queue()).expect("a connection outlives its FlowFiles");
+            let (was_full, size) = (link.queue.room() == 0, run.iter().map(|entry| entry.size()).sum());
+            run.iter().for_each(|entry| link.queue.acknowledge(entry));
+            link.left += size;
+            total += size;
+            if was_full {
+                self.agenda.poke(&link.source);
+            }
+            if link.queue.size().is_empty() {
+                let ports = link.valves.iter().flat_map(|group| &self.valves[group].ports);
+                ports.for_each(|port| self.agenda.poke(port));
+            }
+        }
+        entries.into_iter().for_each(|entry| self.journal.leave(entry));
+        total
+    }
+
+    /// Returns a lent entry to its place.
+    pub fn restore(&mut self, entry: Arc<Entry>, penalized_until: Moment) {
+        let link = self.links.get_mut(&entry.key.queue()).expect("a connection outlives its FlowFiles");
+        link.queue.acknowledge(&entry);
+        link.queue.admit(entry, penalized_until);
+        self.agenda.poke(&link.destination);
+    }
+
+    /// Puts a changed entry in the place of a lent one.
+    pub fn replace(&mut self, old: Arc<Entry>, new: Entry) {
+        let (new, queue) = (Arc::new(Entry { key: old.key, ..new }), &mut self.link(old.key.queue()).queue);
+        queue.acknowledge(&old);
+        queue.admit(new.clone(), new.penalized_until);
+        self.journal.leave(old);
+        self.journal.arrive(new);
+    }
+
+    /// How many FlowFiles a node may send before a connection pushes back. A loop to itself never does.
+    pub fn room(&self, node: &Node) -> u64 {
+        let onward = node.outgoing.iter().map(|queue| &self.links[queue]).filter(|link| link.source != link.destination);
+        onward.map(|link| link.queue.room()).min().unwrap_or(u64::MAX)
+    }
+
+    /// Whether a node has input now. If a penalty is all that is in the way, it is woken when that ends.
+    fn has_input(&mut self, id: &Id, now: Moment) -> bool {
+        let mut ready = false;
+        for queue in &self.nodes[id].incoming {
+            let queue = &mut self.links.get_mut(queue).expect("nodes are wired to links that exist").queue;
+            ready |= queue.has_ready(now);
+            queue.next_release().inspect(|release| self.agenda.poke_at(id, *release));
+        }
+        ready
+    }
+
+    /// The next thing for a worker to do. Ports and funnels are served on the way.
+    pub fn claim(&mut self, shared: &Shared) -> Option<Job> {
+        let now = Moment::now();
+        let id = self.agenda.next(now)?;
+        match self.nodes.get(&id)? {
+            Node { post: Some(_), .. } => return self.claim_post(shared, &id, now),
+            node if node.plan.passes_on => self.pass_on(shared, &id, now),
+            _ => {}
+        }
+        None
+    }
+
+    /// Whether the node must wait for the store to catch up. If so, it is woken when it has.
+    fn stalls(&mut self, id: &Id) -> bool {
+        self.stalled.extend(self.journal.is_full().then(|| id.clone()));
+        self.journal.is_full()
+    }
+
+    pub fn take_journal(&mut self) -> Journal {
+        std::mem::take(&mut self.stalled).iter().for_each(|id| self.agenda.poke(id));
+        std::mem::take(&mut self.journal)
+    }
+
+    /// The stretches to swap in. Once the present journal is committed, the store has all of each.
+    pub fn take_hunger(&mut self) -> Vec<(QueueId, Key, Key)> {
+        let stretch = |id| {
+            let queue = &self.links.get(&id)?.queue;
+            Some((id, queue.hunger()?, queue.next_key()))
+        };
+        std::mem::take(&mut self.hungry).into_iter().filter_map(stretch).collect()
+    }
+
+    pub fn swap_in(&mut self, queue: QueueId, Stretch { entries, read, until }: Stretch) {
+        let link = self.links.get_mut(&queue).expect("a connection outlives its FlowFiles");
+        link.queue.swap_in(entries, read, until);
+        self.agenda.poke(&link.destination);
+        self.hungry.extend(link.queue.hunger().map(|_| queue));
+    }
+
+    /// Wakes the processors whose acknowledgements a commit may have made due.
+    pub fn remind_sources(&mut self) {
+        self.awaiting.iter().for_each(|id| self.agenda.poke(id));
+    }
+
+    /// Whether the next commit should begin at once.
+    pub fn presses_writer(&self) -> bool {
+        self.commits.is_demanded() || self.journal.is_full() || !self.hungry.is_empty() || self.closing
+    }
+
+    pub fn needs_writer(&self) -> bool {
+        self.presses_writer() || (self.commits.idle && !self.journal.is_empty())
+    }
+}

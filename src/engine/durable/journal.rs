@@ -1,0 +1,58 @@
+//! What has changed since the last commit began.
+//!
+//! It holds the net change: a FlowFile that enters and leaves a queue between two commits is never written.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::Id;
+use super::entry::{Entry, Key};
+use super::provenance::Batch;
+use crate::component::StateMap;
+use crate::flowfile::Text;
+
+/// Past this weight, work waits for the store to catch up.
+const BACKLOG: u64 = 32 << 20;
+
+#[derive(Default)]
+pub struct Journal {
+    /// Stored entries that have left their queues. They are deleted first, so that one can be written anew.
+    pub left: Vec<Arc<Entry>>,
+    pub arrived: BTreeMap<Key, Arc<Entry>>,
+    /// Each component's JSON or, where it was removed, `None`.
+    pub components: Vec<(Id, Option<String>)>,
+    pub states: HashMap<Id, Arc<StateMap>>,
+    /// New totals, by component and name.
+    pub counters: HashMap<(Id, Text), i64>,
+    pub provenance: Vec<Batch>,
+    weight: u64,
+}
+
+impl Journal {
+    pub fn arrive(&mut self, entry: Arc<Entry>) {
+        self.weight += entry.weight();
+        self.arrived.insert(entry.key, entry);
+    }
+
+    pub fn leave(&mut self, entry: Arc<Entry>) {
+        if self.arrived.remove(&entry.key).is_some() {
+            self.weight -= entry.weight();
+        } else {
+            self.weight += entry.weight();
+            self.left.push(entry);
+        }
+    }
+
+    pub fn record(&mut self, batches: Vec<Batch>) {
+        self.weight += batches.iter().map(Batch::memory).sum::<u64>();
+        self.provenance.extend(batches);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.weight == 0 && self.components.is_empty() && self.states.is_empty() && self.counters.is_empty()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.weight >= BACKLOG
+    }
+}

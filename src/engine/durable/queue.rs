@@ -1,0 +1,313 @@
+//! One connection's FlowFiles on this node.
+//!
+//! The head of the queue is in memory, in the order of its prioritizers. The rest is swapped out: it is in the store
+//! alone, in the order of arrival. A FlowFile that is polled stays the queue's until it is acknowledged.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::entry::{Entry, Key, QueueId};
+use super::{Moment, Size};
+use crate::flowfile::Text;
+
+/// The most that a queue keeps in memory, by [`Entry::weight`].
+const RESIDENT: Size = Size { files: 20_000, bytes: 64 << 20 };
+/// How much is swapped in at a time, once there is room for it.
+pub const SWAP: Size = Size { files: RESIDENT.files / 2, bytes: RESIDENT.bytes / 2 };
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Policy {
+    /// The back pressure thresholds.
+    pub limit: Size,
+    pub expiration: Option<Duration>,
+    pub prioritizers: Vec<Prioritizer>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Prioritizer {
+    FirstInFirstOut,
+    NewestFirst,
+    OldestFirst,
+    PriorityAttribute,
+}
+
+/// An entry's place by one prioritizer. The least goes first.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Number(i64),
+    Text(Text),
+    Missing,
+}
+
+impl Prioritizer {
+    pub const CLASSES: [(&str, Self); 4] = [
+        ("org.apache.nifi.prioritizer.FirstInFirstOutPrioritizer", Self::FirstInFirstOut),
+        ("org.apache.nifi.prioritizer.NewestFlowFileFirstPrioritizer", Self::NewestFirst),
+        ("org.apache.nifi.prioritizer.OldestFlowFileFirstPrioritizer", Self::OldestFirst),
+        ("org.apache.nifi.prioritizer.PriorityAttributePrioritizer", Self::PriorityAttribute),
+    ];
+
+    fn rank(self, entry: &Entry) -> Rank {
+        match self {
+            Self::FirstInFirstOut => Rank::Number(entry.key.0),
+            Self::NewestFirst => Rank::Number(-entry.lineage.began.0),
+            Self::OldestFirst => Rank::Number(entry.lineage.began.0),
+            Self::PriorityAttribute => match entry.file.get("priority") {
+                None => Rank::Missing,
+                Some(text) => text.trim().parse().map_or_else(|_| Rank::Text(text.into()), Rank::Number),
+            },
+        }
+    }
+}
+
+/// What a poll's filter says of each entry in turn.
+pub enum Pick {
+    Take,
+    Skip,
+    Stop,
+}
+
+/// Where a queue's FlowFiles are.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Diagnostics {
+    /// In memory, penalized or not.
+    pub active: Size,
+    pub penalized: u64,
+    pub swapped: Size,
+    /// Polled, and not yet acknowledged.
+    pub in_flight: Size,
+}
+
+impl Diagnostics {
+    pub fn size(&self) -> Size {
+        self.active + self.swapped + self.in_flight
+    }
+}
+
+pub struct Queue {
+    policy: Policy,
+    ready: BTreeMap<(Vec<Rank>, Key), Arc<Entry>>,
+    penalized: BTreeMap<(Moment, Key), Arc<Entry>>,
+    sizes: Diagnostics,
+    weight: u64,
+    /// The keys from here to `next` are swapped out.
+    swapped_from: Key,
+    next: Key,
+}
+
+impl Queue {
+    pub fn new(id: QueueId, policy: Policy) -> Self {
+        let (ready, penalized, sizes) = Default::default();
+        Self { policy, ready, penalized, sizes, weight: 0, swapped_from: Key::first_of(id), next: Key::first_of(id) }
+    }
+
+    /// Takes over what the store had for this queue, all of it swapped out.
+    pub fn recover(&mut self, stored: Size, last: Key) {
+        (self.sizes.swapped, self.next) = (stored, last.next());
+    }
+
+    pub fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    pub fn set_policy(&mut self, policy: Policy) {
+        if std::mem::replace(&mut self.policy, policy).prioritizers != self.policy.prioritizers {
+            std::mem::take(&mut self.ready).into_values().for_each(|entry| self.make_ready(entry));
+        }
+    }
+
+    pub fn size(&self) -> Size {
+        self.sizes.size()
+    }
+
+    pub fn diagnostics(&self) -> Diagnostics {
+        Diagnostics { penalized: self.penalized.len() as u64, ..self.sizes }
+    }
+
+    /// How many more FlowFiles it takes before it pushes back.
+    pub fn room(&self) -> u64 {
+        if self.size().reaches(self.policy.limit) { 0 } else { self.policy.limit.files - self.size().files }
+    }
+
+    /// The key that the next arrival gets.
+    pub fn next_key(&self) -> Key {
+        self.next
+    }
+
+    /// Gives the entry its key. The caller must store it, since the queue may keep only its size.
+    pub fn put(&mut self, mut entry: Entry) -> Arc<Entry> {
+        entry.key = self.next;
+        self.next = self.next.next();
+        let entry = Arc::new(entry);
+        if self.sizes.swapped.is_empty() && !self.resident().reaches(RESIDENT) {
+            self.admit(entry.clone(), entry.penalized_until);
+            self.swapped_from = self.next;
+        } else {
+            self.sizes.swapped += entry.size();
+        }
+        entry
+    }
+
+    /// Whether a poll would find something now.
+    pub fn has_ready(&mut self, now: Moment) -> bool {
+        while let Some(due) = self.penalized.first_entry().filter(|first| first.key().0 <= now) {
+            let entry = due.remove();
+            self.make_ready(entry);
+        }
+        !self.ready.is_empty()
+    }
+
+    /// When the first penalty ends.
+    pub fn next_release(&self) -> Option<Moment> {
+        self.penalized.keys().next().map(|(until, _)| *until)
+    }
+
+    /// Lends the entries that the filter picks, best first. Each must be acknowledged or returned.
+    pub fn poll(&mut self, now: Moment, mut filter: impl FnMut(&Entry) -> Pick) -> Vec<Arc<Entry>> {
+        self.has_ready(now);
+        let (mut taken, mut skipped) = (Vec::new(), Vec::new());
+        while let Some(first) = self.ready.first_entry() {
+            match filter(first.get()) {
+                Pick::Take => taken.push(first.remove()),
+                Pick::Skip => skipped.push(first.remove_entry()),
+                Pick::Stop => break,
+            }
+        }
+        self.ready.extend(skipped);
+        self.lend(taken)
+    }
+
+    /// Like [`Queue::poll`], but of all that are in memory, penalized or not.
+    pub fn extract(&mut self, wanted: impl Fn(&Entry) -> bool) -> Vec<Arc<Entry>> {
+        let mut taken = Vec::new();
+        let mut stays = |entry: &Arc<Entry>| {
+            let leaves = wanted(entry);
+            taken.extend(leaves.then(|| entry.clone()));
+            !leaves
+        };
+        self.ready.retain(|_, entry| stays(entry));
+        self.penalized.retain(|_, entry| stays(entry));
+        self.lend(taken)
+    }
+
+    /// Forgets a lent entry.
+    pub fn acknowledge(&mut self, entry: &Entry) {
+        self.sizes.in_flight -= entry.size();
+    }
+
+    /// Puts an acknowledged entry back in its old place, where it waits until the given moment.
+    pub fn admit(&mut self, entry: Arc<Entry>, penalized_until: Moment) {
+        self.sizes.active += entry.size();
+        self.weight += entry.weight();
+        if penalized_until == Moment::default() {
+            self.make_ready(entry);
+        } else {
+            self.penalized.insert((penalized_until, entry.key), entry);
+        }
+    }
+
+    /// Those in memory, in the order in which they would be polled, each with the end of its penalty.
+    pub fn list(&self) -> impl Iterator<Item = (&Arc<Entry>, Moment)> {
+        let ready = self.ready.values().map(|entry| (entry, Moment::default()));
+        ready.chain(self.penalized.iter().map(|((until, _), entry)| (entry, *until)))
+    }
+
+    /// The first key to swap in, if there is room for more.
+    pub fn hunger(&self) -> Option<Key> {
+        (!self.sizes.swapped.is_empty() && !self.resident().reaches(SWAP)).then_some(self.swapped_from)
+    }
+
+    /// The first key that is not in memory.
+    pub fn swapped_from(&self) -> Key {
+        self.swapped_from
+    }
+
+    /// Takes what the store has read, up to the key `until`. `read` counts the entries that were damaged too.
+    pub fn swap_in(&mut self, entries: Vec<Entry>, read: Size, until: Key) {
+        self.sizes.swapped -= read;
+        self.swapped_from = until;
+        if until == self.next {
+            self.sizes.swapped = Size::default();
+        }
+        for entry in entries {
+            let until = entry.penalized_until;
+            self.admit(Arc::new(entry), until);
+        }
+    }
+
+    fn resident(&self) -> Size {
+        Size { files: self.sizes.active.files, bytes: self.weight }
+    }
+
+    fn make_ready(&mut self, entry: Arc<Entry>) {
+        let ranks = self.policy.prioritizers.iter().map(|prioritizer| prioritizer.rank(&entry)).collect();
+        self.ready.insert((ranks, entry.key), entry);
+    }
+
+    fn lend(&mut self, entries: Vec<Arc<Entry>>) -> Vec<Arc<Entry>> {
+        for entry in &entries {
+            self.sizes.active -= entry.size();
+            self.sizes.in_flight += entry.size();
+            self.weight -= entry.weight();
+        }
+        entries
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::entry::Lineage;
+    use super::*;
+    use crate::flowfile::FlowFile;
+
+    fn queue(prioritizers: Vec<Prioritizer>) -> Queue {
+        Queue::new(1, Policy { limit: Size { files: 3, bytes: 10 }, expiration: None, prioritizers })
+    }
+
+    fn entry(content: &str, priority: Option<&str>, began: i64) -> Entry {
+        let mut file = FlowFile::new(content);
+        priority.inspect(|priority| file.set("priority", *priority));
+        Entry::arriving(file, Lineage { began: Moment(began), ..Lineage::default() }, Moment(0))
+    }
+
+    fn text(entries: &[Arc<Entry>]) -> String {
+        entries.iter().map(|entry| str::from_utf8(entry.file.content().as_slice().unwrap()).unwrap()).collect()
+    }
+
+    #[rstest::rstest]
+    #[case(vec![], "abcde")]
+    #[case(vec![Prioritizer::FirstInFirstOut, Prioritizer::OldestFirst], "abcde")]
+    #[case(vec![Prioritizer::OldestFirst], "cebad")]
+    #[case(vec![Prioritizer::NewestFirst], "dabec")]
+    #[case(vec![Prioritizer::PriorityAttribute], "dcbae")]
+    #[case(vec![Prioritizer::PriorityAttribute, Prioritizer::OldestFirst], "dcbea")]
+    fn prioritizers_order_what_is_queued_already(#[case] prioritizers: Vec<Prioritizer>, #[case] expected: &str) {
+        let mut queue = queue(Vec::new());
+        let entries = [("a", None, 4), ("b", Some("A"), 3), ("c", Some("10"), 1), ("d", Some("9"), 5), ("e", None, 2)];
+        entries.into_iter().for_each(|(content, priority, began)| _ = queue.put(entry(content, priority, began)));
+        queue.set_policy(Policy { prioritizers, ..queue.policy().clone() });
+        assert_eq!(text(&queue.poll(Moment(0), |_| Pick::Take)), expected);
+    }
+
+    #[test]
+    fn a_lent_entry_pushes_back_until_it_is_acknowledged_and_returns_to_its_place() {
+        let mut queue = queue(Vec::new());
+        ["a", "b", "c"].into_iter().for_each(|content| _ = queue.put(entry(content, None, 0)));
+        let second = Key::first_of(1).next();
+        let lent = queue.poll(Moment(0), |entry| if entry.key == second { Pick::Take } else { Pick::Skip });
+        assert_eq!((text(&lent).as_str(), queue.room()), ("b", 0));
+        queue.acknowledge(&lent[0]);
+        assert_eq!(queue.room(), 1);
+        queue.admit(lent[0].clone(), Moment(5));
+        assert_eq!(queue.next_release(), Some(Moment(5)));
+        assert_eq!(text(&queue.poll(Moment(5), |_| Pick::Take)), "abc");
+    }
+
+    #[test]
+    fn bytes_push_back_too() {
+        let mut queue = queue(Vec::new());
+        queue.put(entry("0123456789", None, 0));
+        assert_eq!(queue.room(), 0);
+    }
+}

@@ -1,0 +1,182 @@
+//! Turns what a task's sessions did into entries for the queues, fates for its input, and provenance.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::entry::{Entry, Lineage};
+use super::provenance::{EventKind, Recorder};
+use super::shared::Shared;
+use super::task::{Fate, Outcome, Sessions, Task};
+use super::{Error, Id, Moment, Result};
+use crate::component::{Routed, Transit, TransitKind, Work};
+use crate::flowfile::{Custody, FlowFile, Origin, Text};
+
+pub struct Routing<'a> {
+    task: &'a Task,
+    recorder: Recorder<'a>,
+    /// By `uuid`.
+    fates: IndexMap<Text, (&'a Arc<Entry>, Fate), foldhash::fast::RandomState>,
+    outcome: &'a mut Outcome,
+}
+
+impl<'a> Routing<'a> {
+    pub fn route(shared: &'a Shared, task: &'a Task, mut sessions: Sessions, outcome: &'a mut Outcome) -> Result<()> {
+        let station = &task.active.station;
+        let routed = sessions.finished.iter_mut().flat_map(|work| &mut work.routed);
+        let queued = routed.filter(|routed| !task.exits[routed.relationship].is_empty()).map(|routed| &mut routed.file);
+        let file = shared.vault.keep(queued.chain(&mut sessions.left))?;
+
+        let recorder = Recorder::new(shared, station.recipe.context.component(), file);
+        let fates = task.input.iter().map(|entry| (entry.file.uuid(), (entry, Fate::Returned(Moment::default()))));
+        let mut routing = Self { task, recorder, fates: fates.collect(), outcome };
+        sessions.finished.into_iter().try_for_each(|work| routing.session(work))?;
+
+        let now = routing.recorder.now;
+        for file in sessions.failed {
+            routing.decide(&file.uuid(), Fate::Returned(now + station.settings.penalty))?;
+        }
+        for (file, pause) in sessions.retries {
+            routing.put_back(file, now + pause)?;
+        }
+        sessions.left.into_iter().try_for_each(|file| routing.put_back(file, Moment::default()))?;
+
+        routing.outcome.fates = routing.fates.into_values().map(|(entry, fate)| (entry.clone(), fate)).collect();
+        routing.outcome.provenance = routing.recorder.finish();
+        Ok(())
+    }
+
+    fn session(&mut self, work: Work) -> Result<()> {
+        work.originals.iter().try_for_each(|original| self.decide(&original.uuid(), Fate::Held).map(drop))?;
+        self.record_forks(&work.routed);
+        let (taken, held) = (work.originals.len(), work.held);
+        let ended = work.removed.len() + work.routed.iter().filter(|routed| routed.origin.is_none()).count();
+        if held > taken.saturating_sub(ended) {
+            return Err(Error::Invalid("it holds a FlowFile that was never queued".into()));
+        }
+        work.routed.into_iter().try_for_each(|routed| self.transfer(routed, &work.transits))?;
+        for uuid in &work.removed {
+            let entry = self.decide(uuid, Fate::Done)?;
+            self.record_sends(&entry.file, entry.lineage, Some(entry), &work.transits);
+            self.recorder.end(EventKind::Drop, self.source(entry), "The processor removed it");
+        }
+        self.outcome.state = work.state.into_iter().map(|(_, state)| state).next_back().or(self.outcome.state.take());
+        self.outcome.counters.extend(work.counters);
+        self.outcome.receipts.extend(work.acknowledgements);
+        Ok(())
+    }
+
+    fn record_forks(&mut self, routed: &[Routed]) {
+        let mut families = IndexMap::<_, Vec<_>>::new();
+        for Routed { file, origin, .. } in routed {
+            match origin {
+                Some(Origin::Forked(parent)) => families.entry((parent, false)).or_default().push(file.uuid()),
+                Some(Origin::Cloned(parent)) => families.entry((parent, true)).or_default().push(file.uuid()),
+                _ => {}
+            }
+        }
+        for ((parent, cloned), children) in families {
+            if let Some(parent) = self.entry(parent) {
+                self.recorder.fork(if cloned { EventKind::Clone } else { EventKind::Fork }, self.source(parent), children);
+            }
+        }
+    }
+
+    fn transfer(&mut self, Routed { file, relationship, origin, penalized }: Routed, transits: &[Transit]) -> Result<()> {
+        let (task, uuid) = (self.task, file.uuid());
+        let (station, exits) = (&task.active.station, &task.exits[relationship]);
+        let before = origin.is_none().then(|| self.decide(&uuid, Fate::Done)).transpose()?;
+        let parents = match &origin {
+            Some(Origin::Forked(parent) | Origin::Cloned(parent)) => std::slice::from_ref(parent),
+            Some(Origin::Joined(parents)) => parents,
+            Some(Origin::Created) | None => &[],
+        };
+        let lineage = match before {
+            Some(before) => self.recorder.carry(&file, before),
+            None => {
+                let parents: Vec<_> = parents.iter().filter_map(|parent| self.entry(parent)).collect();
+                self.recorder.descend(&file, parents.iter().map(|parent| &***parent))
+            }
+        };
+
+        let inbound = transits.iter().find(|transit| transit.kind != TransitKind::Send && transit.flowfile == uuid);
+        let kind = match (inbound.map(|transit| transit.kind), &origin, before) {
+            (_, Some(Origin::Joined(_)), _) => Some(EventKind::Join),
+            (Some(TransitKind::Receive), ..) => Some(EventKind::Receive),
+            (Some(_), ..) => Some(EventKind::Fetch),
+            (None, Some(Origin::Created), _) => Some(EventKind::Create),
+            (None, _, Some(before)) if !before.file.content().is(file.content()) => Some(EventKind::ContentModified),
+            (None, _, Some(before)) if before.file.attributes() != file.attributes() => Some(EventKind::AttributesModified),
+            (None, _, Some(_)) if station.relationships.len() > 1 && !exits.is_empty() => Some(EventKind::Route),
+            _ => None,
+        };
+        let (source, name) = (before.map(|before| self.source(before)), station.relationships[relationship].name());
+        if let Some(event) = kind.and_then(|kind| self.recorder.record(kind, &file, lineage, source)) {
+            event.relationship = Some(name.into());
+            event.transit_uri = inbound.map(|transit| transit.uri.clone());
+            if event.kind == EventKind::Join {
+                (event.parents, event.children) = (parents.to_vec(), vec![uuid.clone()]);
+            }
+        }
+        self.record_sends(&file, lineage, before, transits);
+
+        let Some((first, others)) = exits.split_first() else {
+            if let Some(event) = self.recorder.record(EventKind::Drop, &file, lineage, source) {
+                (event.relationship, event.details) = (Some(name.into()), Some(Text::new_static("Auto-terminated")));
+            }
+            return Ok(());
+        };
+        let now = self.recorder.now;
+        let penalized_until = if penalized { now + station.settings.penalty } else { Moment::default() };
+        let mut send = |queue, file| {
+            let entry = Entry { penalized_until, ..Entry::arriving(file, lineage, now) };
+            self.outcome.arrivals.entry(queue).or_default().push(entry);
+        };
+        for queue in others {
+            let mut copy = file.copy();
+            copy.hand_over(Custody::Queued);
+            if let Some(event) = self.recorder.record(EventKind::Clone, &file, lineage, source) {
+                (event.parents, event.children) = (vec![uuid.clone()], vec![copy.uuid()]);
+            }
+            send(*queue, copy);
+        }
+        send(*first, file);
+        Ok(())
+    }
+
+    fn record_sends(&mut self, file: &FlowFile, lineage: Lineage, before: Option<&'a Arc<Entry>>, transits: &[Transit]) {
+        for transit in transits.iter().filter(|transit| transit.kind == TransitKind::Send && transit.flowfile == file.uuid()) {
+            let source = before.map(|before| self.source(before));
+            if let Some(event) = self.recorder.record(EventKind::Send, file, lineage, source) {
+                event.transit_uri = Some(transit.uri.clone());
+            }
+        }
+    }
+
+    /// Returns a FlowFile to its place in its queue, with whatever has been changed about it.
+    fn put_back(&mut self, file: FlowFile, penalized_until: Moment) -> Result<()> {
+        let uuid = file.uuid();
+        let before = self.decide(&uuid, Fate::Returned(penalized_until))?;
+        if before.file.attributes() != file.attributes() || !before.file.content().is(file.content()) {
+            let lineage = self.recorder.carry(&file, before);
+            let entry = Entry { penalized_until, ..Entry::arriving(file, lineage, before.queued) };
+            self.decide(&uuid, Fate::Replaced(Box::new(entry)))?;
+        }
+        Ok(())
+    }
+
+    /// The entry that a FlowFile was lent or held as.
+    fn entry(&self, uuid: &Text) -> Option<&'a Arc<Entry>> {
+        self.fates.get(uuid).map(|(entry, _)| *entry).or_else(|| self.task.held.get(uuid))
+    }
+
+    fn decide(&mut self, uuid: &Text, fate: Fate) -> Result<&'a Arc<Entry>> {
+        let entry = self.entry(uuid).ok_or_else(|| Error::Invalid("it gave back a FlowFile that it never took".into()))?;
+        self.fates.insert(uuid.clone(), (entry, fate));
+        Ok(entry)
+    }
+
+    fn source(&self, entry: &'a Entry) -> (&'a Id, &'a Entry) {
+        (&self.task.sources[&entry.key.queue()], entry)
+    }
+}

@@ -1,0 +1,147 @@
+//! The content folder, for what is too large for a row.
+//!
+//! A file holds the large content of one task, and then its CRC-32. It is synced before any row refers to it, and
+//! deleted once no row does and no [`Lease`] lives.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+
+use super::cipher::random;
+use super::directory::sync_folder;
+use crate::engine::durable::Result;
+use crate::engine::durable::entry::Place;
+use crate::flowfile::{Content, FlowFile};
+
+/// Content up to this size is stored in its FlowFile's row.
+const INLINE: u64 = 64 << 10;
+/// A task's small content goes to a file too, once it adds up to this.
+const INLINE_PER_TASK: u64 = 64 << 20;
+
+pub struct Vault {
+    folder: PathBuf,
+    leases: Mutex<HashMap<u64, Weak<Lease>>>,
+    /// The files that may have lost their last user.
+    released: Mutex<BTreeSet<u64>>,
+}
+
+/// Keeps a file from being deleted.
+pub struct Lease {
+    pub file: u64,
+    vault: Arc<Vault>,
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.vault.release(self.file);
+    }
+}
+
+impl Vault {
+    pub fn new(folder: PathBuf) -> Arc<Self> {
+        Arc::new(Self { folder, leases: Mutex::default(), released: Mutex::default() })
+    }
+
+    /// Makes each FlowFile's content fit to be queued. Gives the new file and its size, if one was needed.
+    pub fn keep<'a>(
+        self: &Arc<Self>,
+        files: impl Iterator<Item = &'a mut FlowFile>,
+    ) -> io::Result<Option<(Arc<Lease>, u64)>> {
+        let (mut large, mut inline) = (Vec::new(), 0);
+        for file in files.filter(|file| self.place(file.content()).is_none()) {
+            if file.size() > INLINE || inline > INLINE_PER_TASK {
+                large.push(file);
+            } else {
+                inline += file.size();
+                if file.content().as_slice().is_none() {
+                    file.set_content(file.content().bytes()?);
+                }
+            }
+        }
+        if large.is_empty() {
+            return Ok(None);
+        }
+
+        // Provenance may name a file that is gone, so a name is never used twice.
+        let lease = self.lease(u64::from_le_bytes(random()) >> 1);
+        let file = BufWriter::with_capacity(256 << 10, File::create_new(self.path(lease.file))?);
+        let mut writer = flate2::CrcWriter::new(file);
+        let (mut offsets, mut size) = (Vec::with_capacity(large.len()), 0);
+        for (index, file) in large.iter().enumerate() {
+            if index > 0 && file.content().is(large[index - 1].content()) {
+                offsets.push(offsets[index - 1]);
+            } else {
+                file.content().copy_to(&mut writer)?;
+                offsets.push(size);
+                size += file.size();
+            }
+        }
+        writer.write_all(&writer.crc().sum().to_le_bytes())?;
+        writer.into_inner().into_inner()?.sync_data()?;
+        sync_folder(&self.folder)?;
+
+        let whole = Content::leased(self.path(lease.file), size, lease.clone());
+        for (file, offset) in large.into_iter().zip(offsets) {
+            file.set_content(whole.slice(offset..offset + file.size()));
+        }
+        Ok(Some((lease, size)))
+    }
+
+    /// Where the content is, if it is in this vault.
+    pub fn place(&self, content: &Content) -> Option<Place> {
+        let (path, range) = content.as_file().filter(|(path, _)| path.parent() == Some(&self.folder))?;
+        Some(Place::Vault { file: number(path.file_name()?)?, offset: range.start })
+    }
+
+    /// Content that was kept. Reading it fails if its file is gone.
+    pub fn content(self: &Arc<Self>, file: u64, offset: u64, size: u64) -> Content {
+        Content::leased(self.path(file), offset + size, self.lease(file)).slice(offset..offset + size)
+    }
+
+    pub fn path(&self, file: u64) -> PathBuf {
+        self.folder.join(format!("{file:016x}"))
+    }
+
+    pub fn release(&self, file: u64) {
+        self.released.lock().insert(file);
+    }
+
+    /// Has every file looked at, since a crash leaves some that no row came to use.
+    pub fn release_all(&self) -> io::Result<()> {
+        for entry in fs::read_dir(&self.folder)? {
+            self.released.lock().extend(number(&entry?.file_name()));
+        }
+        Ok(())
+    }
+
+    pub fn reclaim(&self, mut is_stored: impl FnMut(u64) -> Result<bool>) -> Result<()> {
+        let released = std::mem::take(&mut *self.released.lock());
+        for file in released {
+            let mut leases = self.leases.lock();
+            if leases.get(&file).is_none_or(|lease| lease.strong_count() == 0) {
+                leases.remove(&file);
+                if !is_stored(file)? {
+                    let _ = fs::remove_file(self.path(file));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn lease(self: &Arc<Self>, file: u64) -> Arc<Lease> {
+        let mut leases = self.leases.lock();
+        leases.get(&file).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let lease = Arc::new(Lease { file, vault: self.clone() });
+            leases.insert(file, Arc::downgrade(&lease));
+            lease
+        })
+    }
+}
+
+fn number(name: &std::ffi::OsStr) -> Option<u64> {
+    u64::from_str_radix(name.to_str().filter(|name| name.len() == 16)?, 16).ok()
+}

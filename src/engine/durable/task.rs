@@ -1,0 +1,150 @@
+//! Triggers a processor on a batch, outside the lock.
+//!
+//! Each trigger is a session of its own, so that one which fails takes no other FlowFile back with it.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::board::Active;
+use super::entry::{Entry, QueueId};
+use super::provenance::Batch;
+use super::routing::Routing;
+use super::shared::Shared;
+use super::worker::complain;
+use super::{Id, Moment};
+use crate::component::{Acknowledgement, Error, Shift, StateMap, Supply, Work};
+use crate::engine::retry;
+use crate::engine::stateless::BATCH_FILES;
+use crate::engine::step::{Rollback, attempt};
+use crate::flowfile::{FlowFile, Text};
+
+/// A task ends after this long, so that what it has finished moves on.
+const TIME: Duration = Duration::from_millis(50);
+/// It also ends once it has routed this many FlowFiles.
+const ROUTED: u64 = 2000;
+
+/// What a processor holds, by `uuid`.
+pub type Held = HashMap<Text, Arc<Entry>, foldhash::fast::RandomState>;
+
+pub struct Task {
+    pub active: Arc<Active>,
+    pub input: Arc<[Arc<Entry>]>,
+    pub held: Arc<Held>,
+    pub supply: Supply,
+    /// Whether the schedule allows one trigger only.
+    pub paced: bool,
+    /// How many FlowFiles the connections onward take before one pushes back.
+    pub room: u64,
+    /// For each relationship, the queues that take it.
+    pub exits: Vec<Vec<QueueId>>,
+    /// The connection of each incoming queue.
+    pub sources: BTreeMap<QueueId, Id>,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    /// One for each entry that was lent or resumed.
+    pub fates: Vec<(Arc<Entry>, Fate)>,
+    pub arrivals: BTreeMap<QueueId, Vec<Entry>>,
+    pub provenance: Vec<Batch>,
+    pub state: Option<Arc<StateMap>>,
+    pub counters: Vec<(Text, i64)>,
+    pub receipts: Vec<Acknowledgement>,
+    pub not_before: Moment,
+    pub wake_at: Moment,
+    /// Whether the processor remembers work that was rolled back.
+    pub unsettled: bool,
+    pub triggers: u64,
+    pub busy: Duration,
+}
+
+pub enum Fate {
+    Done,
+    Held,
+    /// It goes back to its place, penalized until then.
+    Returned(Moment),
+    Replaced(Box<Entry>),
+}
+
+/// The sessions of one task.
+#[derive(Default)]
+pub struct Sessions {
+    pub finished: Vec<Work>,
+    /// What goes back for another try, each with its pause.
+    pub retries: Vec<(FlowFile, Duration)>,
+    /// What the last session took, if it failed.
+    pub failed: Vec<FlowFile>,
+    /// What no session took.
+    pub left: VecDeque<FlowFile>,
+}
+
+impl Task {
+    pub fn perform(self, shared: &Shared) -> Outcome {
+        let (station, began) = (&self.active.station, Instant::now());
+        let mut outcome = Outcome { wake_at: Moment::NEVER, ..Outcome::default() };
+        let sessions = self.run(&mut outcome, began);
+        if let Err(error) = Routing::route(shared, &self, sessions, &mut outcome) {
+            complain(station, "its work could not be stored, and is rolled back", &error);
+            station.recipe.context.state().revert();
+            let fates = self.input.iter().map(|entry| (entry.clone(), Fate::Returned(Moment::default()))).collect();
+            let not_before = Moment::now() + station.settings.yield_duration;
+            outcome = Outcome { fates, not_before, wake_at: not_before, unsettled: true, ..Outcome::default() };
+        }
+        Outcome { busy: began.elapsed(), ..outcome }
+    }
+
+    fn run(&self, outcome: &mut Outcome, began: Instant) -> Sessions {
+        let Active { processor, station } = &*self.active;
+        let (context, settings) = (&*station.recipe.context, &station.settings);
+        let one_by_one = settings.retry.as_ref().is_some_and(|retry| retry.yields);
+        let mut sessions = Sessions { left: self.input.iter().map(|entry| entry.file.snapshot()).collect(), ..Sessions::default() };
+        let mut routed = 0;
+        loop {
+            let (waiting, mut originals) = (sessions.left.len(), Vec::new());
+            let shift = Shift {
+                context,
+                relationships: &station.relationships,
+                input: &mut sessions.left,
+                supply: self.supply,
+                ticket: 0,
+                batch: if self.paced || one_by_one { 1 } else { BATCH_FILES },
+                originals: Some(&mut originals),
+            };
+            outcome.triggers += 1;
+            let mut work = match attempt(&**processor, shift, |_| false) {
+                Ok(work) => Work { originals, ..work },
+                Err(Rollback { error, unsettled }) => {
+                    if !matches!(error, Error::Cancelled) {
+                        complain(station, "a trigger was rolled back", &error);
+                    }
+                    outcome.not_before = Moment::now() + settings.yield_duration;
+                    (outcome.wake_at, outcome.unsettled, sessions.failed) = (outcome.not_before, unsettled, originals);
+                    return sessions;
+                }
+            };
+
+            let wake_at = work.wake_at.map(Moment::from);
+            outcome.wake_at = outcome.wake_at.min(wake_at.unwrap_or(Moment::NEVER));
+            // One that holds FlowFiles must learn when its supply pauses, even if no further input comes to tell it.
+            if work.held > 0 && self.supply == Supply::Flowing {
+                outcome.wake_at = outcome.wake_at.min(Moment::now() + TIME);
+            }
+            let stuck = waiting > 0 && sessions.left.len() >= waiting && work.routed.is_empty();
+            let mut pause = (work.yielded || stuck).then(|| wake_at.unwrap_or(Moment::now() + settings.yield_duration));
+            for (file, delay) in settings.retry.iter().flat_map(|retry| retry::withdraw(&mut work, station, retry)) {
+                pause = pause.max(one_by_one.then(|| Moment::now() + delay));
+                sessions.retries.push((file, if one_by_one { Duration::ZERO } else { delay }));
+            }
+            routed += work.routed.len() as u64;
+            let more = if station.is_source() { !work.routed.is_empty() } else { !sessions.left.is_empty() };
+            sessions.finished.push(work);
+
+            outcome.not_before = pause.unwrap_or_default();
+            let enough = self.paced || routed >= ROUTED.min(self.room) || began.elapsed() > TIME;
+            if pause.is_some() || !more || enough || context.is_cancelled() {
+                return sessions;
+            }
+        }
+    }
+}

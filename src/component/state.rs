@@ -44,10 +44,6 @@ impl StateStore {
         self.slots[if self.keeper.get().is_some() { 0 } else { scope as usize }].lock()
     }
 
-    pub fn committed(&self, scope: StateScope) -> Arc<StateMap> {
-        self.slot(scope).committed.clone()
-    }
-
     pub fn get(&self, scope: StateScope) -> Arc<StateMap> {
         self.versioned(scope).0
     }

@@ -41,7 +41,7 @@ use self::board::Board;
 pub use self::board::Tally;
 pub use self::bulletins::Bulletin;
 use self::bulletins::Bulletins;
-pub use self::canvas::{Canvas, Contexts, Item, Kind, Scheduled, Upload};
+pub use self::canvas::{Canvas, Contexts, Item, Kind, Scheduled, Tree, Upload};
 pub use self::entry::{Claim, Entry, Lineage};
 pub use self::error::{Error, Result};
 pub use self::measures::{Moment, Size};
@@ -107,9 +107,9 @@ impl Engine {
         let recovered = store.recover()?;
         let shared = Arc::new(Shared::new(Board::default(), store.vault.clone(), options.retention, recovered.next_batch));
         let (bulletins, threads) = (Arc::<Bulletins>::default(), options.threads);
-        let canvas = Canvas::recover(shared.clone(), bulletins.clone(), options, &recovered.components, recovered.states)?;
+        let canvas = Canvas::recover(shared.clone(), bulletins.clone(), options, &recovered.components)?;
         shared.change(|board| {
-            board.counters = recovered.counters;
+            (board.states, board.counters) = (recovered.states, recovered.counters);
             board.recover(recovered.queues)
         })?;
 

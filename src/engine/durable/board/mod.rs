@@ -24,7 +24,7 @@ use super::shared::Shared;
 use super::store::Stretch;
 use super::writer::Commits;
 use super::{Id, Moment, Size};
-use crate::component::{ComponentRef, Relationship};
+use crate::component::{ComponentRef, Relationship, StateMap};
 use crate::flowfile::Text;
 
 #[derive(Default)]
@@ -36,6 +36,7 @@ pub struct Board {
     pub agenda: Agenda,
     pub journal: Journal,
     pub commits: Commits,
+    pub states: HashMap<Id, Arc<StateMap>>,
     pub counters: HashMap<(Id, Text), i64>,
     /// The queues that have room for what is swapped out.
     hungry: BTreeSet<QueueId>,
@@ -177,6 +178,11 @@ impl Board {
         queue.admit(new.clone(), new.penalized_until);
         self.journal.leave(old);
         self.journal.arrive(new);
+    }
+
+    pub fn set_state(&mut self, component: &Id, state: Arc<StateMap>) {
+        self.states.insert(component.clone(), state.clone());
+        self.journal.states.insert(component.clone(), state);
     }
 
     /// How many FlowFiles a node may send before a connection pushes back. A loop to itself never does.

@@ -220,9 +220,11 @@ impl Board {
         let is_it = |job: &Arc<[Arc<Entry>]>| Arc::ptr_eq(job, lent) || (job.is_empty() && lent.is_empty());
         let Some(post) = self.finish_with(station, is_it) else { return false };
 
-        let idle = outcome.fates.is_empty() && outcome.arrivals.is_empty() && station.is_source();
-        post.boredom = if idle { (post.boredom * 2).clamp(BORED / 100, BORED) } else { Duration::ZERO };
-        post.not_before = next_trigger(station, now).max(now + post.boredom).max(outcome.not_before);
+        let (idle, source) = (outcome.fates.is_empty() && outcome.arrivals.is_empty(), station.is_source());
+        post.boredom = if idle && source { (post.boredom * 2).clamp(BORED / 100, BORED) } else { Duration::ZERO };
+        // A wake-up that found no input uses up none of the schedule.
+        let scheduled = if idle && !source { now } else { next_trigger(station, now) };
+        post.not_before = scheduled.max(now + post.boredom).max(outcome.not_before);
         post.unsettled |= outcome.unsettled;
         post.wake_at = post.wake_at.min(outcome.wake_at);
         let held = Arc::make_mut(&mut post.held);
@@ -246,7 +248,9 @@ impl Board {
         let output: Size = outcome.arrivals.into_iter().map(|(queue, entries)| self.put(queue, entries)).sum();
         let input = self.acknowledge(done);
         self.journal.record(outcome.provenance);
-        self.journal.states.extend(outcome.state.map(|state| (id.clone(), state)));
+        if let Some(state) = outcome.state {
+            self.set_state(id, state);
+        }
         for (name, delta) in outcome.counters {
             let total = self.counters.entry((id.clone(), name.clone())).or_default();
             *total = total.wrapping_add(delta);

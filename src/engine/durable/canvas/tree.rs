@@ -1,0 +1,130 @@
+//! The flow's items, and how they relate.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::{Item, Kind};
+use crate::engine::durable::{Error, Id, Result};
+use crate::expression::Bindings;
+use crate::flow::definition::model::{Group, ParameterContext};
+use crate::flow::{Wiring, single};
+
+/// In the order in which they were added, so the root group is first.
+#[derive(Clone, Default)]
+pub struct Tree(pub(super) IndexMap<Id, Arc<Item>>);
+
+impl Tree {
+    pub fn root(&self) -> &Arc<Item> {
+        &self.0[0]
+    }
+
+    /// As in NiFi's API, `root` stands for the root group's id.
+    pub fn get(&self, id: &str) -> Result<&Arc<Item>> {
+        let found = if id == "root" { Some(self.root()) } else { self.0.get(id) };
+        found.ok_or_else(|| Error::NotFound(format!("component {id}")))
+    }
+
+    pub fn get_as(&self, kind: Kind, id: &str) -> Result<&Arc<Item>> {
+        self.get(id).ok().filter(|item| item.kind == kind).ok_or_else(|| Error::NotFound(format!("{} {id}", kind.word())))
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = &Arc<Item>> {
+        self.0.values()
+    }
+
+    pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Arc<Item>> {
+        self.items().filter(move |item| item.kind == kind)
+    }
+
+    pub fn children<'a>(&'a self, group: &'a str) -> impl Iterator<Item = &'a Arc<Item>> {
+        self.items().filter(move |item| item.group.as_deref() == Some(group))
+    }
+
+    /// All that is inside a group, at any depth.
+    pub fn descendants<'a>(&'a self, group: &'a str) -> impl Iterator<Item = &'a Arc<Item>> {
+        self.items().filter(move |item| self.ancestors(item).any(|ancestor| ancestor.id == group))
+    }
+
+    /// The groups around an item, from the inside out.
+    pub fn ancestors<'a>(&'a self, item: &Item) -> impl Iterator<Item = &'a Arc<Item>> + use<'a> {
+        let parent = |item: &Item| self.0.get(item.group.as_ref()?);
+        std::iter::successors(parent(item), move |group| parent(group))
+    }
+
+    /// The connections whose `side`, which is `source` or `destination`, is this node.
+    pub fn connections<'a>(&'a self, side: &'a str, node: &'a str) -> impl Iterator<Item = &'a Arc<Item>> {
+        self.all(Kind::Connection).filter(move |connection| connection.end(side) == node)
+    }
+
+    pub fn context(&self, name: &str) -> Option<&Arc<Item>> {
+        self.all(Kind::ParameterContext).find(|context| context.name() == name)
+    }
+
+    /// A group's parameter context and those that it inherits from, in the order of their precedence.
+    pub fn contexts_of<'a>(&'a self, group: &'a Item) -> Vec<&'a Arc<Item>> {
+        let (mut pending, mut found) = (vec![group.text("parameterContextName")], Vec::<&Arc<Item>>::new());
+        while let Some(name) = pending.pop() {
+            if let Some(context) = self.context(name).filter(|context| found.iter().all(|it| it.id != context.id)) {
+                pending.extend(context.texts("inheritedParameterContexts").collect::<Vec<_>>().into_iter().rev());
+                found.push(context);
+            }
+        }
+        found
+    }
+
+    /// The parameters and variables that a processor or a service sees.
+    pub fn bindings(&self, item: &Item) -> Result<Bindings> {
+        let groups: Vec<_> = self.ancestors(item).collect();
+        let mut bindings = Bindings::default();
+        if let Some(group) = groups.first() {
+            let contexts = self.contexts_of(group).into_iter().map(|it| Ok((it.name().to_owned(), it.parse()?)));
+            let contexts = contexts.collect::<Result<HashMap<_, ParameterContext>>>()?;
+            bindings.parameters = single::parameters(&contexts, Some(group.text("parameterContextName")));
+        }
+        for group in groups.into_iter().rev() {
+            let variables = group.parse::<Group>()?.variables.into_iter();
+            bindings.variables.extend(variables.map(|(name, value)| (name, value.as_str().to_owned())));
+        }
+        Ok(bindings)
+    }
+
+    /// The services that a component's properties name, directly or through a parameter.
+    pub fn services_of(&self, item: &Item) -> Vec<&Arc<Item>> {
+        let mut bindings = None;
+        let named = item.properties().filter_map(|(_, value)| {
+            if !value.starts_with("#{") {
+                return self.0.get(value);
+            }
+            let bindings = bindings.get_or_insert_with(|| self.bindings(item).unwrap_or_default());
+            self.0.get(bindings.substitute(value).ok()?.as_str())
+        });
+        named.filter(|named| named.kind == Kind::ControllerService).collect()
+    }
+
+    /// The processors and services that use one of these services, directly or through others.
+    pub fn users_of(&self, services: &[Id]) -> Vec<&Arc<Item>> {
+        let uses: Vec<_> = self.items().filter(|it| it.kind.is_configurable()).map(|it| (it, self.services_of(it))).collect();
+        let (mut pending, mut seen, mut users) = (services.to_vec(), HashSet::new(), Vec::new());
+        while let Some(service) = pending.pop() {
+            for (user, used) in &uses {
+                if used.iter().any(|used| used.id == service) && seen.insert(&user.id) {
+                    pending.extend((user.kind == Kind::ControllerService).then(|| user.id.clone()));
+                    users.push(*user);
+                }
+            }
+        }
+        users
+    }
+
+    pub(super) fn wiring(&self, node: &str) -> Wiring {
+        let outgoing: Vec<_> = self.connections("source", node).collect();
+        let selected = outgoing.iter().flat_map(|connection| connection.texts("selectedRelationships"));
+        Wiring {
+            has_input: self.connections("destination", node).any(|connection| connection.end("source") != node),
+            has_output: !outgoing.is_empty(),
+            selected: selected.map(crate::component::Relationship::named).collect(),
+        }
+    }
+}

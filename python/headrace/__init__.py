@@ -12,6 +12,7 @@ from headrace._errors import ExpressionError, FlowFailed, HeadraceError, Invalid
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from headrace._builder import Component
+    from headrace._engine import Engine, Group
     from headrace._flow import Flow
     from headrace._function import Output, processor
     from headrace._language import evaluate, record_path
@@ -21,10 +22,12 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Component",
+    "Engine",
     "ExpressionError",
     "Flow",
     "FlowFailed",
     "FlowFile",
+    "Group",
     "HeadraceError",
     "InvalidFlow",
     "Output",
@@ -42,7 +45,9 @@ __all__ = [
 # The command line and the workers import this package too, and should not pay for what they never use.
 _LAZY = {
     "Component": "_builder",
+    "Engine": "_engine",
     "Flow": "_flow",
+    "Group": "_engine",
     "Output": "_function",
     "Result": "_result",
     "Service": "_service",

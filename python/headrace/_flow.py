@@ -55,8 +55,9 @@ class Flow:
         self._parameters = dict(set_texts(parameters))
         self._parameter_file = parameter_file and os.path.abspath(parameter_file)
         self._failure_ports = as_list(failure_ports)
+        self._folders = folders(extensions)
         self._setup = _core.Setup(
-            folders(extensions),
+            self._folders,
             _logs.emit,
             host_environment=host_environment,
             processes=dict(processes or {}),

@@ -29,7 +29,7 @@ impl Cron {
 
     fn after_in(&self, moment: Timestamp, zone: TimeZone) -> Option<Timestamp> {
         let second = Timestamp::from_second(moment.as_second()).ok()?;
-        self.0.find_next_occurrence(&second.to_zoned(zone), false).ok().map(|next| next.timestamp())
+        self.0.find_next_occurrence(&second.to_zoned_datetime(zone), false).ok().map(|next| next.timestamp())
     }
 }
 

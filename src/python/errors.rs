@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 
 use super::flowfile::PyFlowFile;
 use crate::component::{Context, Error, Problem};
+use crate::engine::durable;
 use crate::engine::stateless::{Failure, Fault};
 
 pyo3::import_exception!(headrace._errors, HeadraceError);
@@ -69,6 +70,15 @@ impl PyProblem {
 
 pub fn problems(problems: Vec<Problem>) -> Vec<PyProblem> {
     problems.into_iter().map(PyProblem).collect()
+}
+
+impl From<durable::Error> for PyErr {
+    fn from(error: durable::Error) -> Self {
+        match error {
+            durable::Error::Problems(problems) => invalid(problems),
+            other => HeadraceError::new_err(other.to_string()),
+        }
+    }
 }
 
 pub fn invalid(found: Vec<Problem>) -> PyErr {

@@ -19,7 +19,7 @@ use crate::flow::{Definition, Graph, Options, Parameters, compile};
 #[pyclass(frozen, name = "Flow", module = "headrace._core")]
 pub struct PyFlow {
     definition: Py<PyDefinition>,
-    setup: Py<PySetup>,
+    pub setup: Py<PySetup>,
     parameters: Parameters,
     failure_ports: Vec<String>,
     /// A graph keeps its state and its Python workers between runs. Runs that overlap get one each.

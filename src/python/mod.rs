@@ -5,6 +5,7 @@
 
 mod command;
 mod definition;
+mod engine;
 mod errors;
 mod flow;
 mod flowfile;
@@ -29,6 +30,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<definition::PyDefinition>()?;
+    module.add_class::<engine::PyDelivery>()?;
+    module.add_class::<engine::PyEngine>()?;
     module.add_class::<errors::PyProblem>()?;
     module.add_class::<flow::PyFlow>()?;
     module.add_class::<report::PyReport>()?;

@@ -21,7 +21,7 @@ pub struct PySetup {
     pub catalog: Catalog,
     pub host: Host,
     pub journal: Arc<Journal>,
-    extensions: Arc<PythonExtensions>,
+    pub extensions: Arc<PythonExtensions>,
 }
 
 #[pymethods]

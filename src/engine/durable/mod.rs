@@ -89,6 +89,7 @@ impl Options {
 /// An open data directory, and the flow that runs in it.
 pub struct Engine {
     path: PathBuf,
+    process: u32,
     shared: Arc<Shared>,
     canvas: Mutex<Canvas>,
     bulletins: Arc<Bulletins>,
@@ -116,7 +117,7 @@ impl Engine {
         let history = Mutex::new([Arc::new(shared.board.lock().status())].into());
         let writing = shared.clone();
         thread::Builder::new().name("headrace-writer".into()).spawn(move || writer::run(writing, store))?;
-        let engine = Arc::new(Self { path, shared, canvas: Mutex::new(canvas), bulletins, history });
+        let engine = Arc::new(Self { path, process: std::process::id(), shared, canvas: Mutex::new(canvas), bulletins, history });
         (0..threads).try_for_each(|_| worker::spawn(&engine.shared))?;
         let keeping = Arc::downgrade(&engine);
         thread::Builder::new().name("headrace-keeper".into()).spawn(move || keep_house(&keeping))?;
@@ -202,7 +203,10 @@ impl Engine {
 
 impl Drop for Engine {
     fn drop(&mut self) {
-        drop(self.close());
+        // A forked child has none of the threads that closing waits for.
+        if self.process == std::process::id() {
+            drop(self.close());
+        }
     }
 }
 

@@ -70,7 +70,7 @@ impl Engine {
         let content = provenance.content(&found.event, Side::Input)?.ok_or_else(|| refuse("its content is no longer kept"))?;
 
         let mut file = FlowFile::from_parts(found.event.attributes_before(), content).with("flowfile.replay", true);
-        file.set("flowfile.replay.timestamp", jiff::Zoned::now().strftime("%a %b %d %H:%M:%S %Z %Y").to_string());
+        file.set("flowfile.replay.timestamp", jiff::ZonedDateTime::now().strftime("%a %b %d %H:%M:%S %Z %Y").to_string());
         file.hand_over(Custody::Queued);
         let mut recorder = Recorder::new(&self.shared, &found.component, None);
         let mut lineage = recorder.descend(&file, std::iter::empty());

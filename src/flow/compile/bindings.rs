@@ -11,7 +11,7 @@ use crate::flow::definition::model::{Flow, Group, ParameterContext, Text, sole_r
 pub(super) struct Binder<'a> {
     flow: &'a Flow,
     /// The supplied value of each name that the flow declares or refers to.
-    supplied: HashMap<String, &'a str>,
+    pub supplied: HashMap<String, &'a str>,
     /// Names that any context declares sensitive. A value supplied for one is a secret in every group.
     sensitive: HashSet<&'a str>,
     supplied_as_sensitive: &'a HashSet<String>,

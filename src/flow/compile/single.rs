@@ -1,17 +1,17 @@
 //! Compiles one component at a time, for a flow that changes while it runs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::bindings::{declared_parameters, follow_aliases};
+use super::bindings::{Binder, declared_parameters, follow_aliases};
 use super::configuration::{check_secrets, configuration};
 use super::{Wiring, processor, settings};
 use crate::component::{
     Catalog, Cause, Configuration, Context, Factory, Problem, Recipe, Relationship, ServiceHandle, Services, Spec,
 };
 use crate::expression::{Bindings, Parameter};
-use crate::flow::Station;
-use crate::flow::definition::model::{Component, ParameterContext};
+use crate::flow::{Parameters, Station};
+use crate::flow::definition::model::{Component, Flow, ParameterContext};
 
 /// A component's definition, with what its place in the flow gives it.
 pub struct Site<'a> {
@@ -35,6 +35,11 @@ pub fn parameters(contexts: &HashMap<String, ParameterContext>, context: Option<
     let mut parameters = declared_parameters(contexts, context);
     follow_aliases(&mut parameters);
     parameters
+}
+
+/// The supplied value of each parameter that the flow declares or refers to.
+pub fn supplied(flow: &Flow, parameters: &Parameters) -> BTreeMap<String, String> {
+    Binder::new(flow, parameters).supplied.into_iter().map(|(name, value)| (name, value.to_owned())).collect()
 }
 
 pub fn factory(definition: &Component, context: &Arc<Context>, catalog: &Catalog) -> Result<Arc<dyn Factory>, Cause> {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value, json};
 
+use super::supply::UNDECLARED;
 use super::{Canvas, Item, Kind, Scheduled};
 use crate::engine::durable::{Error, Id, Result};
 use crate::flow::Definition;
@@ -58,7 +59,7 @@ impl Canvas {
             "parameterProviders": {},
             "latest": false,
         });
-        Ok(Definition::from_json(document).map_err(|error| Error::Invalid(error.to_string()))?.to_json())
+        Ok(Definition::from_json(document).map_err(|error| Error::Invalid(error.to_string()))?.to_json(self.catalog()))
     }
 }
 
@@ -95,6 +96,7 @@ impl Export<'_> {
             "groupIdentifier": item.group.as_ref().and_then(|group| self.identifiers.get(group)),
             "componentType": item.kind,
             "scheduledState": scheduled,
+            Item::EXTENSIONS: null,
         }));
         if item.kind == Kind::Connection {
             for side in ["source", "destination"] {
@@ -138,6 +140,9 @@ impl Export<'_> {
         for parameter in definition["parameters"].as_array_mut().into_iter().flatten() {
             if let Some(service) = parameter["value"].as_str().and_then(|value| self.service(value)) {
                 parameter["value"] = json!(service);
+            }
+            if parameter.as_object_mut().and_then(|fields| fields.shift_remove(UNDECLARED)).is_some() {
+                parameter["value"] = Value::Null;
             }
         }
         definition

@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 
+use super::supply::supply;
 use super::{Canvas, Edit, Item, Kind, Scheduled};
 use crate::component::Catalog;
 use crate::engine::durable::{Error, Id, Result};
-use crate::flow::Definition;
+use crate::flow::{Definition, Parameters, single};
 use crate::flow::definition::model::{Component, End};
 
 /// What becomes of a definition's parameter context when the canvas has one of its name.
@@ -26,6 +27,8 @@ pub struct Upload<'a> {
     /// Fields of the new group, such as `name` and `position`, that win over the definition's.
     pub fields: Value,
     pub contexts: Contexts,
+    /// Values that take the place of the definition's own.
+    pub parameters: &'a Parameters,
 }
 
 impl Canvas {
@@ -76,7 +79,8 @@ type Ending = (String, String, Kind, Id);
 
 impl<'a> Import<'a> {
     fn plan(canvas: &'a Canvas, parent: &Item, existing: Option<&Item>, upload: Upload) -> Result<Edit> {
-        let (mut root, contexts) = upload.definition.parts();
+        let (mut root, mut contexts) = upload.definition.parts();
+        supply(&single::supplied(upload.definition.flow(), upload.parameters), &mut root, &mut contexts);
         let (edit, services, all_services) = Default::default();
         let mut import = Self { canvas, edit, contexts: HashMap::new(), services, all_services };
         import.name_contexts(&contexts, upload.contexts);

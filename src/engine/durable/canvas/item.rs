@@ -148,6 +148,9 @@ pub struct Item {
 }
 
 impl Item {
+    /// The root group's field for the folders of Python processors that uploaded flows brought along.
+    pub const EXTENSIONS: &str = "extensionFolders";
+
     pub(super) fn new(kind: Kind, group: Option<&Id>, definition: Value) -> Self {
         let (id, group) = (crate::flowfile::new_uuid(), group.cloned());
         let mut item = Self { id, kind, group, revision: 0, scheduled: Scheduled::Stopped, definition: json!({}), queue: None };

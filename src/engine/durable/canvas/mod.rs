@@ -8,6 +8,7 @@ mod instance;
 mod item;
 mod layout;
 mod schedule;
+mod supply;
 mod tree;
 
 use std::collections::HashMap;

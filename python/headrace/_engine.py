@@ -103,10 +103,10 @@ class Engine:
             raise HeadraceError("a durable engine has no failure ports: FlowFiles wait at every output port")
         core = flow._engine()
         self._classes |= flow._classes
-        self._core.adopt(flow._setup, list(dict.fromkeys([*map(os.fspath, flow._folders), *self._core.folders()])))
+        self._core.adopt(flow._setup, list(dict.fromkeys([*flow._folders, *self._core.folders()])))
         return core
 
-    def _brought(self) -> list[Any]:
+    def _brought(self) -> list[str]:
         return [folder for folder in self._core.folders() if os.path.isdir(folder) and folder not in self._folders]
 
     def __enter__(self) -> "Self":

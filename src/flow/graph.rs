@@ -6,7 +6,9 @@ use md5::Digest as _;
 use parking_lot::Mutex;
 
 use super::Cron;
-use crate::component::{Cause, ComponentRef, Error, Host, Input, Problem, Processor, Recipe, Relationship, ServiceHandle};
+use crate::component::{
+    Cause, ComponentRef, Error, Host, Input, Problem, Processor, Recipe, Relationship, ServiceHandle,
+};
 use crate::flowfile::Text;
 
 /// An index into [`Graph::nodes`].

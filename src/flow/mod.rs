@@ -6,7 +6,9 @@ pub mod definition;
 mod graph;
 mod parameters;
 
-pub use compile::{Options, Outline, ProcessorStandIn, ServiceStandIn, StandIns, Substitute, Wiring, compile, services_alone, single};
+pub use compile::{
+    Options, Outline, ProcessorStandIn, ServiceStandIn, StandIns, Substitute, Wiring, compile, services_alone, single,
+};
 pub use cron::Cron;
 pub use definition::{Definition, Unreadable};
 pub use graph::*;

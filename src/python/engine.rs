@@ -17,7 +17,9 @@ use super::processor::PythonExtensions;
 use super::setup::PySetup;
 use crate::component::{Cause, Context, DataSize, Extensions, Factory, Spec, StateMap, Value, closest};
 use crate::engine::durable::provenance::Retention;
-use crate::engine::durable::{Canvas, Contexts, Delivery, Engine, Error, Id, Item, Kind, Options, Result, Scheduled, Size, Upload};
+use crate::engine::durable::{
+    Canvas, Contexts, Delivery, Engine, Error, Id, Item, Kind, Options, Result, Scheduled, Size, Upload,
+};
 use crate::flowfile::FlowFile;
 
 /// How long Ctrl-C may have to wait.
@@ -47,7 +49,8 @@ impl PyEngine {
         provenance_content: bool,
     ) -> PyResult<Self> {
         let refuse = |cause: Cause| HeadraceError::new_err(cause.to_string());
-        let (bytes, age) = (DataSize::parse(provenance_size).map_err(refuse)?.0, Duration::parse(provenance_age).map_err(refuse)?);
+        let (bytes, age) =
+            (DataSize::parse(provenance_size).map_err(refuse)?.0, Duration::parse(provenance_age).map_err(refuse)?);
         let (types, journal) = (Arc::new(Adopted(RwLock::new(vec![setup.extensions.clone()]))), setup.journal.clone());
         let options = Options {
             log: journal.clone(),
@@ -112,7 +115,9 @@ impl PyEngine {
         let nodes = self.edit(py, |canvas| canvas.stop_group(group))?;
         patiently(py, timeout, |slice| Ok(self.engine.await_stopped(&nodes, slice)?.then_some(())))?;
         self.edit(py, |canvas| {
-            within(canvas, group, Kind::Processor).iter().try_for_each(|processor| canvas.terminate(processor).map(drop))?;
+            within(canvas, group, Kind::Processor)
+                .iter()
+                .try_for_each(|processor| canvas.terminate(processor).map(drop))?;
             canvas.schedule(&within(canvas, group, Kind::ControllerService), Scheduled::Stopped)
         })
     }
@@ -121,7 +126,8 @@ impl PyEngine {
     fn wait(&self, py: Python, group: &str, timeout: Option<Duration>) -> PyResult<bool> {
         let inner = self.edit(py, |canvas| {
             let is_exit = |node: &Arc<Item>| node.kind == Kind::OutputPort && node.group.as_deref() == Some(group);
-            let leads_out = |id: &Id| canvas.get(id).and_then(|it| canvas.get(it.end("destination"))).is_ok_and(is_exit);
+            let leads_out =
+                |id: &Id| canvas.get(id).and_then(|it| canvas.get(it.end("destination"))).is_ok_and(is_exit);
             Ok(within(canvas, group, Kind::Connection).into_iter().filter(|id| !leads_out(id)).collect::<Vec<_>>())
         })?;
         Ok(patiently(py, timeout, |slice| Ok(self.engine.await_empty(&inner, slice)?.then_some(())))?.is_some())
@@ -130,7 +136,9 @@ impl PyEngine {
     #[pyo3(signature = (group, name, *, output))]
     fn port(&self, py: Python, group: &str, name: Option<&str>, output: bool) -> PyResult<String> {
         let kind = if output { Kind::OutputPort } else { Kind::InputPort };
-        self.edit(py, |canvas| the_one(canvas.children(group).filter(|it| it.kind == kind), kind.word(), name).map(String::from))
+        self.edit(py, |canvas| {
+            the_one(canvas.children(group).filter(|it| it.kind == kind), kind.word(), name).map(String::from)
+        })
     }
 
     fn send(&self, py: Python, port: &str, items: Vec<Bound<PyAny>>, timeout: Option<Duration>) -> PyResult<bool> {
@@ -152,7 +160,10 @@ impl PyEngine {
     fn queued(&self, py: Python, group: &str) -> PyResult<u64> {
         self.edit(py, |canvas| {
             let status = self.engine.status();
-            Ok(within(canvas, group, Kind::Connection).iter().map(|id| status.queues[id].diagnostics.size().files).sum())
+            Ok(within(canvas, group, Kind::Connection)
+                .iter()
+                .map(|id| status.queues[id].diagnostics.size().files)
+                .sum())
         })
     }
 
@@ -218,7 +229,8 @@ fn within(canvas: &Canvas, group: &str, kind: Kind) -> Vec<Id> {
 /// The candidate with this name or identifier or, if none is given, the only one.
 fn the_one<'a>(candidates: impl Iterator<Item = &'a Arc<Item>>, kind: &str, name: Option<&str>) -> Result<Id> {
     let candidates: Vec<_> = candidates.collect();
-    let is_meant = |item: &&&Arc<Item>| name.is_none_or(|name| [item.name(), item.text("identifier"), &item.id].contains(&name));
+    let is_meant =
+        |item: &&&Arc<Item>| name.is_none_or(|name| [item.name(), item.text("identifier"), &item.id].contains(&name));
     let names = || candidates.iter().map(|item| item.name());
     Err(Error::Invalid(match (&candidates.iter().filter(is_meant).collect::<Vec<_>>()[..], name) {
         ([only], _) => return Ok(only.id.clone()),
@@ -276,7 +288,12 @@ impl Extensions for Adopted {
         self.each().next_back()?.shipped(class)
     }
 
-    fn instantiate_shipped(&self, class: &str, context: &Arc<Context>, install: bool) -> Option<Result<Arc<dyn Factory>, Cause>> {
+    fn instantiate_shipped(
+        &self,
+        class: &str,
+        context: &Arc<Context>,
+        install: bool,
+    ) -> Option<Result<Arc<dyn Factory>, Cause>> {
         self.each().next_back()?.instantiate_shipped(class, context, install)
     }
 }

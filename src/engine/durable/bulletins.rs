@@ -44,7 +44,8 @@ impl Bulletins {
             !displaced && bulletin.time + LIFETIME > now
         });
         *count += 1;
-        let (component, flowfile, message) = (component.clone(), flowfile.clone(), message.chars().take(LONGEST).collect());
+        let (component, flowfile, message) =
+            (component.clone(), flowfile.clone(), message.chars().take(LONGEST).collect());
         board.push_back(Bulletin { id: *count, time: now, level: *level, component, message, flowfile });
     }
 }

@@ -81,8 +81,14 @@ pub enum Place {
     #[default]
     Nowhere,
     /// Beside a batch of provenance events, for as long as that is retained.
-    Archive { batch: u64, offset: u64 },
-    Vault { file: u64, offset: u64 },
+    Archive {
+        batch: u64,
+        offset: u64,
+    },
+    Vault {
+        file: u64,
+        offset: u64,
+    },
 }
 
 impl Claim {

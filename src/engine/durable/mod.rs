@@ -106,7 +106,8 @@ impl Engine {
     fn assemble(path: PathBuf, options: Options) -> Result<Arc<Self>> {
         let store = Store::open(&path, options.key_file.as_deref(), options.retention)?;
         let recovered = store.recover()?;
-        let shared = Arc::new(Shared::new(Board::default(), store.vault.clone(), options.retention, recovered.next_batch));
+        let shared =
+            Arc::new(Shared::new(Board::default(), store.vault.clone(), options.retention, recovered.next_batch));
         let (bulletins, threads) = (Arc::<Bulletins>::default(), options.threads);
         let canvas = Canvas::recover(shared.clone(), bulletins.clone(), options, &recovered.components)?;
         shared.change(|board| {
@@ -117,7 +118,14 @@ impl Engine {
         let history = Mutex::new([Arc::new(shared.board.lock().status())].into());
         let writing = shared.clone();
         thread::Builder::new().name("headrace-writer".into()).spawn(move || writer::run(writing, store))?;
-        let engine = Arc::new(Self { path, process: std::process::id(), shared, canvas: Mutex::new(canvas), bulletins, history });
+        let engine = Arc::new(Self {
+            path,
+            process: std::process::id(),
+            shared,
+            canvas: Mutex::new(canvas),
+            bulletins,
+            history,
+        });
         (0..threads).try_for_each(|_| worker::spawn(&engine.shared))?;
         let keeping = Arc::downgrade(&engine);
         thread::Builder::new().name("headrace-keeper".into()).spawn(move || keep_house(&keeping))?;
@@ -150,7 +158,8 @@ impl Engine {
     /// Each counter's component, name and total, in that order.
     pub fn counters(&self) -> Vec<(Id, Text, i64)> {
         let board = self.shared.board.lock();
-        let mut counters: Vec<_> = board.counters.iter().map(|((id, name), total)| (id.clone(), name.clone(), *total)).collect();
+        let mut counters: Vec<_> =
+            board.counters.iter().map(|((id, name), total)| (id.clone(), name.clone(), *total)).collect();
         counters.sort();
         counters
     }
@@ -195,8 +204,10 @@ impl Engine {
     pub fn close(&self) -> Result<()> {
         self.canvas().close();
         self.shared.change(|board| board.closing = true);
-        let trouble = self.shared.wait(Duration::MAX, |board| Ok(board.closed.then(|| board.commits.trouble.clone())))?;
-        let unwritten = |trouble| Error::Store(format!("the last steps were not stored, and will be done again: {trouble}"));
+        let trouble =
+            self.shared.wait(Duration::MAX, |board| Ok(board.closed.then(|| board.commits.trouble.clone())))?;
+        let unwritten =
+            |trouble| Error::Store(format!("the last steps were not stored, and will be done again: {trouble}"));
         trouble.flatten().map(unwritten).map_or(Ok(()), Err)
     }
 }

@@ -23,7 +23,8 @@ pub struct Delivery {
 impl Engine {
     /// Waits until no connection onward from a port pushes back, and says whether that came about in time.
     pub fn await_room(&self, port: &Id, timeout: Duration) -> Result<bool> {
-        let has_room = |board: &mut Board| Ok((board.room(border(board, port)?) > 0 && !board.journal.is_full()).then_some(()));
+        let has_room =
+            |board: &mut Board| Ok((board.room(border(board, port)?) > 0 && !board.journal.is_full()).then_some(()));
         Ok(self.shared.wait(timeout, has_room)?.is_some())
     }
 
@@ -75,9 +76,10 @@ fn border<'a>(board: &'a Board, port: &Id) -> Result<&'a Node> {
     let node = board.nodes.get(port).filter(|node| !node.plan.is_processor);
     match node.ok_or_else(|| Error::NotFound(format!("port {port}")))? {
         _ if board.closing => Err(Error::Closed),
-        Node { plan, .. } if plan.valve.is_some() => {
-            Err(Error::Invalid(format!("{} is in a group with FlowFile Concurrency, and needs a connection", plan.component)))
-        }
+        Node { plan, .. } if plan.valve.is_some() => Err(Error::Invalid(format!(
+            "{} is in a group with FlowFile Concurrency, and needs a connection",
+            plan.component
+        ))),
         node => Ok(node),
     }
 }
@@ -109,7 +111,8 @@ impl Delivery {
 impl Drop for Delivery {
     fn drop(&mut self) {
         if !self.entries.is_empty() {
-            self.shared.change(|board| self.entries.drain(..).for_each(|entry| board.restore(entry, Moment::default())));
+            self.shared
+                .change(|board| self.entries.drain(..).for_each(|entry| board.restore(entry, Moment::default())));
         }
     }
 }

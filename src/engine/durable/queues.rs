@@ -26,7 +26,10 @@ impl Engine {
         let listed = self.shared.wait(SWAP_WAIT, |board| {
             let queue = queue(board, connection)?;
             queue.has_ready(Moment::now());
-            let head = queue.list().take(limit).map(|(entry, penalized_until)| Listed { entry: entry.clone(), penalized_until });
+            let head = queue
+                .list()
+                .take(limit)
+                .map(|(entry, penalized_until)| Listed { entry: entry.clone(), penalized_until });
             let head: Vec<_> = head.collect();
             Ok((head.len() == limit || queue.hunger().is_none()).then_some(head))
         });
@@ -66,11 +69,16 @@ impl Engine {
         let provenance = self.provenance()?;
         let found = provenance.event(event)?;
         let refuse = |why: &str| Error::Conflict(format!("the event cannot be replayed: {why}"));
-        let (connection, _) = found.event.source.as_ref().ok_or_else(|| refuse("its FlowFile came from no connection"))?;
-        let content = provenance.content(&found.event, Side::Input)?.ok_or_else(|| refuse("its content is no longer kept"))?;
+        let (connection, _) =
+            found.event.source.as_ref().ok_or_else(|| refuse("its FlowFile came from no connection"))?;
+        let content =
+            provenance.content(&found.event, Side::Input)?.ok_or_else(|| refuse("its content is no longer kept"))?;
 
         let mut file = FlowFile::from_parts(found.event.attributes_before(), content).with("flowfile.replay", true);
-        file.set("flowfile.replay.timestamp", jiff::ZonedDateTime::now().strftime("%a %b %d %H:%M:%S %Z %Y").to_string());
+        file.set(
+            "flowfile.replay.timestamp",
+            jiff::ZonedDateTime::now().strftime("%a %b %d %H:%M:%S %Z %Y").to_string(),
+        );
         file.hand_over(Custody::Queued);
         let mut recorder = Recorder::new(&self.shared, &found.component, None);
         let mut lineage = recorder.descend(&file, std::iter::empty());

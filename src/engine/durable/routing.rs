@@ -77,12 +77,20 @@ impl<'a> Routing<'a> {
         }
         for ((parent, cloned), children) in families {
             if let Some(parent) = self.entry(parent) {
-                self.recorder.fork(if cloned { EventKind::Clone } else { EventKind::Fork }, self.source(parent), children);
+                self.recorder.fork(
+                    if cloned { EventKind::Clone } else { EventKind::Fork },
+                    self.source(parent),
+                    children,
+                );
             }
         }
     }
 
-    fn transfer(&mut self, Routed { file, relationship, origin, penalized }: Routed, transits: &[Transit]) -> Result<()> {
+    fn transfer(
+        &mut self,
+        Routed { file, relationship, origin, penalized }: Routed,
+        transits: &[Transit],
+    ) -> Result<()> {
         let (task, uuid) = (self.task, file.uuid());
         let (station, exits) = (&task.active.station, &task.exits[relationship]);
         let before = origin.is_none().then(|| self.decide(&uuid, Fate::Done)).transpose()?;
@@ -106,7 +114,9 @@ impl<'a> Routing<'a> {
             (Some(_), ..) => Some(EventKind::Fetch),
             (None, Some(Origin::Created), _) => Some(EventKind::Create),
             (None, _, Some(before)) if !before.file.content().is(file.content()) => Some(EventKind::ContentModified),
-            (None, _, Some(before)) if before.file.attributes() != file.attributes() => Some(EventKind::AttributesModified),
+            (None, _, Some(before)) if before.file.attributes() != file.attributes() => {
+                Some(EventKind::AttributesModified)
+            }
             (None, _, Some(_)) if station.relationships.len() > 1 && !exits.is_empty() => Some(EventKind::Route),
             _ => None,
         };
@@ -144,8 +154,16 @@ impl<'a> Routing<'a> {
         Ok(())
     }
 
-    fn record_sends(&mut self, file: &FlowFile, lineage: Lineage, before: Option<&'a Arc<Entry>>, transits: &[Transit]) {
-        for transit in transits.iter().filter(|transit| transit.kind == TransitKind::Send && transit.flowfile == file.uuid()) {
+    fn record_sends(
+        &mut self,
+        file: &FlowFile,
+        lineage: Lineage,
+        before: Option<&'a Arc<Entry>>,
+        transits: &[Transit],
+    ) {
+        for transit in
+            transits.iter().filter(|transit| transit.kind == TransitKind::Send && transit.flowfile == file.uuid())
+        {
             let source = before.map(|before| self.source(before));
             if let Some(event) = self.recorder.record(EventKind::Send, file, lineage, source) {
                 event.transit_uri = Some(transit.uri.clone());
@@ -171,7 +189,8 @@ impl<'a> Routing<'a> {
     }
 
     fn decide(&mut self, uuid: &Text, fate: Fate) -> Result<&'a Arc<Entry>> {
-        let entry = self.entry(uuid).ok_or_else(|| Error::Invalid("it gave back a FlowFile that it never took".into()))?;
+        let entry =
+            self.entry(uuid).ok_or_else(|| Error::Invalid("it gave back a FlowFile that it never took".into()))?;
         self.fates.insert(uuid.clone(), (entry, fate));
         Ok(entry)
     }

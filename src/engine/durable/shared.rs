@@ -43,7 +43,11 @@ impl Shared {
     }
 
     /// Tries again after each change of the board, until there is an answer or the time is up.
-    pub fn wait<T>(&self, timeout: Duration, mut attempt: impl FnMut(&mut Board) -> Result<Option<T>>) -> Result<Option<T>> {
+    pub fn wait<T>(
+        &self,
+        timeout: Duration,
+        mut attempt: impl FnMut(&mut Board) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
         let deadline = Instant::now() + timeout.min(Duration::from_secs(u32::MAX.into()));
         let mut board = self.board.lock();
         loop {
@@ -63,9 +67,9 @@ impl Shared {
         let (commit, failures) = self.change(|board| (board.commits.demand(&board.journal), board.commits.failures));
         let synced = self.wait(Duration::MAX, |board| match &board.commits.trouble {
             _ if board.commits.done >= commit => Ok(Some(())),
-            Some(trouble) if board.commits.failures > failures => {
-                Err(Error::Store(format!("the data directory cannot be written, and the engine keeps trying: {trouble}")))
-            }
+            Some(trouble) if board.commits.failures > failures => Err(Error::Store(format!(
+                "the data directory cannot be written, and the engine keeps trying: {trouble}"
+            ))),
             _ => Ok(None),
         });
         synced.map(drop)

@@ -54,7 +54,10 @@ impl Board {
         let queues = self.links.values().map(|link| {
             let (diagnostics, limit) = (link.queue.diagnostics(), link.queue.policy().limit);
             let head_queued = link.queue.list().next().map(|(entry, _)| entry.queued);
-            (link.connection.id.clone(), QueueStatus { diagnostics, limit, entered: link.entered, left: link.left, head_queued })
+            (
+                link.connection.id.clone(),
+                QueueStatus { diagnostics, limit, entered: link.entered, left: link.left, head_queued },
+            )
         });
         Status { time: Moment::now(), nodes: nodes.collect(), queues: queues.collect(), commits: self.commits.clone() }
     }

@@ -98,7 +98,8 @@ impl Task {
         let Active { processor, station } = &*self.active;
         let (context, settings) = (&*station.recipe.context, &station.settings);
         let one_by_one = settings.retry.as_ref().is_some_and(|retry| retry.yields);
-        let mut sessions = Sessions { left: self.input.iter().map(|entry| entry.file.snapshot()).collect(), ..Sessions::default() };
+        let mut sessions =
+            Sessions { left: self.input.iter().map(|entry| entry.file.snapshot()).collect(), ..Sessions::default() };
         let mut routed = 0;
         loop {
             let (waiting, mut originals) = (sessions.left.len(), Vec::new());

@@ -66,7 +66,8 @@ pub fn run(shared: Arc<Shared>, store: Store) {
             });
         }
         let tidied = store.reclaim().and_then(|()| if idle { store.vacuum() } else { Ok(true) });
-        untidy = tidied.inspect_err(|error| tracing::debug!("space cannot be given back now: {error}")).unwrap_or(false);
+        untidy =
+            tidied.inspect_err(|error| tracing::debug!("space cannot be given back now: {error}")).unwrap_or(false);
         if closing || !written {
             drop(store);
             shared.change(|board| board.closed = true);
@@ -115,7 +116,9 @@ fn persist(shared: &Shared, store: &Store, mut attempt: impl FnMut() -> Result<(
                 tracing::info!("the data directory works again");
                 return true;
             }
-            (None, Some(trouble)) => tracing::error!("the data directory has failed, and the flow waits for it: {trouble}"),
+            (None, Some(trouble)) => {
+                tracing::error!("the data directory has failed, and the flow waits for it: {trouble}")
+            }
             (Some(_), Some(_)) if closing => return false,
             (Some(_), Some(_)) => {}
         }

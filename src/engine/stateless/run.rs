@@ -286,7 +286,10 @@ impl Shared {
             self.task_ready.notify_one();
         } else if has_work && state.threads.len() < state.thread_limit {
             let (shared, crew) = (self.clone(), crew.clone());
-            match thread::Builder::new().name("headrace".into()).stack_size(crate::engine::STACK_SIZE).spawn(move || shared.serve(&crew))
+            match thread::Builder::new()
+                .name("headrace".into())
+                .stack_size(crate::engine::STACK_SIZE)
+                .spawn(move || shared.serve(&crew))
             {
                 Ok(thread) => {
                     state.threads.push(thread);

@@ -101,7 +101,10 @@ impl<'a> Walk<'a> {
         destinations.add(&group.identifier, inner.iter().chain(&boundary.outputs));
         let mut unseen = HashSet::new();
         for child in &group.process_groups {
-            self.refuse(ComponentRef::of_class("group", &child.name, &child.identifier), settings::check_nested_group(child));
+            self.refuse(
+                ComponentRef::of_class("group", &child.name, &child.identifier),
+                settings::check_nested_group(child),
+            );
             unseen.extend(child.is_only_coordinates().then_some(child.identifier.as_str()));
             let outer_path = self.path.clone();
             self.path = format!("{outer_path}{}/", child.name).into();

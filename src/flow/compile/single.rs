@@ -10,8 +10,8 @@ use crate::component::{
     Catalog, Cause, Configuration, Context, Factory, Problem, Recipe, Relationship, ServiceHandle, Services, Spec,
 };
 use crate::expression::{Bindings, Parameter};
-use crate::flow::{Parameters, Station};
 use crate::flow::definition::model::{Component, Flow, ParameterContext};
+use crate::flow::{Parameters, Station};
 
 /// A component's definition, with what its place in the flow gives it.
 pub struct Site<'a> {

@@ -105,9 +105,12 @@ impl Board {
             (false, _) if !valve.batch_output => return Some(u64::MAX),
             (false, Opening::In) => return None,
             (false, Opening::Shut) => {
-                let outputs = valve.ports.iter().filter(|port| !valve.inputs.contains(port)).map(|port| &self.nodes[port]);
+                let outputs =
+                    valve.ports.iter().filter(|port| !valve.inputs.contains(port)).map(|port| &self.nodes[port]);
                 let counts: Vec<_> = outputs
-                    .map(|port| (format!("batch.output.{}", port.plan.component.name).into(), self.count(&port.incoming)))
+                    .map(|port| {
+                        (format!("batch.output.{}", port.plan.component.name).into(), self.count(&port.incoming))
+                    })
                     .collect();
                 if counts.iter().map(|(_, count)| count).sum::<u64>() < self.count(&valve.inside) {
                     return None;

@@ -87,7 +87,8 @@ impl Board {
 
     /// Queues a FlowFile, and has it stored.
     pub fn put(&mut self, queue: QueueId, entries: impl IntoIterator<Item = Entry>) -> Size {
-        let (link, mut size) = (self.links.get_mut(&queue).expect("a connection outlives its source's tasks"), Size::default());
+        let (link, mut size) =
+            (self.links.get_mut(&queue).expect("a connection outlives its source's tasks"), Size::default());
         for entry in entries {
             size += entry.size();
             self.journal.arrive(link.queue.put(entry));
@@ -131,7 +132,14 @@ impl Board {
     }
 
     /// Ends the life of lent entries of one queue.
-    pub fn discard(&mut self, shared: &Shared, queue: QueueId, entries: Vec<Arc<Entry>>, kind: EventKind, why: &'static str) {
+    pub fn discard(
+        &mut self,
+        shared: &Shared,
+        queue: QueueId,
+        entries: Vec<Arc<Entry>>,
+        kind: EventKind,
+        why: &'static str,
+    ) {
         let link = self.links.get(&queue).expect("the entries came from it");
         self.hungry.extend(link.queue.hunger().map(|_| queue));
         if !entries.is_empty() {
@@ -187,7 +195,8 @@ impl Board {
 
     /// How many FlowFiles a node may send before a connection pushes back. A loop to itself never does.
     pub fn room(&self, node: &Node) -> u64 {
-        let onward = node.outgoing.iter().map(|queue| &self.links[queue]).filter(|link| link.source != link.destination);
+        let onward =
+            node.outgoing.iter().map(|queue| &self.links[queue]).filter(|link| link.source != link.destination);
         onward.map(|link| link.queue.room()).min().unwrap_or(u64::MAX)
     }
 

@@ -174,7 +174,11 @@ impl Board {
         let supply = if self.has_input(id, now) || swapped { Supply::Flowing } else { Supply::Paused };
         let node = self.nodes.get_mut(id)?;
         let exits = station.relationships.iter().map(|relationship| {
-            node.outgoing.iter().copied().filter(|queue| self.links[queue].relationships.contains(relationship)).collect()
+            node.outgoing
+                .iter()
+                .copied()
+                .filter(|queue| self.links[queue].relationships.contains(relationship))
+                .collect()
         });
         let exits = exits.collect();
         let sources = incoming.iter().map(|queue| (*queue, self.links[queue].connection.id.clone())).collect();

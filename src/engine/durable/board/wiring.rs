@@ -65,7 +65,8 @@ impl Board {
             self.nodes.entry(destination.clone()).and_modify(|node| node.incoming.push(id));
             let valves = valves.iter().filter(|(_, valve)| valve.inside.contains(&id)).map(|(group, _)| group.clone());
             let valves = valves.collect();
-            self.links.insert(id, Link { connection, source, destination, relationships, queue, entered, left, valves });
+            self.links
+                .insert(id, Link { connection, source, destination, relationships, queue, entered, left, valves });
         }
 
         let former = std::mem::replace(&mut self.valves, valves);

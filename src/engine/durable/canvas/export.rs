@@ -123,9 +123,11 @@ impl Export<'_> {
         for (key, value) in item.properties() {
             let service = self.service(value);
             if let Some(spec) = &verdict.spec {
-                let sensitive = spec.is_sensitive(key) || item.definition["propertyDescriptors"][key]["sensitive"] == true;
+                let sensitive =
+                    spec.is_sensitive(key) || item.definition["propertyDescriptors"][key]["sensitive"] == true;
                 let identifies = service.is_some() || spec.property(key).is_some_and(|it| it.service.is_some());
-                let descriptor = json!({"name": key, "sensitive": sensitive, "identifiesControllerService": identifies});
+                let descriptor =
+                    json!({"name": key, "sensitive": sensitive, "identifiesControllerService": identifies});
                 descriptors.insert(key.into(), descriptor);
             }
             references.extend(service.map(|service| (key.into(), json!(service))));

@@ -8,8 +8,8 @@ use super::supply::supply;
 use super::{Canvas, Edit, Item, Kind, Scheduled};
 use crate::component::Catalog;
 use crate::engine::durable::{Error, Id, Result};
-use crate::flow::{Definition, Parameters, single};
 use crate::flow::definition::model::{Component, End};
+use crate::flow::{Definition, Parameters, single};
 
 /// What becomes of a definition's parameter context when the canvas has one of its name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,10 +48,13 @@ impl Canvas {
         let parent = self.ancestors(&group).next().unwrap_or(&group).clone();
         let mut edit = Import::plan(self, &parent, Some(&group), upload)?;
         if !edit.states.is_empty() {
-            return Err(Error::Invalid("a definition with component state cannot replace a group; upload it as a new one".into()));
+            return Err(Error::Invalid(
+                "a definition with component state cannot replace a group; upload it as a new one".into(),
+            ));
         }
         let kept: HashSet<_> = edit.put.iter().map(|item| &item.id).collect();
-        edit.remove = self.descendants(&group.id).map(|item| &item.id).filter(|id| !kept.contains(id)).cloned().collect();
+        edit.remove =
+            self.descendants(&group.id).map(|item| &item.id).filter(|id| !kept.contains(id)).cloned().collect();
         self.import(edit)
     }
 
@@ -122,8 +125,11 @@ impl<'a> Import<'a> {
         let (canvas, outer_services, first) = (self.canvas, self.services.len(), self.edit.put.len());
         let mut unmatched: Vec<_> = canvas.children(&id).collect();
         let (mut own, mut inner) = (Vec::<Ending>::new(), Vec::new());
-        for (kind, mut member) in lists.into_iter().flat_map(|(kind, members)| members.into_iter().map(move |it| (kind, it))) {
-            let matched = unmatched.iter().position(|it| it.kind == kind && it.definition["identifier"] == member["identifier"]);
+        for (kind, mut member) in
+            lists.into_iter().flat_map(|(kind, members)| members.into_iter().map(move |it| (kind, it)))
+        {
+            let matched =
+                unmatched.iter().position(|it| it.kind == kind && it.definition["identifier"] == member["identifier"]);
             let existing = matched.map(|index| &**unmatched.swap_remove(index));
             if kind == Kind::ProcessGroup {
                 inner.extend(self.group(member, Some(&id), existing)?);
@@ -153,7 +159,10 @@ impl<'a> Import<'a> {
             self.edit.put.push(item);
         }
 
-        for item in self.edit.put[first..].iter_mut().filter(|item| item.kind.is_configurable() && item.group.as_ref() == Some(&id)) {
+        for item in self.edit.put[first..]
+            .iter_mut()
+            .filter(|item| item.kind.is_configurable() && item.group.as_ref() == Some(&id))
+        {
             let references = item.properties().filter_map(|(key, value)| {
                 let (_, service) = self.services.iter().rev().find(|(name, _)| value == name)?;
                 names_service(canvas.catalog(), item, key).then(|| (key.to_owned(), json!(service)))
@@ -177,7 +186,8 @@ impl<'a> Import<'a> {
         let disagrees = |context: &Value| {
             let theirs = self.canvas.context(text(&context["name"]));
             parameters(context).any(|own| {
-                let mut same = theirs.into_iter().flat_map(|it| parameters(&it.definition)).filter(|it| it["name"] == own["name"]);
+                let mut same =
+                    theirs.into_iter().flat_map(|it| parameters(&it.definition)).filter(|it| it["name"] == own["name"]);
                 same.any(|theirs| !own["value"].is_null() && theirs["value"] != own["value"])
             })
         };
@@ -193,7 +203,8 @@ impl<'a> Import<'a> {
     fn context(&mut self, mut definition: Value, strategy: Contexts) {
         let inherited = definition["inheritedParameterContexts"].as_array().into_iter().flatten();
         let inherited: Vec<_> = inherited.filter_map(|name| self.contexts.get(name.as_str()?)).collect();
-        let (name, mut own) = (&self.contexts[text(&definition["name"])], parameters(&definition).cloned().collect::<Vec<_>>());
+        let (name, mut own) =
+            (&self.contexts[text(&definition["name"])], parameters(&definition).cloned().collect::<Vec<_>>());
         for parameter in &mut own {
             let value = text(&parameter["value"]);
             if let Some(service) = self.all_services.get(value).filter(|_| uuid::Uuid::try_parse(value).is_ok()) {
@@ -225,7 +236,9 @@ impl<'a> Import<'a> {
 fn make(kind: Kind, group: Option<&Id>, definition: Value, existing: Option<&Item>) -> Item {
     let mut item = Item::new(kind, group, definition);
     let disabled = kind != Kind::ControllerService && item.text("scheduledState") == "DISABLED";
-    item.merge(json!({"instanceIdentifier": null, "groupIdentifier": null, "componentType": null, "scheduledState": null}));
+    item.merge(
+        json!({"instanceIdentifier": null, "groupIdentifier": null, "componentType": null, "scheduledState": null}),
+    );
     if let Some(existing) = existing {
         item = Item { definition: item.definition, ..existing.clone() };
     }
@@ -274,7 +287,9 @@ fn names_service(catalog: &Catalog, item: &Item, key: &str) -> bool {
 /// A definition has no sensitive values, so a replacement leaves those that are set.
 fn keep_secrets(existing: &Item, item: &mut Item) {
     for (key, value) in existing.properties() {
-        if item.definition["properties"][key].is_null() && item.definition["propertyDescriptors"][key]["sensitive"] == true {
+        if item.definition["properties"][key].is_null()
+            && item.definition["propertyDescriptors"][key]["sensitive"] == true
+        {
             item.definition["properties"][key] = value.into();
         }
     }

@@ -62,7 +62,8 @@ impl Canvas {
         let instance = self.instance(item)?;
         let site = Site { definition: &definition, context: &instance.context, bindings, services };
         let (verdict, compiled) = if item.kind == Kind::Processor {
-            let factory = instance.factory.clone().map_or_else(|| single::factory(&definition, site.context, &catalog), Ok);
+            let factory =
+                instance.factory.clone().map_or_else(|| single::factory(&definition, site.context, &catalog), Ok);
             instance.factory = factory.clone().ok();
             let (verdict, station) = site.processor(factory, &wiring);
             (verdict, station.map(|station| Compiled::Processor(Box::new(station))))
@@ -101,8 +102,12 @@ impl Canvas {
         for item in changed {
             match item.kind {
                 Kind::Processor => self.forget_verdicts(|id, _| *id == item.id),
-                Kind::Connection => self.forget_verdicts(|id, _| id == item.end("source") || id == item.end("destination")),
-                Kind::ControllerService | Kind::ParameterContext | Kind::ProcessGroup => self.forget_verdicts(|_, _| true),
+                Kind::Connection => {
+                    self.forget_verdicts(|id, _| id == item.end("source") || id == item.end("destination"))
+                }
+                Kind::ControllerService | Kind::ParameterContext | Kind::ProcessGroup => {
+                    self.forget_verdicts(|_, _| true)
+                }
                 Kind::InputPort | Kind::OutputPort | Kind::Funnel | Kind::Label => {}
             }
         }
@@ -143,7 +148,9 @@ impl Canvas {
         let answer = |service: &Arc<Item>| {
             let is_in_sight = self.ancestors(item).any(|group| service.group.as_ref() == Some(&group.id));
             let (problem, fix) = match self.instances.get(&service.id).and_then(|instance| instance.service.clone()) {
-                _ if !is_in_sight => ("is in a group that this component is not inside", "move it to a group around this"),
+                _ if !is_in_sight => {
+                    ("is in a group that this component is not inside", "move it to a group around this")
+                }
                 None => ("is disabled", "enable it"),
                 Some(handle) => return (service.id.clone(), Ok(handle)),
             };

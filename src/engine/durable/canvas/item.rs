@@ -153,7 +153,8 @@ impl Item {
 
     pub(super) fn new(kind: Kind, group: Option<&Id>, definition: Value) -> Self {
         let (id, group) = (crate::flowfile::new_uuid(), group.cloned());
-        let mut item = Self { id, kind, group, revision: 0, scheduled: Scheduled::Stopped, definition: json!({}), queue: None };
+        let mut item =
+            Self { id, kind, group, revision: 0, scheduled: Scheduled::Stopped, definition: json!({}), queue: None };
         item.definition["identifier"] = item.id.as_str().into();
         item.merge(kind.defaults());
         item.merge(definition);

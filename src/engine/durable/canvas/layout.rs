@@ -53,9 +53,14 @@ fn link(tree: &Tree, connection: &Item) -> Result<LinkPlan> {
     let end = |side: &str, inner_port: Kind, outer_port: Kind| {
         let node = tree.get(connection.end(side)).ok().filter(|node| node.kind.is_node());
         let node = node.ok_or_else(|| Error::Conflict(format!("{} would have no {side}", connection.component())))?;
-        let home = if node.kind == inner_port { tree.ancestors(node).next().map(|group| &group.group) } else { Some(&node.group) };
+        let home = if node.kind == inner_port {
+            tree.ancestors(node).next().map(|group| &group.group)
+        } else {
+            Some(&node.group)
+        };
         if home != Some(&connection.group) {
-            let places = format!("its group's processor, funnel or {}, or a child's {}", outer_port.word(), inner_port.word());
+            let places =
+                format!("its group's processor, funnel or {}, or a child's {}", outer_port.word(), inner_port.word());
             return Err(invalid(connection, format!("its {side} must be {places}")));
         }
         Ok(node)

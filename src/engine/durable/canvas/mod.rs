@@ -64,8 +64,14 @@ impl Deref for Canvas {
 }
 
 impl Canvas {
-    pub(super) fn recover(shared: Arc<Shared>, bulletins: Arc<Bulletins>, options: Options, stored: &[String]) -> Result<Self> {
-        let items = stored.iter().map(|json| serde_json::from_str(json).map(|item: Item| (item.id.clone(), Arc::new(item))));
+    pub(super) fn recover(
+        shared: Arc<Shared>,
+        bulletins: Arc<Bulletins>,
+        options: Options,
+        stored: &[String],
+    ) -> Result<Self> {
+        let items =
+            stored.iter().map(|json| serde_json::from_str(json).map(|item: Item| (item.id.clone(), Arc::new(item))));
         let tree = Tree(items.collect::<Result<_, _>>().map_err(|_| damaged("the flow"))?);
         let layout = layout::layout(&tree)?;
         shared.change(|board| board.rewire(layout))?;
@@ -174,7 +180,8 @@ impl Canvas {
             tree.0.insert(item.id.clone(), item);
         }
         for item in remove.iter().filter_map(|id| self.tree.0.get(id)) {
-            self.expect_idle(item, "be removed").or_else(|error| if item.kind.is_port() { Ok(()) } else { Err(error) })?;
+            self.expect_idle(item, "be removed")
+                .or_else(|error| if item.kind.is_port() { Ok(()) } else { Err(error) })?;
             stored.push((item.id.clone(), None));
             changed.push(item.clone());
         }

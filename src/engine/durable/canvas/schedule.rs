@@ -30,7 +30,10 @@ impl Canvas {
             }
             match (item.scheduled, scheduled) {
                 (Scheduled::Disabled, Scheduled::Running) => {
-                    return Err(Error::Conflict(format!("{} cannot be started while it is disabled", item.component())));
+                    return Err(Error::Conflict(format!(
+                        "{} cannot be started while it is disabled",
+                        item.component()
+                    )));
                 }
                 (_, Scheduled::Running) => {}
                 _ if is_service => {
@@ -76,7 +79,8 @@ impl Canvas {
     pub fn stop_group(&mut self, group: &str) -> Result<Vec<Id>> {
         let group = self.get_as(Kind::ProcessGroup, group)?.id.clone();
         let nodes = self.descendants(&group).filter(|item| item.kind == Kind::Processor || item.kind.is_port());
-        let nodes: Vec<_> = nodes.filter(|item| item.scheduled != Scheduled::Disabled).map(|item| item.id.clone()).collect();
+        let nodes: Vec<_> =
+            nodes.filter(|item| item.scheduled != Scheduled::Disabled).map(|item| item.id.clone()).collect();
         self.schedule(&nodes, Scheduled::Stopped).map(|()| nodes)
     }
 
@@ -87,14 +91,21 @@ impl Canvas {
             return Err(Error::Conflict(format!("{} can run once only when it is stopped", item.component())));
         }
         self.expect_idle(&item, "run once")?;
-        if self.launch(&item, Wish::RunOnce)? { Ok(()) } else { Err(Error::Problems(self.verdict(id)?.problems.clone())) }
+        if self.launch(&item, Wish::RunOnce)? {
+            Ok(())
+        } else {
+            Err(Error::Problems(self.verdict(id)?.problems.clone()))
+        }
     }
 
     /// Gives up on a stopping processor's triggers, and requeues their FlowFiles. Says how many threads it left behind.
     pub fn terminate(&mut self, id: &str) -> Result<usize> {
         let item = self.get_as(Kind::Processor, id)?.clone();
         if item.scheduled == Scheduled::Running {
-            return Err(Error::Conflict(format!("{} can be terminated only once it is told to stop", item.component())));
+            return Err(Error::Conflict(format!(
+                "{} can be terminated only once it is told to stop",
+                item.component()
+            )));
         }
         let Some(threads) = self.abandon(&item.id) else { return Ok(0) };
         self.renew(&item);
@@ -110,7 +121,9 @@ impl Canvas {
 
         let mut waiting: Vec<_> = tree.all(Kind::ControllerService).filter(is_meant).collect();
         waiting.retain(|service| !self.enabled.contains(&service.id));
-        while let Some(next) = waiting.iter().position(|it| tree.services_of(it).iter().all(|used| self.enabled.contains(&used.id))) {
+        while let Some(next) =
+            waiting.iter().position(|it| tree.services_of(it).iter().all(|used| self.enabled.contains(&used.id)))
+        {
             self.enable(waiting.remove(next));
         }
         for processor in tree.all(Kind::Processor).filter(is_meant) {
@@ -153,7 +166,8 @@ impl Canvas {
 
     /// The processors and services that refer to a parameter, in the groups that see this context.
     pub fn users_of_context(&self, context: &Item) -> Vec<&Arc<Item>> {
-        let groups = self.all(Kind::ProcessGroup).filter(|group| self.contexts_of(group).iter().any(|it| it.id == context.id));
+        let groups =
+            self.all(Kind::ProcessGroup).filter(|group| self.contexts_of(group).iter().any(|it| it.id == context.id));
         let inside = groups.flat_map(|group| self.children(&group.id));
         inside.filter(|item| item.kind.is_configurable() && item.definition.to_string().contains("#{")).collect()
     }
@@ -220,7 +234,10 @@ impl Canvas {
     fn disable(&mut self, ids: &[Id]) {
         let disabled: Vec<_> = self.enabled.extract_if(.., |id| ids.contains(id)).collect();
         for id in disabled.iter().rev() {
-            self.instances.get_mut(id).and_then(|instance| instance.service.take()).inspect(|service| service.disable());
+            self.instances
+                .get_mut(id)
+                .and_then(|instance| instance.service.take())
+                .inspect(|service| service.disable());
         }
         self.forget_verdicts(|_, _| !disabled.is_empty());
     }

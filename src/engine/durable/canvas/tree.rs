@@ -27,7 +27,10 @@ impl Tree {
     }
 
     pub fn get_as(&self, kind: Kind, id: &str) -> Result<&Arc<Item>> {
-        self.get(id).ok().filter(|item| item.kind == kind).ok_or_else(|| Error::NotFound(format!("{} {id}", kind.word())))
+        self.get(id)
+            .ok()
+            .filter(|item| item.kind == kind)
+            .ok_or_else(|| Error::NotFound(format!("{} {id}", kind.word())))
     }
 
     pub fn items(&self) -> impl Iterator<Item = &Arc<Item>> {
@@ -105,7 +108,8 @@ impl Tree {
 
     /// The processors and services that use one of these services, directly or through others.
     pub fn users_of(&self, services: &[Id]) -> Vec<&Arc<Item>> {
-        let uses: Vec<_> = self.items().filter(|it| it.kind.is_configurable()).map(|it| (it, self.services_of(it))).collect();
+        let uses: Vec<_> =
+            self.items().filter(|it| it.kind.is_configurable()).map(|it| (it, self.services_of(it))).collect();
         let (mut pending, mut seen, mut users) = (services.to_vec(), HashSet::new(), Vec::new());
         while let Some(service) = pending.pop() {
             for (user, used) in &uses {

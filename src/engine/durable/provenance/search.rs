@@ -148,7 +148,8 @@ impl Provenance {
                     continue;
                 }
                 let page: Page = postcard::from_bytes(&encoded).map_err(|_| damaged("provenance"))?;
-                let component = ComponentRef { type_name: page.component_type, name: page.component_name, id: id.into() };
+                let component =
+                    ComponentRef { type_name: page.component_type, name: page.component_name, id: id.into() };
                 let mut events = page.events.into_iter().enumerate();
                 let mut visit = |(index, event)| {
                     let id = (batch as u64) << INDEX_BITS | index as u64;
@@ -181,7 +182,8 @@ impl Visitor for Search<'_> {
 
     fn visit(&mut self, found: Found) -> ControlFlow<()> {
         let (Query { kind, uuid, attributes, .. }, event) = (self.query, &found.event);
-        let involves = |uuid: &Text| event.uuid() == uuid || event.parents.contains(uuid) || event.children.contains(uuid);
+        let involves =
+            |uuid: &Text| event.uuid() == uuid || event.parents.contains(uuid) || event.children.contains(uuid);
         if kind.is_none_or(|kind| kind == event.kind)
             && uuid.as_ref().is_none_or(involves)
             && attributes.iter().all(|(name, value)| event.attributes.text(name) == Some(value))
@@ -208,7 +210,8 @@ impl Visitor for Family {
 
     fn visit(&mut self, found: Found) -> ControlFlow<()> {
         let Event { parents, children, .. } = &found.event;
-        let (near, far) = if matches!(self.order, Order::NewestFirst) { (children, parents) } else { (parents, children) };
+        let (near, far) =
+            if matches!(self.order, Order::NewestFirst) { (children, parents) } else { (parents, children) };
         let related = near.iter().any(|uuid| self.uuids.contains(uuid));
         if related {
             self.uuids.extend(far.iter().cloned());

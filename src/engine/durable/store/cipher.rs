@@ -43,7 +43,8 @@ impl Cipher {
             let text = self.0.open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::from(name), bytes).ok()?;
             String::from_utf8(text.to_vec()).ok()
         });
-        let problem = "the flow cannot be decrypted: the key file is not the one that it was stored with, or it is damaged";
+        let problem =
+            "the flow cannot be decrypted: the key file is not the one that it was stored with, or it is damaged";
         opened.ok_or_else(|| Error::Store(problem.into()))
     }
 }

@@ -112,7 +112,8 @@ impl Store {
             let (file, component) = (file.map(|file| file as i64), batch.component.as_str());
             let row = (number, batch.time.0, weight, file, component, &batch.events, &batch.contents);
             self.execute("INSERT INTO provenance VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", row)?;
-            let count = "UPDATE totals SET provenance_weight = provenance_weight + ?1, next_batch = max(next_batch, ?2)";
+            let count =
+                "UPDATE totals SET provenance_weight = provenance_weight + ?1, next_batch = max(next_batch, ?2)";
             self.execute(count, [weight, number + 1])?;
         }
         Ok(())
@@ -122,7 +123,8 @@ impl Store {
     fn prune(&self, limit: i64, uses: &mut Uses) -> Result<()> {
         let (total, now) = (self.number("SELECT provenance_weight FROM totals")?, Moment::now());
         let (mut kept, mut last) = (total, None);
-        let mut oldest = self.database.prepare_cached("SELECT batch, time, weight, file FROM provenance ORDER BY batch")?;
+        let mut oldest =
+            self.database.prepare_cached("SELECT batch, time, weight, file FROM provenance ORDER BY batch")?;
         for row in oldest.query_map([], |row| <(i64, i64, i64, Option<i64>)>::try_from(row))? {
             let (batch, time, weight, file) = row?;
             if kept <= limit && now.since(Moment(time)) <= self.retention.age {

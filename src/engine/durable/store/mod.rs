@@ -70,7 +70,8 @@ impl Store {
             Ok(())
         })?;
         self.each("SELECT component, entries FROM states", |row| {
-            let entries = serde_json::from_str(&row.get::<_, String>(1)?).map_err(|_| damaged("a component's state"))?;
+            let entries =
+                serde_json::from_str(&row.get::<_, String>(1)?).map_err(|_| damaged("a component's state"))?;
             recovered.states.insert(row.get::<_, String>(0)?.into(), Arc::new(entries));
             Ok(())
         })?;

@@ -313,7 +313,8 @@ def measure(job):
     run_peer, workloads = PEERS[job.peer]
     if job.peer == "nifi-standard" and WORKLOADS[job.workload].flow == "python":
         sys.exit(
-            "run_peer: NiFi's own bridge (nifi-py4j-bridge) could not be had from Maven; nifi-py4j-standin is the nearest peer"
+            "run_peer: NiFi's own bridge (nifi-py4j-bridge) could not be had from Maven; "
+            "nifi-py4j-standin is the nearest peer"
         )
     if job.workload not in workloads:
         sys.exit(f"run_peer: {job.peer} runs only {', '.join(workloads)}")

@@ -87,7 +87,7 @@ class Engine:
         raise KeyError(name)
 
     def upload(self, flow: Flow, *, name: str | None = None) -> "Group":
-        """Add a flow as a new, stopped group, with its parameter values, its Python types and any state that it carries.
+        """Add a flow as a new, stopped group, with its parameter values, Python types and any state that it carries.
 
         Raises:
             HeadraceError: It cannot be added, and nothing of it was.

@@ -74,10 +74,11 @@ impl StateStore {
     /// Changes some entries at once and for good, without copying the others. `change` is told the version that it
     /// finds, and leaves the next one.
     pub fn edit<T>(&self, scope: StateScope, change: impl FnOnce(&mut StateMap, u64) -> T) -> T {
-        let slot = &mut *self.0[scope as usize].lock();
+        let slot = &mut *self.slot(scope);
         slot.committed = Arc::default();
         let result = change(Arc::make_mut(&mut slot.working), slot.writes);
         slot.committed = slot.working.clone();
+        self.keeper.get().inspect(|keep| keep(slot.working.clone()));
         slot.writes += 1;
         result
     }

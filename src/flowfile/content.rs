@@ -112,12 +112,6 @@ impl Content {
         self.len() == 0
     }
 
-    /// Whether both are the very same bytes, and not merely equal ones.
-    pub fn is(&self, other: &Self) -> bool {
-        self.as_slice().map(<[u8]>::as_ptr_range) == other.as_slice().map(<[u8]>::as_ptr_range)
-            && self.as_file() == other.as_file()
-    }
-
     /// A part of this content. The range must lie within it.
     pub fn slice(&self, range: Range<u64>) -> Self {
         assert!(range.start <= range.end && range.end <= self.len(), "{range:?} lies outside the content");

@@ -55,6 +55,8 @@ pub struct Outcome {
     pub wake_at: Moment,
     /// Whether the processor remembers work that was rolled back.
     pub unsettled: bool,
+    /// Whether it left input that it could not use yet.
+    pub choosy: bool,
     pub triggers: u64,
     pub busy: Duration,
 }
@@ -137,6 +139,7 @@ impl Task {
                 pause = pause.max(one_by_one.then(|| Moment::now() + delay));
                 sessions.retries.push((file, if one_by_one { Duration::ZERO } else { delay }));
             }
+            outcome.choosy = (work.yielded || stuck) && !sessions.left.is_empty();
             routed += work.routed.len() as u64;
             let more = if station.is_source() { !work.routed.is_empty() } else { !sessions.left.is_empty() };
             sessions.finished.push(work);

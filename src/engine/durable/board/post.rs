@@ -33,6 +33,8 @@ pub struct Post {
     receipts: VecDeque<(u64, Acknowledgement)>,
     /// It must be stopped and built afresh, because it remembers work that was rolled back.
     unsettled: bool,
+    /// It left input that it could not use yet, so it is shown all that is behind that too.
+    choosy: bool,
     restart_at: Moment,
     not_before: Moment,
     /// When it is triggered even with no input.
@@ -78,10 +80,23 @@ impl Post {
             Schedule::Cron(_) if wish == Wish::Run => next_trigger(&station, now),
             _ => now,
         };
-        let wake_at = if station.pure && wish == Wish::Run { Moment::NEVER } else { now };
-        let (active, jobs, held, receipts, unsettled, restart_at, boredom) = Default::default();
+        let wake_at = if station.recipe.spec.watchful || wish == Wish::RunOnce { now } else { Moment::NEVER };
+        let (active, jobs, held, receipts, unsettled, choosy, restart_at, boredom) = Default::default();
         let station = Arc::new(station);
-        Self { station, wish, active, jobs, held, receipts, unsettled, restart_at, not_before, wake_at, boredom }
+        Self {
+            station,
+            wish,
+            active,
+            jobs,
+            held,
+            receipts,
+            unsettled,
+            choosy,
+            restart_at,
+            not_before,
+            wake_at,
+            boredom,
+        }
     }
 
     pub fn threads(&self) -> usize {
@@ -156,6 +171,7 @@ impl Board {
         let paced = once || !matches!(station.settings.schedule, Schedule::Every(Duration::ZERO));
         let room = self.room(node);
         let most = Size { files: room.min(if post.most_jobs() > 1 { SHARE } else { BATCH.files }), ..BATCH };
+        let most = if post.choosy { Size { files: u64::MAX, bytes: u64::MAX } } else { most };
         let incoming = node.incoming.clone();
         let due = station.is_source() || wake_at <= now;
         if room == 0 || !(self.has_input(id, now) || due) || self.stalls(id) {
@@ -230,6 +246,7 @@ impl Board {
         let scheduled = if idle && !source { now } else { next_trigger(station, now) };
         post.not_before = scheduled.max(now + post.boredom).max(outcome.not_before);
         post.unsettled |= outcome.unsettled;
+        post.choosy = outcome.choosy;
         post.wake_at = post.wake_at.min(outcome.wake_at);
         let held = Arc::make_mut(&mut post.held);
         for (entry, fate) in &outcome.fates {

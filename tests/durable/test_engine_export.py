@@ -21,7 +21,7 @@ def document(flow, tmp_path):
 
 
 def counting(**fields):
-    return load(around(chain(processor("count", COUNTING, **fields))))
+    return load(around(chain(processor("count", COUNTING, autoTerminatedRelationships=["set state fail"], **fields))))
 
 
 def next_count(group):

@@ -37,7 +37,7 @@ def test_cron_fires_once_in_each_second_that_it_names(engine):
 
 
 def test_an_invalid_group_starts_nothing_and_lists_every_problem(engine):
-    group = engine.upload(load(chain(processor("a", {"x": "${"}), processor("b", type="com.example.Unknown"))))
+    group = engine.upload(load(chain(processor("a", {"x": "${a:nope()}"}), processor("b", type="com.example.Unknown"))))
     with pytest.raises(hr.InvalidFlow) as caught:
         group.start()
     assert [(it.component, it.kind) for it in caught.value.problems] == [("a", "invalid"), ("b", "unsupported")]

@@ -1,7 +1,7 @@
 //! Finds the flow inside each of the documents that NiFi and NiFi Registry write.
 
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::model::{ExternalService, Flow, ParameterContext};
 use super::{MAX_DEPTH, Unreadable};
@@ -91,7 +91,13 @@ fn without_nulls(value: &Value, depth_left: usize) -> Result<Value, Unreadable> 
         Value::Object(fields) => fields
             .iter()
             .filter(|(_, field)| !field.is_null())
-            .map(|(key, field)| Ok((key.as_str(), without_nulls(field, below()?)?)))
+            .map(|(key, field)| match field.as_array().filter(|_| key == "localNodeStates") {
+                // Here a null stands for a node that has no state, and still counts as a node.
+                Some(nodes) => {
+                    Ok((key, nodes.iter().map(|it| if it.is_null() { json!({}) } else { it.clone() }).collect()))
+                }
+                None => Ok((key, without_nulls(field, below()?)?)),
+            })
             .collect(),
         scalar => Ok(scalar.clone()),
     }

@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyMapping};
+use pyo3::types::{PyBytes, PyDict, PyMapping};
 
 use super::flowfile::PyFlowFile;
 use super::records::{record_from_python, record_to_python, value_from_python, value_to_python};
+use crate::component::cache::{Change, DistributedMapCacheClient};
 use crate::component::lookup::{Coordinates, KEY, LookupService, RecordLookupService, StringLookupService};
-use crate::component::records::{RecordReaderFactory, RecordSet, RecordSetWriterFactory, SchemaRegistry};
+use crate::component::records::{
+    RecordReaderFactory, RecordSet, RecordSetWriterFactory, RecordSinkService, SchemaRegistry,
+};
 use crate::component::{Context, ControllerService, Error, Result, ServiceHandle};
 use crate::flowfile::{Attributes, FlowFile};
 use crate::record::{
@@ -19,6 +22,8 @@ use crate::record::{
 pub fn service(answer: Py<PyAny>, by_key: bool, context: Arc<Context>) -> ServiceHandle {
     let stand_in = Arc::new(StandIn { answer: Arc::new(answer), by_key, context: context.clone() });
     ServiceHandle::new(stand_in.clone(), context)
+        .providing::<dyn DistributedMapCacheClient>(stand_in.clone())
+        .providing::<dyn RecordSinkService>(stand_in.clone())
         .providing::<dyn LookupService>(stand_in.clone())
         .providing::<dyn StringLookupService>(stand_in.clone())
         .providing::<dyn RecordLookupService>(stand_in.clone())
@@ -70,6 +75,31 @@ impl LookupService for StandIn {
 impl StringLookupService for StandIn {}
 
 impl RecordLookupService for StandIn {}
+
+impl DistributedMapCacheClient for StandIn {
+    fn update(&self, key: &str, decide: &mut dyn FnMut(Option<&[u8]>) -> Result<Change>) -> Result<()> {
+        let found: Option<Vec<u8>> = self.ask(|answer| answer.call1(("get", key))?.extract())?;
+        match decide(found.as_deref())? {
+            Change::Keep => Ok(()),
+            Change::Put(value) => self.ask(|it| it.call1(("put", (key, PyBytes::new(it.py(), &value)))).map(drop)),
+            Change::Remove => self.ask(|answer| answer.call1(("remove", key)).map(drop)),
+        }
+    }
+}
+
+impl RecordSinkService for StandIn {
+    fn send(&self, reader: &mut dyn RecordReader, _: &Attributes, even_none: bool) -> Result<u64> {
+        let records = std::iter::from_fn(|| reader.next_record().transpose()).collect::<record::Result<Vec<_>>>()?;
+        if even_none || !records.is_empty() {
+            self.ask(|answer| answer.call1(("send", rows(answer.py(), &records)?)).map(drop))?;
+        }
+        Ok(records.len() as u64)
+    }
+}
+
+fn rows<'py>(py: Python<'py>, records: &[Record]) -> PyResult<Vec<Bound<'py, PyAny>>> {
+    records.iter().map(|record| record_to_python(py, record)).collect()
+}
 
 impl SchemaRegistry for StandIn {
     fn retrieve(&self, name: &str, _: Option<i32>, _: Option<&str>) -> Result<Arc<Schema>> {
@@ -138,10 +168,7 @@ impl RecordWriter for Writer {
     }
 
     fn finish(self: Box<Self>) -> record::Result<Written> {
-        let file = self.stand_in.ask(|answer| {
-            let rows = self.records.iter().map(|record| record_to_python(answer.py(), record));
-            PyFlowFile::of(&answer.call1(("write", rows.collect::<PyResult<Vec<_>>>()?))?)
-        });
+        let file = self.stand_in.ask(|it| PyFlowFile::of(&it.call1(("write", rows(it.py(), &self.records)?))?));
         let PyFlowFile { attributes, content } = file.map_err(record::Error::data)?;
         Ok(Written { content, mime_type: "application/octet-stream", attributes })
     }

@@ -129,3 +129,11 @@ def test_a_schema_and_what_it_includes_come_from_a_url(tmp_path):
 def test_a_printed_element_keeps_the_namespace_that_it_inherits():
     [file] = run("EvaluateXPath", {"v": "//*:a"}, '<r xmlns="urn:d"><a><b/></a></r>')["matched"]
     assert [element.tag for element in ElementTree.fromstring(file.content).iter()] == ["{urn:d}a", "{urn:d}b"]
+
+
+def test_a_lookup_service_has_the_stylesheets():
+    shelf = hr.Service("SimpleKeyValueLookupService", {"text": TEXT_OF})
+    inputs = [("<a>1</a>", {"kind": kind}) for kind in ("text", "absent")]
+    outputs = run("TransformXml", {"xslt-controller": shelf, "xslt-controller-key": "${kind}"}, *inputs)
+    assert [file.text for file in outputs["success"]] == ["1"]
+    assert [file.attributes["kind"] for file in outputs["failure"]] == ["absent"]

@@ -94,7 +94,7 @@ def test_an_xml_file(lookup, file):
 def test_an_xml_file_has_no_entities_of_its_own(lookup, file):
     file.write_text('<!DOCTYPE c [<!ENTITY x "y">]>\n<c><a>&x;</a></c>')
     [problem] = lookup(hr.Service("XMLFileLookupService", {"Configuration File": str(file)})).validate()
-    assert "line 2: unknown entity &x;" in problem.message
+    assert "line 2: not well-formed XML: &x; is not" in problem.message
 
 
 @pytest.mark.parametrize(

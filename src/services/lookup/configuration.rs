@@ -67,7 +67,7 @@ impl LookupService for PropertiesFileLookupService {
 service! {
     /// Looks the coordinate `key` up in an XML file, as a path below the root: `db.host`, `db.user(1)` or `db[@port]`.
     ///
-    /// The file is in UTF-8, or has a byte order mark. It may declare no entities.
+    /// The file may use no entities but XML's own.
     XMLFileLookupService = spec(PACKAGE).bundle(BUNDLE);
     provides [dyn LookupService, dyn StringLookupService];
     properties {

@@ -1,73 +1,35 @@
 //! An XML file as Commons Configuration sees it.
 
-use quick_xml::escape::resolve_xml_entity;
-use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion};
-
 use crate::prelude::*;
-
-const MAX_DEPTH: usize = 256;
+use crate::xml::{Parser, Token};
 
 #[derive(Default)]
 pub struct Node {
-    name: String,
+    name: Text,
     text: String,
-    attributes: Vec<(String, String)>,
+    attributes: Vec<(Text, Text)>,
     children: Vec<Node>,
 }
 
 impl Node {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-        if is_malformed {
-            return Err(Error::data("the file is not in UTF-8"));
-        }
-        let mut reader = Reader::from_str(&text);
-        reader.config_mut().expand_empty_elements = true;
-        Self::read(&mut reader).map_err(|cause| {
-            let before = text.bytes().take(reader.buffer_position() as usize);
-            Error::data(format_args!("line {}: {cause}", before.filter(|&byte| byte == b'\n').count() + 1))
-        })
-    }
-
-    fn read(reader: &mut Reader<&[u8]>) -> Result<Self> {
+        let mut parser = Parser::new(&bytes.to_vec().into()).map_err(Error::data)?;
         let (mut open, mut current) = (Vec::new(), Self::default());
-        loop {
-            match reader.read_event().map_err(Error::data)? {
-                Event::Start(_) if open.len() == MAX_DEPTH => {
-                    return Err(Error::data(format_args!("elements nest deeper than the limit of {MAX_DEPTH}")));
+        while let Some(token) = parser.token().map_err(Error::data)? {
+            match token {
+                Token::Start(tag) => {
+                    let child = Self { name: tag.name.clone(), attributes: tag.attributes.clone(), ..Self::default() };
+                    open.push(std::mem::replace(&mut current, child));
                 }
-                Event::Start(start) => {
-                    open.push(std::mem::replace(&mut current, Self::open(&start).map_err(Error::data)?))
+                Token::End(_) => {
+                    let child = std::mem::replace(&mut current, open.pop().unwrap_or_default());
+                    current.children.push(child);
                 }
-                Event::End(_) => match open.pop() {
-                    Some(parent) if !open.is_empty() => {
-                        let child = std::mem::replace(&mut current, parent);
-                        current.children.push(child);
-                    }
-                    _ => return Ok(current),
-                },
-                Event::Text(text) => current.text.push_str(&text.xml10_content()),
-                Event::CData(text) => current.text.push_str(&text.xml10_content()),
-                Event::GeneralRef(name) => match (name.resolve_char_ref(), resolve_xml_entity(&name)) {
-                    (Ok(Some(character)), _) => current.text.push(character),
-                    (_, Some(text)) => current.text.push_str(text),
-                    _ => return Err(Error::data(format_args!("unknown entity &{};", &*name))),
-                },
-                Event::Eof => return Err(Error::data("the file ends before its root element does")),
-                _ => {}
+                Token::Text(text) | Token::CData(text) => current.text.push_str(&text),
+                Token::Doctype | Token::Other => {}
             }
         }
-    }
-
-    fn open(start: &BytesStart) -> Result<Self, quick_xml::Error> {
-        let mut node = Self { name: start.name().0.to_owned(), ..Self::default() };
-        for attribute in start.attributes() {
-            let attribute = attribute?;
-            let value = attribute.normalized_value(XmlVersion::Implicit1_0)?.into_owned();
-            node.attributes.push((attribute.key.0.to_owned(), value));
-        }
-        Ok(node)
+        Ok(current.children.pop().unwrap_or_default())
     }
 
     /// What a key such as `a.b(1)[@c]` selects. Two dots stand for a dot in a name.

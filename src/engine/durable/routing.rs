@@ -25,7 +25,8 @@ impl<'a> Routing<'a> {
         let station = &task.active.station;
         let routed = sessions.finished.iter_mut().flat_map(|work| &mut work.routed);
         let queued = routed.filter(|routed| !task.exits[routed.relationship].is_empty()).map(|routed| &mut routed.file);
-        let file = shared.vault.keep(queued.chain(&mut sessions.left))?;
+        let retried = sessions.retries.iter_mut().map(|(file, _)| file);
+        let file = shared.vault.keep(queued.chain(retried).chain(&mut sessions.left))?;
 
         let recorder = Recorder::new(shared, station.recipe.context.component(), file);
         let fates = task.input.iter().map(|entry| (entry.file.uuid(), (entry, Fate::Returned(Moment::default()))));

@@ -13,7 +13,7 @@ use super::routing::Routing;
 use super::shared::Shared;
 use super::worker::complain;
 use super::{Id, Moment};
-use crate::component::{Acknowledgement, Error, Shift, StateMap, Supply, Work};
+use crate::component::{Acknowledgement, Error, Shift, StateMap, StateScope, Supply, Work};
 use crate::engine::retry;
 use crate::engine::stateless::BATCH_FILES;
 use crate::engine::step::{Rollback, attempt};
@@ -85,10 +85,16 @@ impl Task {
     pub fn perform(self, shared: &Shared) -> Outcome {
         let (station, began) = (&self.active.station, Instant::now());
         let mut outcome = Outcome { wake_at: Moment::NEVER, ..Outcome::default() };
+        let state = station.recipe.context.state();
+        let before = state.get(StateScope::Local);
         let sessions = self.run(&mut outcome, began);
         if let Err(error) = Routing::route(shared, &self, sessions, &mut outcome) {
             complain(station, "its work could not be stored, and is rolled back", &error);
-            station.recipe.context.state().revert();
+            state.revert();
+            // What it wrote outside its transaction may count the FlowFiles that are now gone.
+            if state.get(StateScope::Local) != before {
+                state.set(StateScope::Local, StateMap::clone(&before));
+            }
             let fates = self.input.iter().map(|entry| (entry.clone(), Fate::Returned(Moment::default()))).collect();
             let not_before = Moment::now() + station.settings.yield_duration;
             outcome = Outcome { fates, not_before, wake_at: not_before, unsettled: true, ..Outcome::default() };

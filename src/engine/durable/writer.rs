@@ -36,7 +36,8 @@ pub struct Commits {
 impl Commits {
     /// Hurries the commit that covers all that has been done so far, and gives its number.
     pub fn demand(&mut self, journal: &Journal) -> u64 {
-        self.demanded = self.begun + u64::from(!journal.is_empty());
+        // A journal can become empty again, and whoever demanded it before still waits.
+        self.demanded = self.demanded.max(self.begun + u64::from(!journal.is_empty()));
         self.demanded
     }
 
@@ -55,7 +56,10 @@ pub fn run(shared: Arc<Shared>, store: Store) {
         shared.announce(&board);
         drop(board);
 
-        let written = persist(&shared, &store, || commit(&shared, &store, &journal));
+        // A commit that failed at its sync may yet be found by the next start, so its content must not be reclaimed.
+        if !persist(&shared, &store, || commit(&shared, &store, &journal)) {
+            break;
+        }
         let idle = journal.is_empty();
         drop(journal);
         for (queue, from, end) in hunger {
@@ -68,13 +72,13 @@ pub fn run(shared: Arc<Shared>, store: Store) {
         let tidied = store.reclaim().and_then(|()| if idle { store.vacuum() } else { Ok(true) });
         untidy =
             tidied.inspect_err(|error| tracing::debug!("space cannot be given back now: {error}")).unwrap_or(false);
-        if closing || !written {
-            drop(store);
-            shared.change(|board| board.closed = true);
-            shared.for_workers.notify_all();
-            return;
+        if closing {
+            break;
         }
     }
+    drop(store);
+    shared.change(|board| board.closed = true);
+    shared.for_workers.notify_all();
 }
 
 fn await_work(shared: &Shared, board: &mut MutexGuard<Board>, untidy: bool) {

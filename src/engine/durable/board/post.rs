@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Board;
-use crate::component::{Acknowledgement, Processor, Supply};
+use crate::component::{Acknowledgement, Processor, StateMap, Supply};
 use crate::engine::durable::entry::Entry;
 use crate::engine::durable::shared::Shared;
 use crate::engine::durable::task::{Fate, Held, Outcome, Task};
@@ -35,6 +35,8 @@ pub struct Post {
     unsettled: bool,
     /// It left input that it could not use yet, so it is shown all that is behind that too.
     choosy: bool,
+    /// What it has written outside its transaction, during a job that has yet to end.
+    unsaved: Option<Arc<StateMap>>,
     restart_at: Moment,
     not_before: Moment,
     /// When it is triggered even with no input.
@@ -81,7 +83,7 @@ impl Post {
             _ => now,
         };
         let wake_at = if station.recipe.spec.watchful || wish == Wish::RunOnce { now } else { Moment::NEVER };
-        let (active, jobs, held, receipts, unsettled, choosy, restart_at, boredom) = Default::default();
+        let (active, jobs, held, receipts, unsettled, unsaved, choosy, restart_at, boredom) = Default::default();
         let station = Arc::new(station);
         Self {
             station,
@@ -91,6 +93,7 @@ impl Post {
             held,
             receipts,
             unsettled,
+            unsaved,
             choosy,
             restart_at,
             not_before,
@@ -212,6 +215,15 @@ impl Board {
         post.begin(Job::Trigger(Task { active, input, held, supply, paced, room, exits, sources }))
     }
 
+    /// Stores state that was written outside a transaction. A busy processor's waits for the end of its job, so that a
+    /// source's position is never on disk before the FlowFiles that it has passed.
+    pub fn keep_state(&mut self, id: &Id, state: Arc<StateMap>) {
+        match self.nodes.get_mut(id).and_then(|node| node.post.as_mut()).filter(|post| !post.jobs.is_empty()) {
+            Some(post) => post.unsaved = Some(state),
+            None => self.set_state(id, state),
+        }
+    }
+
     /// Ends a job that was lent nothing. `None` if the processor has been terminated since.
     pub fn finish(&mut self, station: &Arc<Station>) -> Option<&mut Post> {
         self.finish_with(station, |lent| lent.is_empty())
@@ -221,6 +233,10 @@ impl Board {
         let id = &station.recipe.context.component().id;
         let post = self.nodes.get_mut(id)?.post.as_mut().filter(|post| Arc::ptr_eq(&post.station, station))?;
         post.jobs.swap_remove(post.jobs.iter().position(is_it)?);
+        if let Some(state) = post.unsaved.take() {
+            self.states.insert(id.clone(), state.clone());
+            self.journal.states.insert(id.clone(), state);
+        }
         self.agenda.poke(id);
         Some(post)
     }

@@ -136,7 +136,7 @@ impl Canvas {
         let (id, shared, cancelled) = (item.id.clone(), Arc::downgrade(&self.shared), host.cancelled.clone());
         context.state().keep_with(self.state(&item.id), move |state| {
             if let Some(shared) = shared.upgrade().filter(|_| !cancelled.load(Ordering::Relaxed)) {
-                shared.change(|board| board.set_state(&id, state));
+                shared.change(|board| board.keep_state(&id, state));
             }
         });
         let (cancelled, made_for) = (host.cancelled, type_of(item));

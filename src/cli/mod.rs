@@ -1,5 +1,6 @@
 //! The `headrace` command. Data goes to standard output; logs and progress go to standard error.
 
+mod check;
 mod components;
 mod graph;
 mod inputs;
@@ -53,6 +54,7 @@ enum Command {
     Validate(validate::ValidateCommand),
     Components(components::ComponentsCommand),
     Graph(graph::GraphCommand),
+    Check(check::CheckCommand),
     Stateless(stateless::StatelessCommand),
 }
 
@@ -140,6 +142,7 @@ pub fn main(arguments: Vec<OsString>, interpreter: &dyn Interpreter) -> u8 {
             Command::Validate(command) => command.execute(interpreter),
             Command::Components(command) => command.execute(interpreter),
             Command::Graph(command) => command.execute(interpreter),
+            Command::Check(command) => command.execute(interpreter),
             Command::Stateless(command) => command.execute(interpreter),
         },
     };

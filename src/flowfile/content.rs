@@ -45,7 +45,7 @@ enum Backing {
         modified: SystemTime,
     },
     /// A file that its keeper leaves as it is while the lease lives.
-    Leased(PathBuf, #[expect(dead_code, reason = "it is held for its drop")] Arc<dyn Any + Send + Sync>),
+    Leased(PathBuf, Arc<dyn Any + Send + Sync>),
 }
 
 impl Content {
@@ -65,6 +65,13 @@ impl Content {
     /// The first bytes of a file that stays as it is for as long as the lease lives.
     pub fn leased(path: PathBuf, size: u64, lease: Arc<dyn Any + Send + Sync>) -> Self {
         Self(Place::File(Arc::new(Backing::Leased(path, lease)), 0..size))
+    }
+
+    /// The lease that it was made with, if that is a `T`.
+    pub fn lease<T: Any>(&self) -> Option<&T> {
+        let Place::File(backing, _) = &self.0 else { return None };
+        let Backing::Leased(_, lease) = &**backing else { return None };
+        (**lease).downcast_ref()
     }
 
     /// A copy of all that the reader has.

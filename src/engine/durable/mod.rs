@@ -7,12 +7,14 @@
 //! | `queue` | one connection's FlowFiles |
 //! | `worker`, `task`, `routing` | how a processor is triggered, outside the board's lock |
 //! | `journal`, `writer`, `store` | what is written, when, and where |
+//! | `check` | whether a stopped data directory is sound, and what can be saved of it |
 //! | `provenance`, `status`, `bulletins` | what happened |
 //! | `ports`, `queues` | what a program and an operator do with FlowFiles |
 
 mod board;
 mod bulletins;
 mod canvas;
+pub mod check;
 mod entry;
 mod error;
 mod journal;

@@ -144,7 +144,7 @@ pub struct Item {
     /// An object, as in a flow definition, with no null fields. But a group lacks its lists, and a connection's ends
     /// and a property that names a service have instance identifiers. Sensitive values are in it.
     pub definition: Value,
-    pub(super) queue: Option<QueueId>,
+    pub(in crate::engine::durable) queue: Option<QueueId>,
 }
 
 impl Item {

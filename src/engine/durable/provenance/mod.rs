@@ -99,6 +99,14 @@ struct Page {
     events: Vec<Event>,
 }
 
+/// How many events the column `events` holds, unless it is damaged.
+pub(super) fn count_events(compressed: &[u8]) -> Option<usize> {
+    let (size, block) = lz4_flex::block::uncompressed_size(compressed).ok()?;
+    // LZ4 cannot compress further than this, so a larger size is not worth its memory.
+    let encoded = lz4_flex::decompress(block, size.min(block.len() * 255)).ok()?;
+    postcard::from_bytes::<Page>(&encoded).ok().map(|page| page.events.len())
+}
+
 /// One row of provenance, ready to be written.
 pub struct Batch {
     pub number: u64,

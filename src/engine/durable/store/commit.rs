@@ -28,10 +28,17 @@ impl Store {
 
     /// Gives up the older half of provenance, so that a full disk has room for FlowFiles.
     pub fn shed_provenance(&self) -> Result<()> {
+        // The file that filled the disk may be half written, and used by nothing.
+        self.reclaim()?;
         let weight = self.number("SELECT provenance_weight FROM totals")?;
         self.transaction(|uses| self.prune(weight / 2, uses))?;
         self.database.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?;
         self.reclaim()
+    }
+
+    /// Keeps new provenance from taking the numbers below this one.
+    pub fn reserve_batches(&self, next: u64) -> Result<()> {
+        self.execute("UPDATE totals SET next_batch = max(next_batch, ?1)", [next as i64])
     }
 
     /// Gives some free pages back to the file system, and says whether more are left.

@@ -5,6 +5,7 @@ use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 use crate::engine::durable::{Error, Result};
@@ -12,6 +13,7 @@ use crate::engine::durable::{Error, Result};
 pub const FORMAT_VERSION: i32 = 1;
 
 const DATABASE: &str = "headrace.db";
+const LOG: &str = "headrace.db-wal";
 /// Each commit is synced. The log is folded into the database at 32 MB, and cut back to twice that.
 const SETTINGS: &str = "
     PRAGMA page_size = 16384;
@@ -27,7 +29,7 @@ const SETTINGS: &str = "
 /// A data directory that this process has to itself.
 pub struct Directory {
     path: PathBuf,
-    _lock: File,
+    _lock: Option<File>,
 }
 
 impl Directory {
@@ -35,15 +37,37 @@ impl Directory {
         let path = std::path::absolute(path)?;
         fs::DirBuilder::new().recursive(true).mode(0o700).create(path.join("content"))?;
         let lock = File::create(path.join("lock"))?;
-        match lock.try_lock() {
-            Ok(()) => Ok(Self { path, _lock: lock }),
-            Err(TryLockError::WouldBlock) => Err(Error::Store("another Headrace is using it".into())),
-            Err(TryLockError::Error(error)) => Err(error.into()),
+        lock.try_lock().map_err(refusal)?;
+        let directory = Self { path, _lock: Some(lock) };
+        // Taking it for a new one would delete all that is left.
+        if directory.is_new() && (directory.has(LOG) || fs::read_dir(directory.content())?.next().is_some()) {
+            return Err(Error::Store(format!("its database {DATABASE} is missing or empty; restore it from a backup")));
         }
+        Ok(directory)
+    }
+
+    /// Keeps an engine out, and writes nothing.
+    pub fn lock_to_inspect(path: &Path) -> Result<Self> {
+        let lock = path.join("lock");
+        let lock = lock.exists().then(|| File::open(lock)).transpose()?;
+        lock.iter().try_for_each(File::try_lock_shared).map_err(refusal)?;
+        let directory = Self { path: path.canonicalize()?, _lock: lock };
+        if directory.is_new() {
+            return Err(Error::Store(format!("its database {DATABASE} is missing or empty")));
+        }
+        Ok(directory)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn is_new(&self) -> bool {
-        !self.path.join(DATABASE).exists()
+        !self.has(DATABASE)
+    }
+
+    fn has(&self, name: &str) -> bool {
+        fs::metadata(self.path.join(name)).is_ok_and(|file| file.len() > 0)
     }
 
     pub fn key_file(&self) -> PathBuf {
@@ -55,19 +79,36 @@ impl Directory {
     }
 
     pub fn open_for_writing(&self) -> Result<Connection> {
-        let database = Connection::open(self.path.join(DATABASE))?;
-        let version: i32 = database.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        if version > FORMAT_VERSION {
-            let problem = format!("it has format version {version}, and this Headrace reads up to {FORMAT_VERSION}");
-            return Err(Error::Store(format!("{problem}; upgrade Headrace")));
+        // A killed process can leave a commit that is written and not synced. Nothing may be done on the strength of it.
+        if self.has(LOG) {
+            File::open(self.path.join(LOG))?.sync_all()?;
+            sync_folder(&self.path)?;
         }
+        let database = Connection::open(self.path.join(DATABASE))?;
+        let version = format_version(&database)?;
         database.execute_batch(SETTINGS)?;
         database.set_prepared_statement_cache_capacity(32);
         if version == 0 {
             let schema = include_str!("schema.sql");
-            database.execute_batch(&format!("BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"))?;
             self.path.ancestors().take(2).try_for_each(sync_folder)?;
+            database.execute_batch(&format!("BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"))?;
         }
+        Ok(database)
+    }
+
+    /// Reads the database and its log, even if they are cut short, and neither makes nor changes a file.
+    pub fn open_to_inspect(&self) -> Result<Connection> {
+        let path = self.path.join(DATABASE);
+        let path: String = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+        // With no locks and exclusive access, SQLite keeps the log's index in memory.
+        let options = if self.has(LOG) { "vfs=unix-none" } else { "immutable=1" };
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+        let database = Connection::open_with_flags(format!("file:{path}?{options}"), flags)?;
+        database.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        database.execute_batch(
+            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA writable_schema = ON; PRAGMA cell_size_check = ON;",
+        )?;
+        format_version(&database)?;
         Ok(database)
     }
 
@@ -75,6 +116,22 @@ impl Directory {
     pub fn open_for_reading(path: &Path) -> Result<Connection> {
         Ok(Connection::open_with_flags(path.join(DATABASE), OpenFlags::SQLITE_OPEN_READ_ONLY)?)
     }
+}
+
+fn refusal(error: TryLockError) -> Error {
+    match error {
+        TryLockError::WouldBlock => Error::Store("another Headrace is using it".into()),
+        TryLockError::Error(error) => error.into(),
+    }
+}
+
+fn format_version(database: &Connection) -> Result<i32> {
+    let version: i32 = database.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if version > FORMAT_VERSION {
+        let problem = format!("it has format version {version}, and this Headrace reads up to {FORMAT_VERSION}");
+        return Err(Error::Store(format!("{problem}; upgrade Headrace")));
+    }
+    Ok(version)
 }
 
 /// Makes the names in a folder survive a power loss.

@@ -15,8 +15,9 @@ use std::sync::Arc;
 
 use rusqlite::Connection;
 
-use self::cipher::Cipher;
-pub use self::directory::{Directory, FORMAT_VERSION};
+pub use self::cipher::Cipher;
+pub use self::directory::{Directory, FORMAT_VERSION, sync_folder};
+pub use self::rows::decode;
 pub use self::vault::{Lease, Vault};
 use super::entry::{Entry, Key, QueueId};
 use super::provenance::Retention;

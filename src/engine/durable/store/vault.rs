@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
@@ -91,10 +91,10 @@ impl Vault {
         Ok(Some((lease, size)))
     }
 
-    /// Where the content is, if it is in this vault.
+    /// Where the content is, if this vault has lent it. An earlier engine's lease keeps no file from being deleted.
     pub fn place(&self, content: &Content) -> Option<Place> {
-        let (path, range) = content.as_file().filter(|(path, _)| path.parent() == Some(&self.folder))?;
-        Some(Place::Vault { file: number(path.file_name()?)?, offset: range.start })
+        let lease = content.lease::<Lease>().filter(|lease| std::ptr::eq(&*lease.vault, self))?;
+        Some(Place::Vault { file: lease.file, offset: content.as_file()?.1.start })
     }
 
     /// Content that was kept. Reading it fails if its file is gone.
@@ -104,6 +104,18 @@ impl Vault {
 
     pub fn path(&self, file: u64) -> PathBuf {
         self.folder.join(format!("{file:016x}"))
+    }
+
+    /// Reads a whole file, and gives the size of its content if that matches its CRC.
+    pub fn verify(&self, file: u64) -> io::Result<u64> {
+        let file = File::open(self.path(file))?;
+        let size = file.metadata()?.len().saturating_sub(4);
+        let (mut reader, mut stored) = (flate2::CrcReader::new((&file).take(size)), [0; 4]);
+        io::copy(&mut reader, &mut io::sink())?;
+        if (&file).read_exact(&mut stored).is_err() || u32::from_le_bytes(stored) != reader.crc().sum() {
+            return Err(io::Error::other("it does not match its checksum"));
+        }
+        Ok(size)
     }
 
     pub fn release(&self, file: u64) {
@@ -132,7 +144,7 @@ impl Vault {
         Ok(())
     }
 
-    fn lease(self: &Arc<Self>, file: u64) -> Arc<Lease> {
+    pub fn lease(self: &Arc<Self>, file: u64) -> Arc<Lease> {
         let mut leases = self.leases.lock();
         leases.get(&file).and_then(Weak::upgrade).unwrap_or_else(|| {
             let lease = Arc::new(Lease { file, vault: self.clone() });

@@ -1,0 +1,1 @@
+"""What it takes to crash an engine, and to tell whether it has lost anything."""

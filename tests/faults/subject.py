@@ -1,0 +1,35 @@
+"""The process that is killed: subject.py DIRECTORY. It answers each line of JSON with one."""
+
+import json
+import sys
+
+import headrace as hr
+
+
+def answer(value):
+    print(json.dumps(value), flush=True)
+
+
+def main(directory):
+    # With little provenance, content files are deleted soon after their FlowFiles have left.
+    with hr.Engine(directory, provenance_size="300 KB") as engine:
+        [group] = engine.groups
+        answer("ready")
+        for line in sys.stdin:
+            match json.loads(line):
+                case ["send", files]:
+                    try:
+                        group.send([hr.FlowFile(text, {"filename": name}) for name, text in files])
+                        answer("acknowledged")
+                    except hr.HeadraceError as error:
+                        answer(str(error))
+                case ["take", port, most]:
+                    with group.receive(port, most=most, timeout=0.01) as files:
+                        answer([[file.attributes["filename"], file.text] for file in files])
+                case ["status"]:
+                    counters = group.counters
+                    answer({"queued": group.queued, **counters})
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -27,5 +27,6 @@ pub mod json;
 pub mod net;
 pub mod record;
 pub mod scratch;
+pub mod site_to_site;
 pub mod sql;
 pub mod xml;

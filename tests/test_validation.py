@@ -27,7 +27,8 @@ def test_lists_every_problem_at_once_with_its_place_and_its_fix():
         processor("b", type="com.example.Frobnicate"),
         processor("c", type="python.Missing"),
     )
-    found = problems(plus(group, remoteProcessGroups=[port("far")]))
+    far = port("far", targetUris="https://nifi.example/nifi", outputPorts=[port("door")])
+    found = problems(plus(group, remoteProcessGroups=[far], connections=[connection("door", "a")]))
     assert_problems(
         found,
         ("invalid", 'UpdateAttribute "a"', 'property "x"', "noSuchFunction"),
@@ -35,7 +36,7 @@ def test_lists_every_problem_at_once_with_its_place_and_its_fix():
         ("invalid", "Penalty Duration", '"soon"'),
         ("unsupported", "com.example.Frobnicate"),
         ("environment", '"Missing"'),
-        ("unsupported", 'remote process group "far"'),
+        ("unsupported", 'RemoteOutputPort "door"', "Transport Protocol is RAW"),
     )
     assert all("fix: " in problem.message for problem in found)
 

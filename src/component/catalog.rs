@@ -115,7 +115,7 @@ impl Catalog {
 
     /// Every type's spec, in the order of their names.
     pub fn specs(&self) -> Vec<Spec> {
-        let processors = self.processors().map(|native| (native.spec)());
+        let processors = self.processors().map(|native| (native.spec)()).filter(|spec| spec.package != super::INTERNAL);
         let services = self.services().map(|native| (native.spec)());
         let extensions = self.extensions.iter().flat_map(|extensions| extensions.types());
         let mut specs: Vec<_> = processors.chain(services).chain(extensions).collect();

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 use super::{ComponentRef, Immediate, StateStore};
 use crate::flowfile::Text;
+use crate::net::Tls;
 
 /// A shorter secret would match ordinary words and numbers, and masking those would give it away.
 const SHORTEST_MASKED: usize = 4;
@@ -22,11 +23,13 @@ pub struct Host {
     pub logs: Arc<dyn LogSink>,
     /// Set while the present run is being given up.
     pub cancelled: Arc<AtomicBool>,
+    /// The engine's own key and trust, for Site-to-Site.
+    pub tls: Option<Arc<Tls>>,
 }
 
 impl Default for Host {
     fn default() -> Self {
-        Self { clock: Clock::default(), logs: Arc::new(Tracing), cancelled: Arc::default() }
+        Self { clock: Clock::default(), logs: Arc::new(Tracing), cancelled: Arc::default(), tls: None }
     }
 }
 
@@ -55,6 +58,10 @@ impl Context {
 
     pub fn immediate(&self) -> &Immediate {
         &self.immediate
+    }
+
+    pub fn tls(&self) -> Option<&Tls> {
+        self.host.tls.as_deref()
     }
 
     pub fn state(&self) -> &StateStore {

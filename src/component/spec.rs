@@ -7,6 +7,8 @@ use crate::flowfile::{IntoText, Text};
 
 /// The Java package of NiFi's standard processors.
 pub const STANDARD: &str = "org.apache.nifi.processors.standard";
+/// The package of the types that Headrace itself puts in a flow. No list of types has them.
+pub const INTERNAL: &str = "headrace.internal";
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -18,10 +18,13 @@ pub struct Launched {
 impl Launched {
     /// Fetches the flow, and starts the flows that take its reports.
     pub fn load(launch: &Launch, catalog: &Catalog) -> Result<Self> {
-        let definition = launch.source.load(&launch.ssl.load()?)?;
+        let tls = launch.ssl.load()?;
+        let definition = launch.source.load(&tls)?;
+        let tls = (tls.identity.is_some() || tls.trusted.is_some()).then(|| Arc::new(tls));
         let options = Options {
             parameters: launch.parameters.clone(),
             failure_ports: launch.failure_ports.clone(),
+            host: Host { tls, ..Host::default() },
             ..Options::new(catalog.clone().installing())
         };
         let reports = Reports::start(launch, definition.name(), catalog)?;
@@ -36,8 +39,8 @@ impl Launched {
 
     /// A graph with processors and state of its own.
     pub fn compile(&self) -> Result<Arc<Graph>> {
-        let options =
-            Options { host: Host { logs: self.reports.log_sink(), ..Host::default() }, ..self.options.clone() };
+        let host = Host { logs: self.reports.log_sink(), tls: self.options.host.tls.clone(), ..Host::default() };
+        let options = Options { host, ..self.options.clone() };
         let graph = compile(&self.definition, &options).map_err(Error::Invalid)?;
         self.input_port.as_deref().map(|port| graph.input_port(Some(port))).transpose()?;
         Ok(Arc::new(graph))

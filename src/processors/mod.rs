@@ -12,6 +12,7 @@ mod json;
 mod monitoring;
 mod packaging;
 mod records;
+mod remote;
 mod text;
 mod xml;
 
@@ -28,6 +29,7 @@ const FAMILIES: &[&[ProcessorType]] = &[
     files::TYPES,
     monitoring::TYPES,
     packaging::TYPES,
+    remote::TYPES,
     text::TYPES,
     xml::TYPES,
     records::TYPES,

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use super::errors::invalid;
 use super::processor::{Options, PythonExtensions};
 use crate::flow::Definition;
-use crate::flow::definition::model::{Component, Group, Port};
+use crate::flow::definition::model::{Component, Group, Port, RemoteGroup};
+use crate::flow::definition::remote;
 
 #[pyclass(frozen, name = "Definition", module = "headrace._core")]
 pub struct PyDefinition(pub Definition);
@@ -53,16 +54,20 @@ fn outline(group: &Group) -> Value {
     let port = |kind: &str, it: &Port| node(kind, &it.identifier, &it.name, "", it.scheduled_state.as_deref());
     let output =
         |it: &Port| port(if it.port_function.as_deref() == Some("FAILURE") { "failure" } else { "output" }, it);
-    let processor =
-        |it: &Component| node("processor", &it.identifier, &it.name, &it.type_name, it.scheduled_state.as_deref());
+    let owns = |remote: &RemoteGroup, it: &Component| {
+        let mut ports = remote.input_ports.iter().chain(&remote.output_ports);
+        remote::is_port(&it.type_name) && ports.any(|port| port.identifier == it.identifier)
+    };
+    let processor = |it: &Component| match group.remote_process_groups.iter().find(|remote| owns(remote, it)) {
+        Some(remote) => node("remote", &it.identifier, &remote.name, &it.name, it.scheduled_state.as_deref()),
+        None => node("processor", &it.identifier, &it.name, &it.type_name, it.scheduled_state.as_deref()),
+    };
     let nodes = (group.input_ports.iter().map(|it| port("input", it)))
         .chain(group.output_ports.iter().map(output))
         .chain(group.processors.iter().map(processor))
         .chain(group.funnels.iter().map(|it| port("funnel", it)));
-    let remotes = group.remote_process_groups.iter().map(|remote| {
-        let ports: Vec<_> = remote.input_ports.iter().chain(&remote.output_ports).map(|it| &it.identifier).collect();
-        json!({ "id": remote.identifier, "name": remote.name, "ports": ports })
-    });
+    let unconnected = |remote: &&RemoteGroup| !group.processors.iter().any(|it| owns(remote, it));
+    let remotes = group.remote_process_groups.iter().filter(unconnected).map(|remote| &remote.name);
     let connections = group.connections.iter().map(|it| {
         let [source, destination] = [&it.source, &it.destination].map(|end| json!([end.group_id, end.id]));
         let relationships = &it.selected_relationships;

@@ -87,11 +87,7 @@ def _group(entry: dict[str, Any], numbers: Iterator[int]) -> Group:
         for it, node in zip(child["nodes"], group.groups[-1].nodes, strict=False):
             if node.kind in ("input", "output", "failure"):
                 offer(targets if node.kind == "input" else sources, child["id"], it["id"], node)
-    for remote in entry["remotes"]:
-        group.nodes.append(node := Node("remote", remote["name"], "Remote process group"))
-        for port in remote["ports"]:
-            offer(sources, remote["id"], port, node)
-            offer(targets, remote["id"], port, node)
+    group.nodes += [Node("remote", name, "Remote process group") for name in entry["remotes"]]
 
     edges: dict[tuple[Node, Node], Edge] = {}
     for connection in entry["connections"]:

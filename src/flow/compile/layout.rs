@@ -113,12 +113,6 @@ impl<'a> Walk<'a> {
             sources.add(&child.identifier, &ports.outputs);
             destinations.add(&child.identifier, &ports.inputs);
         }
-        for remote in &group.remote_process_groups {
-            let cause = Cause::unsupported("Headrace has no Site-to-Site", "exchange the data over HTTP or a queue");
-            self.refuse(ComponentRef::of_class("remote process group", &remote.name, &remote.identifier), Err(cause));
-            unseen.insert(&remote.identifier);
-            unseen.extend(remote.input_ports.iter().chain(&remote.output_ports).map(|port| port.identifier.as_str()));
-        }
         for connection in &group.connections {
             let source = self.end(connection, "source", &connection.source, &sources, &unseen);
             let destination = self.end(connection, "destination", &connection.destination, &destinations, &unseen);

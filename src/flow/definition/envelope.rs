@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::model::{ExternalService, Flow, ParameterContext};
-use super::{MAX_DEPTH, Unreadable};
+use super::{MAX_DEPTH, Unreadable, remote};
 
 /// Where each kind of document has its top group. Parameter contexts are always beside it.
 const ROOTS: [&str; 4] = [
@@ -25,8 +25,9 @@ const LOOKALIKES: [(&str, &str); 6] = [
 ];
 
 pub(super) fn open(document: &Value) -> Result<Flow, Unreadable> {
-    let document = without_nulls(document, MAX_DEPTH)?;
+    let mut document = without_nulls(document, MAX_DEPTH)?;
     let root = find_root(&document)?;
+    document.pointer_mut(root).into_iter().for_each(remote::lower);
     let parent = root.rsplit_once('/').map_or("", |(parent, _)| parent);
     let contexts = entries::<ParameterContext>(&document, &format!("{parent}/parameterContexts"))?;
     let services = entries::<ExternalService>(&document, &format!("{parent}/externalControllerServices"))?;
@@ -66,6 +67,7 @@ pub(super) fn parts(document: &Value) -> (Value, Vec<Value>) {
         context.take()
     });
     let contexts = contexts.collect();
+    remote::lower(&mut snapshot["flowContents"]);
     (snapshot["flowContents"].take(), contexts)
 }
 

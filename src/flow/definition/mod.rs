@@ -3,6 +3,7 @@
 mod envelope;
 mod legacy;
 pub mod model;
+pub mod remote;
 mod secrets;
 mod source;
 mod unreadable;
@@ -96,6 +97,7 @@ impl Definition {
     }
 
     /// The top group and the parameter contexts as JSON, sensitive values included and null fields left out.
+    /// As in the typed view, connected remote ports are among the processors.
     pub fn parts(&self) -> (Value, Vec<Value>) {
         envelope::parts(&self.document)
     }

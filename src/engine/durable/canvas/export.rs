@@ -8,6 +8,7 @@ use super::supply::UNDECLARED;
 use super::{Canvas, Item, Kind, Scheduled};
 use crate::engine::durable::{Error, Id, Result};
 use crate::flow::Definition;
+use crate::flow::definition::remote;
 
 impl Canvas {
     /// A group's definition, with no sensitive values. With state, its processors must be stopped and its services
@@ -79,7 +80,7 @@ impl Export<'_> {
             let members = members.map(|it| if kind == Kind::ProcessGroup { self.group(it) } else { self.item(it) });
             definition[list] = members.collect::<Result<_>>()?;
         }
-        definition["remoteProcessGroups"] = json!([]);
+        remote::lift(&mut definition, self.identifiers[&group.id] != group.text("identifier"));
         Ok(definition)
     }
 

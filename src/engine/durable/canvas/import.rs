@@ -253,13 +253,11 @@ fn make(kind: Kind, group: Option<&Id>, definition: Value, existing: Option<&Ite
 fn refuse_unsupported(group: &Value) -> Result<()> {
     let is_hollow = !group["versionedFlowCoordinates"].is_null()
         && Kind::LISTS.iter().all(|(_, list)| group[list].as_array().is_none_or(Vec::is_empty));
-    let problem = if is_hollow {
-        "its content was left in a flow registry; download the flow from NiFi's canvas, which includes nested groups"
-    } else if group["remoteProcessGroups"].as_array().is_some_and(|remote| !remote.is_empty()) {
-        "it has a remote process group, and Headrace has no Site-to-Site"
-    } else {
+    if !is_hollow {
         return Ok(());
-    };
+    }
+    let problem =
+        "its content was left in a flow registry; download the flow from NiFi's canvas, which includes nested groups";
     Err(Error::Invalid(format!("process group {:?}: {problem}", text(&group["name"]))))
 }
 

@@ -145,12 +145,31 @@ fn connection(xml: &Element) -> Value {
 
 fn remote_group(xml: &Element) -> Value {
     let ports = |paths, kind| {
-        let port = |it: &Element| component(it, kind, json!({"targetId": it.text("targetId")}));
+        let port = |it: &Element| {
+            let batch = json!({
+                "count": number(it, "batchSettings/count|batchCount"),
+                "size": it.text("batchSettings/size|batchSize"),
+                "duration": it.text("batchSettings/duration|batchDuration"),
+            });
+            let compressed = it.text("useCompression") == Some("true");
+            component(
+                it,
+                kind,
+                json!({"targetId": it.text("targetId"), "useCompression": compressed, "batchSize": batch}),
+            )
+        };
         xml.all(paths).into_iter().map(port).collect::<Value>()
     };
     let fields = json!({
         "targetUris": xml.text("targetUris|targetUri|urls|url"),
         "transportProtocol": xml.text("transportProtocol"),
+        "communicationsTimeout": xml.text("communicationsTimeout|timeout"),
+        "yieldDuration": xml.text("yieldDuration|yieldPeriod"),
+        "localNetworkInterface": xml.text("localNetworkInterface|networkInterface"),
+        "proxyHost": xml.text("proxyHost"),
+        "proxyPort": number(xml, "proxyPort"),
+        "proxyUser": xml.text("proxyUser"),
+        "proxyPassword": xml.text("proxyPassword"),
         "inputPorts": ports("contents/inputPorts|inputPort", "REMOTE_INPUT_PORT"),
         "outputPorts": ports("contents/outputPorts|outputPort", "REMOTE_OUTPUT_PORT"),
     });

@@ -1,0 +1,144 @@
+//! Turns the connected ports of Remote Process Groups into processors, and back, so that no runner knows of them.
+
+use serde_json::{Value, json};
+
+use crate::component::INTERNAL;
+use crate::flowfile::new_uuid;
+
+/// The field in which such a processor has the identifiers of its remote group and of its port.
+const ORIGIN: &str = "remotePort";
+const PASSWORD: &str = "HTTP Proxy Password";
+
+/// A remote group's list of ports, the end of a connection that they can be, their kind and their processor's type.
+const SIDES: [(&str, &str, &str, &str); 2] = [
+    ("inputPorts", "destination", "REMOTE_INPUT_PORT", "RemoteInputPort"),
+    ("outputPorts", "source", "REMOTE_OUTPUT_PORT", "RemoteOutputPort"),
+];
+
+/// Each property, and where a remote group has its value.
+const GROUP_SETTINGS: [(&str, &str); 10] = [
+    ("URLs", "/targetUri"),
+    ("URLs", "/targetUris"),
+    ("Transport Protocol", "/transportProtocol"),
+    ("Communications Timeout", "/communicationsTimeout"),
+    ("Yield Duration", "/yieldDuration"),
+    ("Local Network Interface", "/localNetworkInterface"),
+    ("HTTP Proxy Server Hostname", "/proxyHost"),
+    ("HTTP Proxy Server Port", "/proxyPort"),
+    ("HTTP Proxy User", "/proxyUser"),
+    (PASSWORD, "/proxyPassword"),
+];
+
+const PORT_SETTINGS: [(&str, &str); 7] = [
+    // Before NiFi 1.5 a port had the identifier of its target.
+    ("Target Id", "/identifier"),
+    ("Target Id", "/targetId"),
+    ("Port Name", "/name"),
+    ("Compressed", "/useCompression"),
+    ("Batch Count", "/batchSize/count"),
+    ("Batch Size", "/batchSize/size"),
+    ("Batch Duration", "/batchSize/duration"),
+];
+
+/// Whether a processor of this type stands for a remote port.
+pub fn is_port(class: &str) -> bool {
+    class.strip_prefix(INTERNAL).is_some_and(|name| name.starts_with(".Remote"))
+}
+
+/// Adds the processors to a group and to all in it. The remote groups stay, less their passwords.
+pub(super) fn lower(group: &mut Value) {
+    members(group, "processGroups").for_each(lower);
+    let remotes = group["remoteProcessGroups"].as_array().cloned().unwrap_or_default();
+    for (remote, (list, side, _, class)) in remotes.iter().flat_map(|remote| SIDES.map(|side| (remote, side))) {
+        for port in remote[list].as_array().into_iter().flatten() {
+            let mut connected = false;
+            for connection in members(group, "connections").filter(|it| ends_at(&it[side], &port["identifier"])) {
+                connected = true;
+                if side == "source" {
+                    connection["selectedRelationships"] = json!([""]);
+                }
+            }
+            if connected {
+                let processor = processor(remote, port, class);
+                if let Some(processors) = list_of(group, "processors") {
+                    processors.push(processor);
+                }
+            }
+        }
+    }
+    for remote in members(group, "remoteProcessGroups").filter_map(Value::as_object_mut) {
+        remote.shift_remove("proxyPassword");
+    }
+}
+
+/// Takes the processors out of one group that is being exported. `copy` says that it is not the first made from its
+/// definition, so that its remote groups need identifiers of their own.
+pub fn lift(group: &mut Value, copy: bool) {
+    let processors = list_of(group, "processors").map(|all| all.extract_if(.., |it| it.get(ORIGIN).is_some()));
+    let processors: Vec<_> = processors.into_iter().flatten().collect();
+    let mut remotes = list_of(group, "remoteProcessGroups").map(std::mem::take).unwrap_or_default();
+    for remote in remotes.iter_mut().filter(|remote| remote.is_object()) {
+        let known_as = remote["identifier"].clone();
+        let id = if copy { json!(new_uuid()) } else { known_as.clone() };
+        (remote["identifier"], remote["groupIdentifier"]) = (id.clone(), group["identifier"].clone());
+        for (list, side, kind, _) in SIDES {
+            for port in members(remote, list) {
+                let origin = json!([known_as, port["identifier"]]);
+                (port["groupIdentifier"], port["remoteGroupId"]) = (id.clone(), id.clone());
+                let Some(processor) = processors.iter().find(|processor| processor[ORIGIN] == origin) else {
+                    port["identifier"] = if copy { json!(new_uuid()) } else { port["identifier"].take() };
+                    continue;
+                };
+                for field in ["identifier", "instanceIdentifier", "scheduledState"] {
+                    port[field] = processor[field].clone();
+                }
+                for connection in members(group, "connections").filter(|it| ends_at(&it[side], &port["identifier"])) {
+                    (connection[side]["type"], connection[side]["groupId"]) = (kind.into(), id.clone());
+                }
+            }
+        }
+    }
+    group["remoteProcessGroups"] = remotes.into();
+}
+
+fn processor(remote: &Value, port: &Value, class: &str) -> Value {
+    let mut properties = json!({});
+    for (source, settings) in [(remote, &GROUP_SETTINGS[..]), (port, &PORT_SETTINGS[..])] {
+        for (key, pointer) in settings {
+            match source.pointer(pointer) {
+                None => {}
+                Some(Value::String(text)) if text.trim().is_empty() => {}
+                Some(Value::String(text)) => properties[key] = text.as_str().into(),
+                Some(other) => properties[key] = other.to_string().into(),
+            }
+        }
+    }
+    let mut processor = json!({
+        "type": format!("{INTERNAL}.{class}"),
+        "yieldDuration": properties.get("Yield Duration").unwrap_or(&json!("10 sec")),
+        "properties": properties,
+        "propertyDescriptors": {PASSWORD: {"name": PASSWORD, "sensitive": true}},
+        ORIGIN: [remote["identifier"], port["identifier"]],
+    });
+    let inherited = ["identifier", "instanceIdentifier", "name", "scheduledState"].map(|field| (port, field));
+    for (source, field) in inherited.into_iter().chain([(remote, "position")]) {
+        if let Some(value) = source.get(field) {
+            processor[field] = value.clone();
+        }
+    }
+    processor
+}
+
+fn ends_at(end: &Value, port: &Value) -> bool {
+    port.is_string() && end.get("id").unwrap_or(end) == port
+}
+
+/// The objects in one of a component's lists.
+fn members<'a>(component: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+    component.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten().filter(|member| member.is_object())
+}
+
+/// One of a group's lists, which is added if it is absent.
+fn list_of<'a>(group: &'a mut Value, list: &str) -> Option<&'a mut Vec<Value>> {
+    group.as_object_mut()?.entry(list).or_insert_with(|| json!([])).as_array_mut()
+}

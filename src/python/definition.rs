@@ -67,7 +67,7 @@ fn outline(group: &Group) -> Value {
         .chain(group.processors.iter().map(processor))
         .chain(group.funnels.iter().map(|it| port("funnel", it)));
     let unconnected = |remote: &&RemoteGroup| !group.processors.iter().any(|it| owns(remote, it));
-    let remotes = group.remote_process_groups.iter().filter(unconnected).map(|remote| &remote.name);
+    let remotes = group.remote_process_groups.iter().filter(unconnected).map(|remote| remote.name.as_str());
     let connections = group.connections.iter().map(|it| {
         let [source, destination] = [&it.source, &it.destination].map(|end| json!([end.group_id, end.id]));
         let relationships = &it.selected_relationships;

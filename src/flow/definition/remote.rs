@@ -15,7 +15,7 @@ const SIDES: [(&str, &str, &str, &str); 2] = [
     ("outputPorts", "source", "REMOTE_OUTPUT_PORT", "RemoteOutputPort"),
 ];
 
-/// Each property, and where a remote group has its value.
+/// Each property, and where a remote group has its value. Here and below, the first is an older form of the second.
 const GROUP_SETTINGS: [(&str, &str); 10] = [
     ("URLs", "/targetUri"),
     ("URLs", "/targetUris"),
@@ -30,7 +30,6 @@ const GROUP_SETTINGS: [(&str, &str); 10] = [
 ];
 
 const PORT_SETTINGS: [(&str, &str); 7] = [
-    // Before NiFi 1.5 a port had the identifier of its target.
     ("Target Id", "/identifier"),
     ("Target Id", "/targetId"),
     ("Port Name", "/name"),
@@ -81,6 +80,7 @@ pub fn lift(group: &mut Value, copy: bool) {
         let known_as = remote["identifier"].clone();
         let id = if copy { json!(new_uuid()) } else { known_as.clone() };
         (remote["identifier"], remote["groupIdentifier"]) = (id.clone(), group["identifier"].clone());
+        let mut properties = None;
         for (list, side, kind, _) in SIDES {
             for port in members(remote, list) {
                 let origin = json!([known_as, port["identifier"]]);
@@ -92,24 +92,51 @@ pub fn lift(group: &mut Value, copy: bool) {
                 for field in ["identifier", "instanceIdentifier", "scheduledState"] {
                     port[field] = processor[field].clone();
                 }
+                write_back(&processor["properties"], &PORT_SETTINGS[1..], port);
+                properties = Some(&processor["properties"]);
                 for connection in members(group, "connections").filter(|it| ends_at(&it[side], &port["identifier"])) {
                     (connection[side]["type"], connection[side]["groupId"]) = (kind.into(), id.clone());
                 }
             }
         }
+        if let Some(properties) = properties {
+            write_back(properties, &GROUP_SETTINGS[1..], remote);
+        }
     }
     group["remoteProcessGroups"] = remotes.into();
+}
+
+/// Brings settings up to date with a processor's properties, which may have been edited.
+fn write_back(properties: &Value, settings: &[(&str, &str)], target: &mut Value) {
+    for (key, pointer) in settings {
+        let text = properties[key].as_str().unwrap_or_default();
+        if setting(target, pointer).unwrap_or_default() != text {
+            let field = pointer.split('/').skip(1).fold(&mut *target, |parent, field| {
+                if !parent.is_object() {
+                    *parent = json!({});
+                }
+                &mut parent[field]
+            });
+            *field = match *key {
+                _ if text.is_empty() => Value::Null,
+                "Compressed" | "Batch Count" | "HTTP Proxy Server Port" => text.parse().unwrap_or_else(|_| json!(text)),
+                _ => json!(text),
+            };
+        }
+    }
+}
+
+fn setting(source: &Value, pointer: &str) -> Option<String> {
+    let value = source.pointer(pointer)?;
+    Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned)).filter(|text| !text.trim().is_empty())
 }
 
 fn processor(remote: &Value, port: &Value, class: &str) -> Value {
     let mut properties = json!({});
     for (source, settings) in [(remote, &GROUP_SETTINGS[..]), (port, &PORT_SETTINGS[..])] {
         for (key, pointer) in settings {
-            match source.pointer(pointer) {
-                None => {}
-                Some(Value::String(text)) if text.trim().is_empty() => {}
-                Some(Value::String(text)) => properties[key] = text.as_str().into(),
-                Some(other) => properties[key] = other.to_string().into(),
+            if let Some(text) = setting(source, pointer) {
+                properties[key] = text.into();
             }
         }
     }

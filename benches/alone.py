@@ -14,6 +14,7 @@ from peers.run_peer import input_path
 import headrace as hr
 
 HEADRACE = Path(sys.executable).with_name("headrace")
+ON_ENGINE = [sys.executable, Path(__file__).with_name("on_engine.py")]
 
 RUNNER_TESTS = """
 import pytest
@@ -79,4 +80,26 @@ def runner_tests(work: Path) -> str:
     return f"a thousand tests in {seconds:.2f} s, pytest's own time included"
 
 
-CHECKS = {"big-file": big_file, "record-scale": record_scale, "runner-tests": runner_tests, "openwhisk": latency}
+def backlog(work: Path, count: int = 10_000_000) -> str:
+    filling, peak = measure(*ON_ENGINE, "fill", work / "data", str(count))
+    size = sum(path.stat().st_size for path in work.rglob("*")) / 1e9
+    restart, restart_peak = measure(*ON_ENGINE, "serve", work / "data", str(count))
+    return (
+        f"{count:,} FlowFiles queued in {filling:.0f} s, in {peak:.0f} MB of memory and {size:.1f} GB of disk; "
+        f"after a crash, a whole process that serves from them takes {restart:.2f} s and {restart_peak:.0f} MB"
+    )
+
+
+def idle(work: Path, seconds: int = 60) -> str:
+    share = float(subprocess.check_output([*ON_ENGINE, "idle", work / "data", str(seconds)]))
+    return f"500 idle processors use {share:.2%} of a core"
+
+
+CHECKS = {
+    "big-file": big_file,
+    "record-scale": record_scale,
+    "runner-tests": runner_tests,
+    "openwhisk": latency,
+    "backlog": backlog,
+    "idle": idle,
+}

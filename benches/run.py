@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from alone import CHECKS, HEADRACE
+from alone import CHECKS, HEADRACE, ON_ENGINE
 from peers import run_peer
 
 HERE = Path(__file__).resolve().parent
@@ -13,6 +13,7 @@ HERE = Path(__file__).resolve().parent
 # For each workload, the peers that it is compared with, and how many Python worker processes Headrace gets for that.
 COMPARISONS = {
     "attributes": [("nifi-stateless", 1), ("benthos", 1)],
+    "attributes-durable": [("nifi-standard", 1), ("nifi-standard-sync", 1)],
     "records": [("nifi-stateless", 1), ("benthos", 1)],
     "query": [("nifi-stateless", 1)],
     "split-merge": [("nifi-stateless", 1), ("benthos", 1)],
@@ -20,6 +21,8 @@ COMPARISONS = {
     "python-large": [("plain-python", 1)],
     "cold-start": [("nifi-stateless", 1), ("benthos", 1)],
 }
+# What is printed under the table.
+NOTES: list[str] = []
 
 
 def headrace(job: argparse.Namespace) -> run_peer.Run:
@@ -31,21 +34,30 @@ def headrace(job: argparse.Namespace) -> run_peer.Run:
     return run_peer.self_timed([sys.executable, HERE / "on_headrace.py", *arguments], job)
 
 
-def compare(workload: str, options: argparse.Namespace) -> bool:
+def headrace_durable(job: argparse.Namespace) -> run_peer.Run:
+    flow = HERE / f"flows/{run_peer.WORKLOADS[job.workload].flow}.json"
+    arguments = [job.work / "data", flow, job.input, job.output, str(job.seconds)]
+    run = run_peer.self_timed([*ON_ENGINE, "workload", *arguments], job)
+    NOTES.append(f"- `{job.workload}-durable`: {(job.work / 'report').read_text().splitlines()[0]}")
+    return run
+
+
+def compare(name: str, options: argparse.Namespace) -> bool:
     """Prints a row for each peer, and says whether all agreed."""
+    workload = name.removesuffix("-durable")
 
     def measure(peer: str, processes: int) -> dict:
         job = {"peer": peer, "workload": workload, "processes": processes, "flow": None, "verbose": False}
         return run_peer.measure(argparse.Namespace(**job, warmup=options.warmup, seconds=options.seconds, timeout=600))
 
     ours, agreed = {}, True
-    for peer, processes in COMPARISONS[workload]:
+    for peer, processes in COMPARISONS[name]:
         if processes not in ours:
-            ours[processes] = measure("headrace", processes)
+            ours[processes] = measure("headrace" if workload == name else "headrace-durable", processes)
         own, theirs = ours[processes], measure(peer, processes)
         agrees = own["digest"] == theirs["digest"]
         ratio = f"{own['items_per_s'] / theirs['items_per_s']:.2f}" if agrees else "the outputs differ"
-        label = f"`{workload}`" + (f", {processes} processes" if processes > 1 else "")
+        label = f"`{name}`" + (f", {processes} processes" if processes > 1 else "")
         print(f"| {label} | {own['seconds']:.4f} | `{peer}` | {theirs['seconds']:.4f} | {ratio} |", flush=True)
         agreed &= agrees
     return agreed
@@ -61,10 +73,11 @@ def main() -> int:
     if unknown := set(names) - {*COMPARISONS, *CHECKS}:
         parser.error(f"there is no {', '.join(sorted(unknown))}")
     run_peer.PEERS["headrace"] = (headrace, list(COMPARISONS))
+    run_peer.PEERS["headrace-durable"] = (headrace_durable, ["attributes"])
 
     print("| Workload | Headrace, s | Peer | Peer, s | Headrace's speed, times the peer's |\n|---|--:|---|--:|--:|")
     agreed = [compare(name, options) for name in names if name in COMPARISONS]
-    print()
+    print("", *NOTES, sep="\n")
     run_peer.CACHE.mkdir(parents=True, exist_ok=True)
     for name in filter(CHECKS.__contains__, names):
         with tempfile.TemporaryDirectory(prefix="run-", dir=run_peer.CACHE) as work:

@@ -42,7 +42,7 @@ def ledger(disk, request):
 
 
 def crash(disk, ledger, timed):
-    """Trades until the engine is killed: at some time with the chance `timed`, or else in the middle of its disk work."""
+    """Trades until the engine is killed: at some time with the chance `timed`, or else amid its disk work."""
     random = ledger.random
     kill_at = 0 if random.random() < timed else random.randint(1, random.choice([20, 300, 1000, 1000]))
     # What is left in the flow is what a crash can lose.

@@ -47,7 +47,7 @@ class Disk:
         self._full.unlink()
 
     def lose_power(self, random, share=None):
-        """Undoes a share of what was not synced, sector by sector. A deletion always stands, which is the worst case."""
+        """Undoes a share of what was not synced, sector by sector. A deletion always stands: the worst case."""
         self._read_log()
         for path in sorted({*self._writes, *self._names}):
             lost = share or random.choice([0, 0.02, 0.02, 0.5, 1, 1])

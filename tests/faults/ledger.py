@@ -70,7 +70,7 @@ def content(name):
 
 
 def flow(inbox, log):
-    """What is sent or dropped into the inbox leaves twice: as it is, and rewritten in a bundle. Log lines leave once."""
+    """What is sent or dropped into the inbox leaves twice: as it is, and rewritten in a bundle."""
     flow = hr.Flow("ledger")
     count = flow.add("UpdateCounter", {"Counter Name": "entered"})
     flow.input("in") >> count >> flow.output("copies")

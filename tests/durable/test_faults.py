@@ -141,11 +141,36 @@ def test_a_loss_of_power_while_the_disk_is_full_loses_nothing(disk, ledger):
     assert_settled_after_restart(disk, ledger)
 
 
-def test_a_start_syncs_what_a_killed_engine_wrote_before_it_deletes_content(disk):
+def pipe(disk, inputs, **options):
     flow = hr.Flow("pipe")
     flow.input("in") >> flow.output("out")
-    with hr.Engine(disk.data, provenance_size="0 B") as engine:
-        engine.upload(flow).send("x" * 100_000)
+    with hr.Engine(disk.data, **options) as engine:
+        engine.upload(flow).send(inputs)
+
+
+def test_an_engine_starts_on_a_full_disk_and_gives_what_it_has(disk):
+    pipe(disk, hr.FlowFile("x", {"filename": "kept"}))
+    disk.fill("writes")
+    with Subject(disk) as subject:
+        subject.listen()
+        assert eventually(lambda: subject.ask("take", "out", 1)) == [["kept", "x"]]
+
+
+def test_provenance_makes_way_for_content_that_does_not_fit(disk):
+    pipe(disk, "x" * 100_000)
+    with Subject(disk) as subject:
+        subject.listen()
+        eventually(lambda: subject.ask("take", "out", 1))
+        assert subject.ask("send", [["small", "y"]]) == "acknowledged"
+        [archived] = (disk.data / "content").iterdir()
+        disk.fill("content")
+        assert "disk is full" in subject.ask("send", [["large", "z" * 100_000]])
+        assert subject.ask("send", [["small", "y"]]) == "acknowledged"
+        eventually(lambda: not archived.exists())
+
+
+def test_a_start_syncs_what_a_killed_engine_wrote_before_it_deletes_content(disk):
+    pipe(disk, "x" * 100_000, provenance_size="0 B")
     with Subject(disk) as subject:
         subject.listen()
         assert subject.ask("send", [["small", "y"]]) == "acknowledged"

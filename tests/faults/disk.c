@@ -2,7 +2,7 @@
 //
 // FAULT_DATA     the directory; no other file is touched
 // FAULT_LOG      gets a record before each change and after each sync, from which disk.py undoes what was not synced
-// FAULT_FULL     while this file exists, its first letter says what fails with ENOSPC: Growth, Writes or Syncs
+// FAULT_FULL     a file whose first letter says what fails with ENOSPC: Content, Growth, Writes or Syncs
 // FAULT_KILL_AT  the process kills itself before this operation, counted from 1
 // FAULT_NO_SYNC  if set, a sync does nothing
 #define _GNU_SOURCE
@@ -102,7 +102,8 @@ static ssize_t put(int file, const char *path, const void *bytes, size_t length,
     begin();
     off_t start = offset < 0 ? lseek(file, 0, SEEK_CUR) : offset;
     char letter = failing();
-    if (letter == 'W' || (letter == 'G' && start + (off_t)length > size_of(file))) {
+    int grows = start + (off_t)length > size_of(file);
+    if (letter == 'W' || (letter == 'G' && grows) || (letter == 'C' && strstr(path + strlen(data), "/content/"))) {
         // A disk fills in the middle of a write, too.
         if (operations % 2 || length < 2) return refuse();
         length /= 2;

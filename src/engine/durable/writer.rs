@@ -69,6 +69,10 @@ pub fn run(shared: Arc<Shared>, store: Store) {
                 Ok(())
             });
         }
+        // The database has room to spare in its own files, so its commits go on when content no longer fits.
+        if store.vault.was_starved() {
+            drop(store.shed_provenance());
+        }
         let tidied = store.reclaim().and_then(|()| if idle { store.vacuum() } else { Ok(true) });
         untidy =
             tidied.inspect_err(|error| tracing::debug!("space cannot be given back now: {error}")).unwrap_or(false);

@@ -260,7 +260,9 @@ impl Board {
         post.boredom = if idle && source { (post.boredom * 2).clamp(BORED / 100, BORED) } else { Duration::ZERO };
         // A wake-up that found no input uses up none of the schedule.
         let scheduled = if idle && !source { now } else { next_trigger(station, now) };
-        post.not_before = scheduled.max(now + post.boredom).max(outcome.not_before);
+        let not_before = scheduled.max(now + post.boredom).max(outcome.not_before);
+        // One that need not wait must not be held up by a clock that is set back.
+        post.not_before = if not_before > now { not_before } else { Moment::default() };
         post.unsettled |= outcome.unsettled;
         post.choosy = outcome.choosy;
         post.wake_at = post.wake_at.min(outcome.wake_at);

@@ -122,7 +122,7 @@ impl Survey<'_> {
     ) -> Result<bool> {
         let (mut seen, mut unsound) = (0_u64, 0_u64);
         let whole = scan::scan(self.database, (table, columns), starts, |row| {
-            if seen % 1024 == 0 && self.observer.interrupted() {
+            if seen.is_multiple_of(1024) && self.observer.interrupted() {
                 return Err(Error::Closed);
             }
             seen += 1;

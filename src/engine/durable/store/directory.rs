@@ -14,10 +14,10 @@ pub const FORMAT_VERSION: i32 = 1;
 
 const DATABASE: &str = "headrace.db";
 const LOG: &str = "headrace.db-wal";
+/// Setting these is a write, which a start on a full disk must do without.
+const LAYOUT: &str = "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL;";
 /// Each commit is synced. The log is folded into the database at 32 MB, and cut back to twice that.
 const SETTINGS: &str = "
-    PRAGMA page_size = 16384;
-    PRAGMA auto_vacuum = INCREMENTAL;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
     PRAGMA fullfsync = ON;
@@ -86,6 +86,9 @@ impl Directory {
         }
         let database = Connection::open(self.path.join(DATABASE))?;
         let version = format_version(&database)?;
+        if version == 0 {
+            database.execute_batch(LAYOUT)?;
+        }
         database.execute_batch(SETTINGS)?;
         database.set_prepared_statement_cache_capacity(32);
         if version == 0 {

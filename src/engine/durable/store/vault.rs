@@ -7,6 +7,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -27,6 +28,8 @@ pub struct Vault {
     leases: Mutex<HashMap<u64, Weak<Lease>>>,
     /// The files that may have lost their last user.
     released: Mutex<BTreeSet<u64>>,
+    /// Whether a file has found the disk full since the writer last asked.
+    starved: AtomicBool,
 }
 
 /// Keeps a file from being deleted.
@@ -43,7 +46,7 @@ impl Drop for Lease {
 
 impl Vault {
     pub fn new(folder: PathBuf) -> Arc<Self> {
-        Arc::new(Self { folder, leases: Mutex::default(), released: Mutex::default() })
+        Arc::new(Self { folder, leases: Mutex::default(), released: Mutex::default(), starved: AtomicBool::default() })
     }
 
     /// Makes each FlowFile's content fit to be queued. Gives the new file and its size, if one was needed.
@@ -65,7 +68,16 @@ impl Vault {
         if large.is_empty() {
             return Ok(None);
         }
+        self.write(large).map(Some).inspect_err(|error| {
+            self.starved.fetch_or(error.kind() == io::ErrorKind::StorageFull, Ordering::Relaxed);
+        })
+    }
 
+    pub fn was_starved(&self) -> bool {
+        self.starved.swap(false, Ordering::Relaxed)
+    }
+
+    fn write(self: &Arc<Self>, large: Vec<&mut FlowFile>) -> io::Result<(Arc<Lease>, u64)> {
         // Provenance may name a file that is gone, so a name is never used twice.
         let lease = self.lease(u64::from_le_bytes(random()) >> 1);
         let file = BufWriter::with_capacity(256 << 10, File::create_new(self.path(lease.file))?);
@@ -88,7 +100,7 @@ impl Vault {
         for (file, offset) in large.into_iter().zip(offsets) {
             file.set_content(whole.slice(offset..offset + file.size()));
         }
-        Ok(Some((lease, size)))
+        Ok((lease, size))
     }
 
     /// Where the content is, if this vault has lent it. An earlier engine's lease keeps no file from being deleted.

@@ -1,0 +1,192 @@
+//! The one user's password, tokens, and clients' certificates.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::net::{IpAddr, Ipv6Addr};
+use std::num::NonZeroU32;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use axum::http::{HeaderMap, StatusCode, header};
+use base64::Engine as _;
+use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use ring::rand::{SecureRandom, SystemRandom};
+use ring::{hmac, pbkdf2};
+use serde_json::{Value, json};
+
+use super::Refusal;
+use super::call::{Result, header_text};
+use crate::net::Peer;
+
+pub const USER: &str = "admin";
+
+const FILE: &str = "credential";
+const SCHEME: &str = "pbkdf2-sha512";
+const ROUNDS: NonZeroU32 = NonZeroU32::new(220_000).unwrap();
+const TOKEN_SECONDS: i64 = 8 * 3600;
+/// An address may fail this often in a window, and this many addresses may.
+const FAILURES: u32 = 10;
+const FAILING_ADDRESSES: usize = 100;
+const WINDOW: Duration = Duration::from_secs(60);
+
+pub struct Login {
+    hash: Hash,
+    /// Signs tokens. It is made at each start, so a new password ends every session.
+    key: hmac::Key,
+    /// The subjects of the certificates that may log in. If there are none, each that TLS has accepted may.
+    subjects: Vec<String>,
+    attempts: Mutex<Attempts>,
+    /// Tokens that were logged out, with when they expire.
+    revoked: Mutex<HashMap<String, i64>>,
+}
+
+#[derive(Default)]
+struct Attempts {
+    failures: HashMap<IpAddr, (Instant, u32)>,
+    /// The password's tag once it is known, so that a scraper that sends it each time costs no slow hash.
+    known: Option<hmac::Tag>,
+}
+
+impl Login {
+    /// Stores `password`'s hash in the data directory or, without one, reads it. If there is neither, a password is
+    /// made up, and given back to be shown this once.
+    pub fn open(data: &Path, password: Option<String>, subjects: Vec<String>) -> io::Result<(Self, Option<String>)> {
+        let path = data.join(FILE);
+        let generated = (password.is_none() && !path.exists()).then(|| hex::encode(random::<16>()));
+        let (key, password) = (hmac::Key::new(hmac::HMAC_SHA256, &random::<32>()), password.or(generated.clone()));
+        let hash = match &password {
+            Some(password) => Hash::of(password).store(data)?,
+            None => Hash::parse(&fs::read_to_string(&path)?).ok_or_else(|| {
+                io::Error::other(format!("{} is damaged; set HEADRACE_PASSWORD to replace it", path.display()))
+            })?,
+        };
+        let known = password.map(|password| hmac::sign(&key, &labelled(&password)));
+        let attempts = Mutex::new(Attempts { known, ..Attempts::default() });
+        Ok((Self { hash, key, subjects, attempts, revoked: Mutex::default() }, generated))
+    }
+
+    /// Who sent a request, by its `Authorization` header or else by its certificate.
+    pub(super) fn identify(&self, peer: &Peer, headers: &HeaderMap) -> Result<String> {
+        let refuse = |message: &str| Refusal::new(StatusCode::UNAUTHORIZED, message);
+        let Some(authorization) = header_text(headers, header::AUTHORIZATION) else {
+            let names = peer.certificate.as_ref().ok_or_else(|| refuse("log in first: POST /nifi-api/access/token"))?;
+            if !self.subjects.is_empty() && !self.subjects.contains(&names.subject) {
+                return Err(Refusal::new(StatusCode::FORBIDDEN, format!("{:?} may not log in", names.subject)));
+            }
+            return Ok(names.subject.clone());
+        };
+        let is_valid = match authorization.split_once(' ') {
+            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => self.expiry(token).is_some(),
+            Some((scheme, encoded)) if scheme.eq_ignore_ascii_case("basic") => {
+                let pair = String::from_utf8(STANDARD.decode(encoded).unwrap_or_default()).unwrap_or_default();
+                let (user, password) = pair.split_once(':').unwrap_or_default();
+                self.check(peer, user, password)?
+            }
+            _ => false,
+        };
+        is_valid.then(|| USER.to_owned()).ok_or_else(|| refuse("the token or password is not valid; log in again"))
+    }
+
+    /// Whether these are the user's name and password. Attempts take turns, so none slips past the limit.
+    pub(super) fn check(&self, peer: &Peer, user: &str, password: &str) -> Result<bool> {
+        let (address, mut attempts) = (network(peer.address.ip()), self.attempts.lock());
+        attempts.failures.retain(|_, (since, _)| since.elapsed() < WINDOW);
+        let is_barred = match attempts.failures.get(&address) {
+            Some((_, count)) => *count >= FAILURES,
+            None => attempts.failures.len() >= FAILING_ADDRESSES,
+        };
+        if is_barred {
+            return Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, "too many logins have failed; wait a minute"));
+        }
+        let matches = match &attempts.known {
+            Some(tag) => hmac::verify(&self.key, &labelled(password), tag.as_ref()).is_ok(),
+            None => self.hash.matches(password),
+        };
+        if matches && user == USER {
+            attempts.known = Some(hmac::sign(&self.key, &labelled(password)));
+            return Ok(true);
+        }
+        attempts.failures.entry(address).or_insert((Instant::now(), 0)).1 += 1;
+        tracing::warn!("a login from {} failed", peer.address.ip());
+        Ok(false)
+    }
+
+    /// A JSON Web Token, as NiFi's is, since clients read its expiry.
+    pub(super) fn token(&self) -> String {
+        let (now, id) = (Timestamp::now().as_second(), hex::encode(random::<16>()));
+        let claims = json!({"sub": USER, "preferred_username": USER, "iat": now, "exp": now + TOKEN_SECONDS, "jti": id});
+        let signed = [json!({"alg": "HS256"}), claims].map(|part| URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
+        format!("{signed}.{}", URL_SAFE_NO_PAD.encode(hmac::sign(&self.key, signed.as_bytes())))
+    }
+
+    pub(super) fn revoke(&self, token: &str) {
+        if let Some(expiry) = self.expiry(token) {
+            let (now, mut revoked) = (Timestamp::now().as_second(), self.revoked.lock());
+            revoked.retain(|_, expiry| *expiry > now);
+            revoked.insert(token.to_owned(), expiry);
+        }
+    }
+
+    /// When a token expires, if it is good now.
+    fn expiry(&self, token: &str) -> Option<i64> {
+        let (signed, signature) = token.rsplit_once('.')?;
+        hmac::verify(&self.key, signed.as_bytes(), &URL_SAFE_NO_PAD.decode(signature).ok()?).ok()?;
+        let claims: Value = serde_json::from_slice(&URL_SAFE_NO_PAD.decode(signed.split_once('.')?.1).ok()?).ok()?;
+        let is_current = |expiry: &i64| *expiry > Timestamp::now().as_second();
+        claims["exp"].as_i64().filter(is_current).filter(|_| !self.revoked.lock().contains_key(token))
+    }
+}
+
+struct Hash {
+    rounds: NonZeroU32,
+    salt: Vec<u8>,
+    derived: Vec<u8>,
+}
+
+impl Hash {
+    fn of(password: &str) -> Self {
+        let (salt, mut derived) = (random::<16>().to_vec(), vec![0; 64]);
+        pbkdf2::derive(pbkdf2::PBKDF2_HMAC_SHA512, ROUNDS, &salt, password.as_bytes(), &mut derived);
+        Self { rounds: ROUNDS, salt, derived }
+    }
+
+    fn parse(line: &str) -> Option<Self> {
+        let [SCHEME, rounds, salt, derived] = line.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+        let derived = hex::decode(derived).ok().filter(|derived| derived.len() == 64)?;
+        Some(Self { rounds: rounds.parse().ok()?, salt: hex::decode(salt).ok()?, derived })
+    }
+
+    fn store(self, data: &Path) -> io::Result<Self> {
+        let mut file = tempfile::NamedTempFile::new_in(data)?;
+        writeln!(file, "{SCHEME} {} {} {}", self.rounds, hex::encode(&self.salt), hex::encode(&self.derived))?;
+        file.as_file().sync_all()?;
+        file.persist(data.join(FILE))?;
+        File::open(data)?.sync_all().map(|()| self)
+    }
+
+    fn matches(&self, password: &str) -> bool {
+        pbkdf2::verify(pbkdf2::PBKDF2_HMAC_SHA512, self.rounds, &self.salt, password.as_bytes(), &self.derived).is_ok()
+    }
+}
+
+/// No token has a space, so a password's tag signs none.
+fn labelled(password: &str) -> Vec<u8> {
+    format!("password {password}").into_bytes()
+}
+
+/// One machine commonly has a whole /64 of IPv6.
+fn network(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() & (u128::MAX << 64)).into(),
+        address => address,
+    }
+}
+
+fn random<const N: usize>() -> [u8; N] {
+    let mut bytes = [0; N];
+    SystemRandom::new().fill(&mut bytes).expect("the operating system gives random bytes");
+    bytes
+}

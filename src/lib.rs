@@ -7,6 +7,8 @@ pub mod python;
 
 pub mod cli;
 
+pub mod server;
+
 pub mod launch;
 
 pub mod engine;

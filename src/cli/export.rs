@@ -36,7 +36,8 @@ impl ExportCommand {
         if self.stop {
             remote.stop(&group)?;
         }
-        let query = format!("includeComponentState={}&includeReferencedServices={}", self.include_state, self.include_services);
+        let query =
+            format!("includeComponentState={}&includeReferencedServices={}", self.include_state, self.include_services);
         let flow = format!("{:#}\n", remote.get(&format!("/process-groups/{group}/download?{query}"))?);
         if self.include_state {
             let status = remote.get(&format!("/flow/process-groups/{group}/status"))?;
@@ -46,7 +47,9 @@ impl ExportCommand {
             }
         }
         match &self.output {
-            Some(path) => fs::write(path, flow).map_err(|error| failed(format!("cannot write {}: {error}", path.display()))),
+            Some(path) => {
+                fs::write(path, flow).map_err(|error| failed(format!("cannot write {}: {error}", path.display())))
+            }
             None => Ok(io::stdout().write_all(flow.as_bytes())?),
         }
     }

@@ -61,7 +61,8 @@ fn replace(remote: &Remote, group: String, snapshot: Value) -> Result<String, St
     let revision = remote.get(&format!("/process-groups/{group}"))?["revision"].clone();
     let body = json!({"processGroupRevision": revision, "versionedFlowSnapshot": snapshot});
     let mut answer = remote.send("POST", &format!("/process-groups/{group}/replace-requests"), &body)?;
-    let path = format!("/process-groups/replace-requests/{}", answer["request"]["requestId"].as_str().unwrap_or_default());
+    let path =
+        format!("/process-groups/replace-requests/{}", answer["request"]["requestId"].as_str().unwrap_or_default());
     while answer["request"]["complete"] == false {
         thread::sleep(Duration::from_millis(250));
         answer = remote.get(&path)?;

@@ -2,7 +2,9 @@
 
 mod check;
 mod components;
+mod export;
 mod graph;
+mod import;
 mod inputs;
 mod manual;
 mod new;
@@ -10,7 +12,9 @@ mod outputs;
 mod package;
 mod progress;
 mod reference;
+mod remote;
 mod run;
+mod serve;
 mod stateless;
 mod validate;
 mod watch;
@@ -55,6 +59,9 @@ enum Command {
     Components(components::ComponentsCommand),
     Graph(graph::GraphCommand),
     Check(check::CheckCommand),
+    Serve(serve::ServeCommand),
+    Export(export::ExportCommand),
+    Import(import::ImportCommand),
     Stateless(stateless::StatelessCommand),
 }
 
@@ -143,6 +150,9 @@ pub fn main(arguments: Vec<OsString>, interpreter: &dyn Interpreter) -> u8 {
             Command::Components(command) => command.execute(interpreter),
             Command::Graph(command) => command.execute(interpreter),
             Command::Check(command) => command.execute(interpreter),
+            Command::Serve(command) => command.execute(interpreter),
+            Command::Export(command) => command.execute(),
+            Command::Import(command) => command.execute(),
             Command::Stateless(command) => command.execute(interpreter),
         },
     };

@@ -31,14 +31,16 @@ pub fn variable(name: &str) -> Option<String> {
 }
 
 fn store(path: &Path, password: &str) -> Result<Store, Stop> {
-    let is_java = path.extension().is_some_and(|it| ["p12", "pfx", "jks"].iter().any(|java| it.eq_ignore_ascii_case(java)));
+    let is_java =
+        path.extension().is_some_and(|it| ["p12", "pfx", "jks"].iter().any(|java| it.eq_ignore_ascii_case(java)));
     Store::open(path, if is_java { StoreType::Java } else { StoreType::Pem }, password).map_err(failed)
 }
 
 pub(super) fn identity(certificate: &Path, key: Option<&Path>) -> Result<Identity, Stop> {
     let password = variable(TLS_PASSWORD).unwrap_or_default();
     let Some(key) = key else { return store(certificate, &password)?.identity(&password).map_err(failed) };
-    let read = |path: &Path| fs::read_to_string(path).map_err(|it| failed(format!("cannot read {}: {it}", path.display())));
+    let read =
+        |path: &Path| fs::read_to_string(path).map_err(|it| failed(format!("cannot read {}: {it}", path.display())));
     Identity::from_pem(&format!("{}\n{}", read(certificate)?, read(key)?), &password).map_err(failed)
 }
 
@@ -86,7 +88,8 @@ impl RemoteOptions {
         let api = format!("{}{PREFIX}", url.trim_end_matches('/').trim_end_matches(PREFIX));
         let mut remote = Remote { agent, api, token: None };
         if tls.identity.is_none() {
-            let password = variable(PASSWORD).ok_or_else(|| failed(format!("set {PASSWORD} to the server's password")))?;
+            let password =
+                variable(PASSWORD).ok_or_else(|| failed(format!("set {PASSWORD} to the server's password")))?;
             let login = remote.agent.post(format!("{}/access/token", remote.api));
             let token = answer(login.send_form([("username", self.user.as_str()), ("password", password.as_str())]))?;
             remote.token = Some(String::from_utf8_lossy(&token).into_owned());
@@ -114,7 +117,9 @@ impl Remote {
         }
         let response = match body {
             Value::Null => self.agent.run(request.body(()).map_err(failed)?),
-            body => self.agent.run(request.header("Content-Type", "application/json").body(body.to_string()).map_err(failed)?),
+            body => self
+                .agent
+                .run(request.header("Content-Type", "application/json").body(body.to_string()).map_err(failed)?),
         };
         serde_json::from_slice(&answer(response)?).map_err(|_| failed("the server does not answer as NiFi's API does"))
     }
@@ -132,10 +137,15 @@ impl Remote {
             "root" => vec![&groups[0]],
             _ => groups.iter().filter(|group| group["id"] == wanted || group["name"] == wanted).collect(),
         };
-        let all = |groups: Vec<&&Value>, field: &str| groups.iter().map(|it| it[field].to_string()).collect::<Vec<_>>().join(", ");
+        let all = |groups: Vec<&&Value>, field: &str| {
+            groups.iter().map(|it| it[field].to_string()).collect::<Vec<_>>().join(", ")
+        };
         match named[..] {
             [only] => Ok(only["id"].as_str().unwrap_or_default().to_owned()),
-            [] => Err(failed(format!("the server has no group {wanted:?}; it has {}", all(groups.iter().collect(), "name")))),
+            [] => Err(failed(format!(
+                "the server has no group {wanted:?}; it has {}",
+                all(groups.iter().collect(), "name")
+            ))),
             _ => Err(failed(format!("more than one group is named {wanted:?}; give one of {}", all(named, "id")))),
         }
     }
@@ -169,7 +179,8 @@ impl Remote {
     }
 
     fn schedule(&self, group: &str, what: &str, state: &str) -> Result<(), Stop> {
-        self.send("PUT", &format!("/flow/process-groups/{group}{what}"), &json!({"id": group, "state": state})).map(drop)
+        self.send("PUT", &format!("/flow/process-groups/{group}{what}"), &json!({"id": group, "state": state}))
+            .map(drop)
     }
 }
 

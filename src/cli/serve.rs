@@ -99,8 +99,11 @@ impl ServeCommand {
         let flow_options = self.options.resolve(interpreter)?;
         let retention =
             Retention { bytes: self.provenance_size, age: self.provenance_age, content: !self.no_provenance_content };
-        let options =
-            durable::Options { retention, key_file: self.key_file.clone(), ..durable::Options::new(flow_options.catalog) };
+        let options = durable::Options {
+            retention,
+            key_file: self.key_file.clone(),
+            ..durable::Options::new(flow_options.catalog)
+        };
         let engine = Engine::open(&self.data, options).map_err(failed)?;
 
         let (login, generated) = Login::open(engine.path(), variable(PASSWORD), self.tls.tls_client_subjects.clone())?;
@@ -113,7 +116,8 @@ impl ServeCommand {
         let (api, server) = server::start(engine.clone(), login, hosts, Vec::new(), listen)?;
         tracing::info!("serving {scheme}://{}{PREFIX}", server.address());
 
-        let started = definition.map_or(Ok(()), |it| server::deploy(&mut engine.canvas(), &it, &flow_options.parameters));
+        let started =
+            definition.map_or(Ok(()), |it| server::deploy(&mut engine.canvas(), &it, &flow_options.parameters));
         if started.is_ok() {
             engine.canvas().converge();
             api.set_ready(true);
@@ -147,7 +151,8 @@ impl ServeCommand {
     fn start_log(&self) {
         let log = tracing_subscriber::fmt().with_max_level(self.log_level).with_target(false).with_writer(io::stderr);
         // A second command in one process keeps the first one's log.
-        let _ = if self.log_format == LogFormat::Json { log.json().flatten_event(true).try_init() } else { log.try_init() };
+        let _ =
+            if self.log_format == LogFormat::Json { log.json().flatten_event(true).try_init() } else { log.try_init() };
     }
 
     fn listen(&self) -> Result<Listen, Stop> {

@@ -26,7 +26,7 @@ use std::time::Duration;
 
 pub use config::{Destination, Launch};
 pub use launched::Launched;
-pub use registry::{Coordinates, Registry};
+pub use registry::{Coordinates, Registry, remove_state};
 pub use reports::Reports;
 
 use crate::component::Problem;

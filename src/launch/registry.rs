@@ -71,6 +71,19 @@ impl Registry {
         Definition::from_bytes(&snapshot).map_err(unreadable)
     }
 
+    /// The buckets, a bucket's flows, or a flow's versions.
+    pub fn list(&self, bucket: Option<&str>, flow: Option<&str>) -> Result<Value> {
+        let (url, what) = match (bucket, flow) {
+            (None, _) => (format!("{}/buckets", self.api), "buckets"),
+            (Some(bucket), None) => (self.flows(bucket), "flows"),
+            (Some(bucket), Some(flow)) => {
+                (format!("{}/{}/versions", self.flows(bucket), path_segment(flow)), "versions")
+            }
+        };
+        let listed = self.answer(self.agent.get(url).call(), &format!("list {what}"))?;
+        serde_json::from_slice(&listed).ok().filter(Value::is_array).ok_or_else(|| self.stranger())
+    }
+
     /// Makes a flow that has no version yet, and gives its identifier.
     pub fn create_flow(&self, bucket: &str, name: &str) -> Result<String> {
         let flow = json!({ "name": name, "bucketIdentifier": bucket, "type": "Flow", "revision": { "version": 0 } });
@@ -131,7 +144,8 @@ impl Registry {
     }
 }
 
-fn remove_state(group: &mut Value) {
+/// Takes the state out of a group and the groups in it.
+pub fn remove_state(group: &mut Value) {
     for key in ["processors", "controllerServices"] {
         for component in members(group, key).filter_map(Value::as_object_mut) {
             component.shift_remove("componentState");

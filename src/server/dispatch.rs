@@ -77,7 +77,8 @@ fn find<'a>(routes: &'a [Route], method: &Method, path: &str) -> Result<(&'a Rou
 }
 
 fn receive(mut body: Body, limit: u64) -> Result<Content> {
-    let too_large = || Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the body is over the limit of {limit} bytes"));
+    let too_large =
+        || Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the body is over the limit of {limit} bytes"));
     if body.size_hint().lower() > limit {
         return Err(too_large());
     }

@@ -117,7 +117,8 @@ impl Login {
     /// A JSON Web Token, as NiFi's is, since clients read its expiry.
     pub(super) fn token(&self) -> String {
         let (now, id) = (Timestamp::now().as_second(), hex::encode(random::<16>()));
-        let claims = json!({"sub": USER, "preferred_username": USER, "iat": now, "exp": now + TOKEN_SECONDS, "jti": id});
+        let claims =
+            json!({"sub": USER, "preferred_username": USER, "iat": now, "exp": now + TOKEN_SECONDS, "jti": id});
         let signed = [json!({"alg": "HS256"}), claims].map(|part| URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
         format!("{signed}.{}", URL_SAFE_NO_PAD.encode(hmac::sign(&self.key, signed.as_bytes())))
     }

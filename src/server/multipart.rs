@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use mailparse::{parse_content_disposition, parse_content_type, parse_headers, MailHeaderMap};
+use mailparse::{MailHeaderMap, parse_content_disposition, parse_content_type, parse_headers};
 use memchr::memmem;
 
 /// Each field's bytes by its name, or `None` if the body is not whole.

@@ -27,9 +27,7 @@ pub fn document(routes: &[Route]) -> Value {
 
 fn operation(route: &Route) -> Value {
     let segments: Vec<_> = route.path.trim_start_matches(PREFIX).split('/').skip(1).collect();
-    let parameter = |name: &str, place: &str| {
-        json!({"name": name, "in": place, "required": place == "path", "schema": {"type": "string"}})
-    };
+    let parameter = |name: &str, place: &str| json!({"name": name, "in": place, "required": place == "path", "schema": {"type": "string"}});
     let in_path = segments.iter().filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
     let in_query = route.query.iter().map(|name| parameter(name, "query"));
     let parameters: Value = in_path.map(|name| parameter(name, "path")).chain(in_query).collect();

@@ -74,7 +74,9 @@ pub fn routes(path: &str, what: &str) -> [Route; 2] {
         &call.parts[call.parts.len() - 1]
     }
     [
-        Route::new(&format!("GET {path}/{{requestId}}"), &format!("Gets {what}"), |call| call.api.requests.get(id(call))),
+        Route::new(&format!("GET {path}/{{requestId}}"), &format!("Gets {what}"), |call| {
+            call.api.requests.get(id(call))
+        }),
         Route::new(&format!("DELETE {path}/{{requestId}}"), &format!("Ends {what}"), |call| {
             call.api.requests.delete(id(call))
         }),

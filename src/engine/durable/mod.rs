@@ -43,7 +43,7 @@ use self::board::Board;
 pub use self::board::Tally;
 pub use self::bulletins::Bulletin;
 use self::bulletins::Bulletins;
-pub use self::canvas::{Canvas, Contexts, Item, Kind, Scheduled, Tree, Upload};
+pub use self::canvas::{Canvas, Contexts, Item, Kind, Scheduled, Tree, UNDECLARED, Upload};
 pub use self::entry::{Claim, Entry, Lineage};
 pub use self::error::{Error, Result};
 pub use self::measures::{Moment, Size};

@@ -122,7 +122,8 @@ impl View<'_> {
             (Scheduled::Running, Activity::Stopped) => "STARTING",
             _ => self.state(item),
         };
-        let shared = json!({"inputRequirement": spec.map_or("INPUT_ALLOWED", input_requirement), "physicalState": physical});
+        let shared =
+            json!({"inputRequirement": spec.map_or("INPUT_ALLOWED", input_requirement), "physicalState": physical});
         let own = json!({
             "config": joined(CONFIG.write(item), self.properties(item, spec)),
             "relationships": relationships.collect::<Value>(),
@@ -136,7 +137,8 @@ impl View<'_> {
     fn service(&self, item: &Item) -> (Value, Value) {
         let verdict = self.verdict(item);
         let spec = verdict.spec.as_ref();
-        let own = json!({"controllerServiceApis": spec.map(interfaces), "referencingComponents": self.references(item)});
+        let own =
+            json!({"controllerServiceApis": spec.map(interfaces), "referencingComponents": self.references(item)});
         let component = joined(joined(self.configurable(item, spec), self.properties(item, spec)), own);
         let status = json!({"runStatus": component["state"], "validationStatus": component["validationStatus"]});
         (component, json!({"parentGroupId": item.group, "status": status}))
@@ -190,7 +192,9 @@ impl View<'_> {
     fn connection(&self, connection: &Item) -> (Value, Value) {
         let mut own = json!({});
         let mut beside = json!({"status": self.status(connection, 0)});
-        for (dto, stored) in [("bends", "bends"), ("labelIndex", "labelIndex"), ("zIndex", "zIndex"), ("getzIndex", "zIndex")] {
+        for (dto, stored) in
+            [("bends", "bends"), ("labelIndex", "labelIndex"), ("zIndex", "zIndex"), ("getzIndex", "zIndex")]
+        {
             beside[dto] = connection.definition[stored].clone();
         }
         for side in ["source", "destination"] {

@@ -84,7 +84,8 @@ impl View<'_> {
             descriptors.insert(property.name.to_string(), self.descriptor(item, spec, &property.name));
         }
         for (stored, value) in stored(&item.definition) {
-            let (key, value, secret) = (current_key(spec, stored), plain(value), is_secret(&item.definition, spec, stored));
+            let (key, value, secret) =
+                (current_key(spec, stored), plain(value), is_secret(&item.definition, spec, stored));
             let shown = if secret { MASK } else { &value };
             values.insert(key.to_owned(), shown.into());
             if !descriptors.contains_key(key) {

@@ -4,7 +4,7 @@ use axum::http::header;
 use serde_json::{Value, json};
 
 use super::components::edited;
-use crate::engine::durable::{Contexts, Kind, Upload};
+use crate::engine::durable::{Canvas, Contexts, Id, Kind, Upload};
 use crate::flow::definition::MAX_BYTES;
 use crate::flow::{Definition, Parameters};
 use crate::server::call::{Result, created, invalid, joined, ok, text};
@@ -59,14 +59,14 @@ fn upload(call: &Call) -> Answer {
     let position = json!({"x": coordinate("positionX")?, "y": coordinate("positionY")?});
     let definition = Definition::from_bytes(form.get("file").ok_or_else(|| invalid("the form has no file"))?)?;
     let revision = Revision::from_dto(&json!({"version": 0, "clientId": field("clientId")}))?;
-    add(call, &revision, &definition, placing(&json!(field("groupName")), &position))
+    answer(call, &revision, &definition, placing(&json!(field("groupName")), &position))
 }
 
 fn import(call: &Call) -> Answer {
     let mut body = call.json()?;
     let revision = Revision::from_dto(&json!({"version": 0, "clientId": body["revisionDTO"]["clientId"]}))?;
     let definition = Definition::from_json(body["flowSnapshot"].take())?;
-    add(call, &revision, &definition, placing(&body["groupName"], &body["positionDTO"]))
+    answer(call, &revision, &definition, placing(&body["groupName"], &body["positionDTO"]))
 }
 
 /// The fields of a new group that the client has chosen.
@@ -76,16 +76,20 @@ pub fn placing(name: &Value, position: &Value) -> Value {
     name.into_iter().chain(position.map(|(x, y)| ("position", json!({"x": x, "y": y})))).collect()
 }
 
+fn answer(call: &Call, revision: &Revision, definition: &Definition, fields: Value) -> Answer {
+    let mut canvas = call.canvas();
+    let id = add(call, &mut canvas, definition, fields)?;
+    created(edited(View::after(call, canvas), revision, &id)?)
+}
+
 /// Uploads into the call's group.
-pub fn add(call: &Call, revision: &Revision, definition: &Definition, fields: Value) -> Answer {
+pub fn add(call: &Call, canvas: &mut Canvas, definition: &Definition, fields: Value) -> Result<Id> {
     let contexts = match call.query(STRATEGY) {
         None | Some("KEEP_EXISTING") => Contexts::Keep,
         Some("REPLACE") => Contexts::Separate,
         Some(_) => return Err(invalid(format!("{STRATEGY} must be KEEP_EXISTING or REPLACE"))),
     };
-    let mut canvas = call.canvas();
-    let id = canvas.upload(call.id(), Upload { definition, fields, contexts, parameters: &Parameters::default() })?;
-    created(edited(View::after(call, canvas), revision, &id)?)
+    Ok(canvas.upload(call.id(), Upload { definition, fields, contexts, parameters: &Parameters::default() })?)
 }
 
 fn request_replacement(call: &Call) -> Answer {

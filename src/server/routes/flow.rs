@@ -33,7 +33,9 @@ pub fn routes() -> Vec<Route> {
             ok(json!({"parameterContexts": contexts, "currentTime": units::time(view.now.time)}))
         }),
         Route::new("GET /flow/search-results", "Finds components by a text", search).query(&["q"]),
-        Route::new("GET /flow/client-id", "Gives an id for revisions", |_| Ok(Reply::text(crate::flowfile::new_uuid()))),
+        Route::new("GET /flow/client-id", "Gives an id for revisions", |_| {
+            Ok(Reply::text(crate::flowfile::new_uuid()))
+        }),
     ];
     for (path, list) in EMPTY {
         let summary = "Gives an empty list, as Headrace has none";

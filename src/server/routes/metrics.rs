@@ -62,14 +62,20 @@ fn labels_of(item: &Item) -> String {
         kind => format!("{kind:?}"),
     };
     let parent = item.group.as_deref().unwrap_or_default();
-    labels(&[("component_type", &kind), ("component_name", item.name()), ("component_id", &item.id), ("parent_id", parent)])
+    labels(&[
+        ("component_type", &kind),
+        ("component_name", item.name()),
+        ("component_id", &item.id),
+        ("parent_id", parent),
+    ])
 }
 
 fn metrics(call: &Call) -> Answer {
     let tree = Tree::clone(&call.canvas());
     let (now, history, mut page) = (call.engine().status(), call.engine().history(), Page::new());
     let earlier = window_start(&history, &now);
-    for item in tree.items().filter(|it| it.kind.is_node() || matches!(it.kind, Kind::Connection | Kind::ProcessGroup)) {
+    for item in tree.items().filter(|it| it.kind.is_node() || matches!(it.kind, Kind::Connection | Kind::ProcessGroup))
+    {
         let (figures, labels) = (Figures::between(earlier, &now, &tree, item), labels_of(item));
         let mut add = |name: &str, value: &dyn Display| page.add(name, &labels, value);
         add("nifi_amount_items_input", &figures.input.files);
@@ -82,7 +88,10 @@ fn metrics(call: &Call) -> Answer {
         }
         if let Some(queue) = now.queues.get(&item.id) {
             add("nifi_backpressure_enabled", &u8::from(figures.queued.reaches(queue.limit)));
-            add("headrace_queue_head_age_seconds", &now.time.since(queue.head_queued.unwrap_or(now.time)).as_secs_f64());
+            add(
+                "headrace_queue_head_age_seconds",
+                &now.time.since(queue.head_queued.unwrap_or(now.time)).as_secs_f64(),
+            );
             add("headrace_flowfiles_in_total", &queue.entered.files);
             add("headrace_flowfiles_out_total", &queue.left.files);
         } else {

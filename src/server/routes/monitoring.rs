@@ -33,8 +33,14 @@ const TASKS: [Series; 2] = [
 pub fn routes() -> Vec<Route> {
     let mut routes = vec![
         Route::new("GET /flow/status", "Sums up the whole flow", overall),
-        Route::new("GET /flow/bulletin-board", "Lists recent bulletins", board)
-            .query(&["after", "sourceName", "message", "sourceId", "groupId", "limit"]),
+        Route::new("GET /flow/bulletin-board", "Lists recent bulletins", board).query(&[
+            "after",
+            "sourceName",
+            "message",
+            "sourceId",
+            "groupId",
+            "limit",
+        ]),
         Route::new("POST /flow/process-groups/{id}/bulletins/clear-requests", "Clears bulletins", |call| {
             clear(call, Kind::ProcessGroup)
         }),
@@ -116,12 +122,14 @@ fn board(call: &Call) -> Answer {
         let pattern = call.query(name).map(Regex::new).transpose();
         Ok(pattern.map_err(|_| invalid(format!("{name} is not a regular expression")))?.map(|it| (name, it)))
     };
-    let filters = ["sourceName", "message", "sourceId", "groupId"].map(filter).into_iter().collect::<Result<Vec<_>>>()?;
+    let filters =
+        ["sourceName", "message", "sourceId", "groupId"].map(filter).into_iter().collect::<Result<Vec<_>>>()?;
     let (after, limit) = (call.number::<u64>("after")?, call.number("limit")?.unwrap_or(usize::MAX));
     let view = View::new(call);
     let newer = call.api.bulletins().into_iter().filter(|bulletin| after.is_none_or(|after| bulletin.id > after));
     let mut bulletins: Vec<_> = newer.map(|bulletin| view.bulletin(&bulletin)).collect();
-    bulletins.retain(|it| filters.iter().flatten().all(|(name, pattern)| pattern.is_match(text(&it["bulletin"][name]))));
+    bulletins
+        .retain(|it| filters.iter().flatten().all(|(name, pattern)| pattern.is_match(text(&it["bulletin"][name]))));
     let newest = &bulletins[bulletins.len().saturating_sub(limit)..];
     ok(json!({"bulletinBoard": {"bulletins": newest, "generated": units::time(view.now.time)}}))
 }
@@ -129,7 +137,8 @@ fn board(call: &Call) -> Answer {
 fn clear(call: &Call, kind: Kind) -> Answer {
     let (body, view) = (call.json()?, View::new(call));
     let until = text(&body["fromTimestamp"]).parse::<Timestamp>();
-    let until = Moment::from(until.map_err(|_| invalid("fromTimestamp must be a time as in ISO 8601"))?).min(view.now.time);
+    let until =
+        Moment::from(until.map_err(|_| invalid("fromTimestamp must be a time as in ISO 8601"))?).min(view.now.time);
     let (item, named, mut bulletins) = (view.subject(kind)?, list(&body["components"]), call.api.bulletins());
     bulletins.retain(|it| {
         let id = it.component.id.as_str();

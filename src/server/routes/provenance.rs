@@ -39,8 +39,12 @@ pub fn routes() -> Vec<Route> {
             let reader = Reader::new(call)?;
             ok(json!({"provenanceEvent": reader.detailed(&reader.provenance.event(event_id(&call.id().into())?)?)?}))
         }),
-        Route::new("GET /provenance-events/{id}/content/input", "Gets the content before", |it| content(it, Side::Input)),
-        Route::new("GET /provenance-events/{id}/content/output", "Gets the content after", |it| content(it, Side::Output)),
+        Route::new("GET /provenance-events/{id}/content/input", "Gets the content before", |it| {
+            content(it, Side::Input)
+        }),
+        Route::new("GET /provenance-events/{id}/content/output", "Gets the content after", |it| {
+            content(it, Side::Output)
+        }),
         Route::new("GET /provenance-events/latest/{componentId}", "Gets a component's latest events", latest)
             .query(&["limit"]),
         Route::new("POST /provenance-events/replays", "Queues an event's FlowFile again", replay),
@@ -91,9 +95,9 @@ impl Reader {
     fn detailed(&self, found: &Found) -> Result<Value> {
         let (event, before) = (&found.event, found.event.attributes_before());
         let names: BTreeSet<_> = event.attributes.iter().chain(before.iter()).map(|(name, _)| name).collect();
-        let attributes = names.into_iter().map(|name| {
-            json!({"name": name, "value": event.attributes.get(name), "previousValue": before.get(name)})
-        });
+        let attributes = names
+            .into_iter()
+            .map(|name| json!({"name": name, "value": event.attributes.get(name), "previousValue": before.get(name)}));
         let has_input = self.provenance.content(event, Side::Input)?.is_some();
         let obstacle = match &event.source {
             None => Some("Its FlowFile came from no connection"),
@@ -134,7 +138,9 @@ impl Term<'_> {
         let is = |value: Option<&str>| value.is_some_and(|value| self.pattern.is_match(value));
         let matches = match self.field {
             "EventType" => is(json!(event.kind).as_str()),
-            "FlowFileUUID" => is(Some(event.uuid())) || event.parents.iter().chain(&event.children).any(|it| is(Some(it))),
+            "FlowFileUUID" => {
+                is(Some(event.uuid())) || event.parents.iter().chain(&event.children).any(|it| is(Some(it)))
+            }
             "Filename" => is(event.attributes.get(FILENAME)),
             "ProcessorID" => is(Some(&component.id)),
             "Relationship" => is(event.relationship.as_deref()),
@@ -188,14 +194,16 @@ fn finished(ticket: &Ticket, request: &Value, results: Value) -> Value {
 fn search(call: &Call) -> Answer {
     let body = call.json()?;
     let request = &body["provenance"]["request"];
-    let mut query = Query { since: moment(request, "startDate")?, until: moment(request, "endDate")?, ..Query::default() };
+    let mut query =
+        Query { since: moment(request, "startDate")?, until: moment(request, "endDate")?, ..Query::default() };
     let terms = terms(&request["searchTerms"], &mut query)?;
     let sizes = size(request, "minimumFileSize")?.unwrap_or(0)..=size(request, "maximumFileSize")?.unwrap_or(u64::MAX);
     let limit = request["maxResults"].as_u64().unwrap_or(MOST_EVENTS as u64) as usize;
     if limit > MOST_EVENTS {
         return Err(invalid(format!("maxResults is over the limit of {MOST_EVENTS}")));
     }
-    let also = |found: &Found| sizes.contains(&found.event.lineage.claim.size) && terms.iter().all(|it| it.holds(found));
+    let also =
+        |found: &Found| sizes.contains(&found.event.lineage.claim.size) && terms.iter().all(|it| it.holds(found));
     let reader = Reader::new(call)?;
     let found = reader.provenance.search(&query, &also, limit)?;
     let describe = |it: &Found| if request["summarize"] == true { Ok(reader.summary(it)) } else { reader.detailed(it) };
@@ -239,13 +247,16 @@ fn graph(events: &[Found]) -> Value {
     let (mut nodes, mut links, mut last) = (Vec::new(), Vec::new(), HashMap::<&str, String>::new());
     for Found { id, time, component, event } in events {
         let Event { kind, parents, children, .. } = event;
-        let (id, when) = (id.to_string(), json!({"millis": units::epoch_millis(*time), "timestamp": units::date_time(*time)}));
+        let (id, when) =
+            (id.to_string(), json!({"millis": units::epoch_millis(*time), "timestamp": units::date_time(*time)}));
         let mut link = |source: &str, target: &str, uuid: &str| {
             links.push(joined(json!({"sourceId": source, "targetId": target, "flowFileUuid": uuid}), when.clone()));
         };
-        let involved: BTreeSet<_> = parents.iter().chain(children).map(|it| it.as_str()).chain([event.uuid()]).collect();
+        let involved: BTreeSet<_> =
+            parents.iter().chain(children).map(|it| it.as_str()).chain([event.uuid()]).collect();
         for uuid in involved {
-            let is_made = children.iter().any(|child| child == uuid) || matches!(kind, EventKind::Create | EventKind::Receive);
+            let is_made =
+                children.iter().any(|child| child == uuid) || matches!(kind, EventKind::Create | EventKind::Receive);
             match last.insert(uuid, id.clone()) {
                 Some(before) => link(&before, &id, uuid),
                 None if is_made => {
@@ -287,7 +298,8 @@ fn latest(call: &Call) -> Answer {
 
 fn replay(call: &Call) -> Answer {
     let uuid = call.engine().replay(event_id(&call.json()?["eventId"])?)?;
-    let (reader, query) = (Reader::new(call)?, Query { uuid: Some(uuid), kind: Some(EventKind::Replay), ..Query::default() });
+    let (reader, query) =
+        (Reader::new(call)?, Query { uuid: Some(uuid), kind: Some(EventKind::Replay), ..Query::default() });
     let event = reader.newest(&query, 1)?.first().map(|found| reader.detailed(found)).transpose()?;
     created(json!({"provenanceEvent": event}))
 }

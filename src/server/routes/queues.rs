@@ -86,14 +86,16 @@ fn summary(call: &Call, index: usize, Listed { entry, penalized_until }: &Listed
 
 fn flowfile(call: &Call) -> Answer {
     let (index, listed) = call.engine().queued(&call.id().into(), &call.parts[1])?;
-    let attributes: Map<_, _> = listed.entry.file.attributes().iter().map(|(name, it)| (name.to_string(), json!(it))).collect();
+    let attributes: Map<_, _> =
+        listed.entry.file.attributes().iter().map(|(name, it)| (name.to_string(), json!(it))).collect();
     ok(json!({"flowFile": joined(summary(call, index, &listed), json!({"attributes": attributes}))}))
 }
 
 fn empty_all(call: &Call) -> Answer {
     let canvas = call.canvas();
     let group = canvas.get_as(Kind::ProcessGroup, call.id())?.id.clone();
-    let connections = canvas.descendants(&group).filter(|it| it.kind == Kind::Connection).map(|it| it.id.clone()).collect();
+    let connections =
+        canvas.descendants(&group).filter(|it| it.kind == Kind::Connection).map(|it| it.id.clone()).collect();
     drop(canvas);
     empty(call, &format!("/process-groups/{group}/empty-all-connections-requests"), connections)
 }
@@ -101,7 +103,8 @@ fn empty_all(call: &Call) -> Answer {
 fn empty(call: &Call, path: &str, connections: Vec<Id>) -> Answer {
     let status = call.engine().status();
     let original = connections.iter().filter_map(|id| status.queues.get(id)).map(|it| it.diagnostics.size()).sum();
-    let dropping = Dropping { api: call.api.clone(), ticket: Ticket::new(call, path), submitted: status.time, original };
+    let dropping =
+        Dropping { api: call.api.clone(), ticket: Ticket::new(call, path), submitted: status.time, original };
     let (id, (running, ended)) = (dropping.ticket.id.clone(), mpsc::channel::<()>());
     call.api.requests.add(&id, dropping.entity(Size::default(), None), false);
     thread::Builder::new().name("headrace-drop".into()).spawn(move || {

@@ -55,7 +55,8 @@ fn entity(call: &Call, id: &str, client: &Value) -> Value {
         "validationStatus": "VALID",
         "supportsBranching": false,
     });
-    let (uri, revision) = (format!("{}/controller/registry-clients/{id}", call.base), json!({"version": client["revision"]}));
+    let (uri, revision) =
+        (format!("{}/controller/registry-clients/{id}", call.base), json!({"version": client["revision"]}));
     json!({"id": id, "uri": uri, "revision": revision, "permissions": permissions(), "component": component})
 }
 

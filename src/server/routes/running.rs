@@ -122,7 +122,9 @@ fn activate(call: &Call) -> Answer {
     let mut ids = chosen(call, &canvas, &body["components"], &is_eligible)?;
     canvas.schedule(&ids, to)?;
     // Whether a service is valid shows only once those that it uses are enabled. One that is not stays disabled.
-    ids.retain(|id| canvas.activity(id) == Activity::Stopped && canvas.verdict(id).is_ok_and(|it| !it.problems.is_empty()));
+    ids.retain(|id| {
+        canvas.activity(id) == Activity::Stopped && canvas.verdict(id).is_ok_and(|it| !it.problems.is_empty())
+    });
     canvas.schedule(&ids, Scheduled::Stopped)?;
     ok(json!({"id": call.id(), "state": body["state"]}))
 }
@@ -142,7 +144,9 @@ fn schedule_references(call: &Call) -> Answer {
     };
     let service = canvas.get_as(Kind::ControllerService, call.id())?.id.clone();
     let mut ids = Vec::new();
-    for user in canvas.users_of(&[service]).into_iter().filter(|it| it.kind == kind && it.scheduled != Scheduled::Disabled) {
+    for user in
+        canvas.users_of(&[service]).into_iter().filter(|it| it.kind == kind && it.scheduled != Scheduled::Disabled)
+    {
         if let Some(revision) = body["referencingComponentRevisions"].get(user.id.as_str()) {
             Revision::from_dto(revision)?.check(call, user)?;
         }
@@ -161,7 +165,8 @@ fn terminate(call: &Call) -> Answer {
 
 fn run_status_details(call: &Call) -> Answer {
     let (body, view) = (call.json()?, View::new(call));
-    let processors = list(&body["processorIds"]).iter().filter_map(|id| view.tree.get_as(Kind::Processor, text(id)).ok());
+    let processors =
+        list(&body["processorIds"]).iter().filter_map(|id| view.tree.get_as(Kind::Processor, text(id)).ok());
     let details = processors.map(|item| {
         let details = json!({
             "id": item.id,
@@ -181,7 +186,8 @@ fn state(call: &Call, kind: Kind) -> Answer {
     let id = canvas.get_as(kind, call.id())?.id.clone();
     let (verdict, state) = (canvas.verdict(&id)?, canvas.state(&id));
     let declared = verdict.spec.as_ref().and_then(|spec| spec.state.as_ref());
-    let entries: Value = state.iter().take(STATE_ENTRIES).map(|(key, value)| json!({"key": key, "value": value})).collect();
+    let entries: Value =
+        state.iter().take(STATE_ENTRIES).map(|(key, value)| json!({"key": key, "value": value})).collect();
     let scope = if declared.is_some_and(|it| it.scope == StateScope::Cluster) { "CLUSTER" } else { "LOCAL" };
     ok(json!({"componentState": {
         "componentId": id,
@@ -222,13 +228,14 @@ fn verify(call: &Call, kind: Kind) -> Answer {
     if body["request"]["properties"].as_object().into_iter().flatten().any(|(key, value)| present[key] != *value) {
         return Err(invalid("Headrace verifies only the properties that are set; update the component first"));
     }
-    let result = |outcome: &str, explanation: &str| {
-        json!({"verificationStepName": "Perform Validation", "outcome": outcome, "explanation": explanation})
-    };
+    let result = |outcome: &str, explanation: &str| json!({"verificationStepName": "Perform Validation", "outcome": outcome, "explanation": explanation});
     let mut results: Vec<_> = view.problems(item).iter().map(|problem| result("FAILED", problem)).collect();
     if results.is_empty() {
         results.push(result("SUCCESSFUL", "The configuration is valid"));
     }
     let ticket = Ticket::new(call, &format!("/{}/{}/config/verification-requests", section(kind), item.id));
-    ticket.finish(call, json!({"request": joined(ticket.complete(), json!({"componentId": item.id, "results": results}))}))
+    ticket.finish(
+        call,
+        json!({"request": joined(ticket.complete(), json!({"componentId": item.id, "results": results}))}),
+    )
 }

@@ -15,12 +15,16 @@ const BUILD: &str = concat!("headrace-", env!("CARGO_PKG_VERSION"));
 
 pub fn routes() -> Vec<Route> {
     vec![
-        Route::new("GET /health/live", "Answers while the process serves", |_| Ok(Reply::text("live\n"))).open().outside(),
+        Route::new("GET /health/live", "Answers while the process serves", |_| Ok(Reply::text("live\n")))
+            .open()
+            .outside(),
         Route::new("GET /health/ready", "Answers 200 once the flow runs and can commit", ready).open().outside(),
         Route::new("GET /openapi.json", "Describes these routes", |call| ok(openapi::document(&call.api.routes))),
         Route::new("GET /flow/about", "Names the server and the API's version", |call| {
             let uri = format!("{}/", call.base);
-            ok(json!({"about": {"title": "Headrace", "version": NIFI_VERSION, "buildTag": BUILD, "uri": uri, "timezone": "UTC"}}))
+            ok(
+                json!({"about": {"title": "Headrace", "version": NIFI_VERSION, "buildTag": BUILD, "uri": uri, "timezone": "UTC"}}),
+            )
         }),
         Route::new("GET /flow/cluster/summary", "Says that this is no cluster", |_| {
             let summary =

@@ -36,7 +36,8 @@ pub fn routes() -> Vec<Route> {
 
 fn types(call: &Call, kind: component::Kind) -> Value {
     let catalog = call.canvas().catalog().clone();
-    let provides = |spec: &Spec, class: &str| spec.provides.iter().any(|it| it.rsplit('.').next() == class.rsplit('.').next());
+    let provides =
+        |spec: &Spec, class: &str| spec.provides.iter().any(|it| it.rsplit('.').next() == class.rsplit('.').next());
     let specs = catalog.specs().into_iter().filter(|spec| {
         spec.kind == kind
             && call.query("type").or(call.query("typeFilter")).is_none_or(|class| spec.class() == class)
@@ -61,9 +62,9 @@ fn definition(call: &Call, kind: Kind) -> Answer {
     let spec = find_type(&catalog, kind, class, &call.parts[2]).map_err(|_| missing(format!("type {class}")))?;
     let declared = spec.properties.iter().filter(|property| !property.dynamic);
     let dynamic = spec.dynamic_property().map(|it| json!([{"name": it.name, "description": it.description}]));
-    let state = spec.state.as_ref().map(|state| {
-        json!({"description": state.description, "scopes": [format!("{:?}", state.scope).to_uppercase()]})
-    });
+    let state = spec.state.as_ref().map(
+        |state| json!({"description": state.description, "scopes": [format!("{:?}", state.scope).to_uppercase()]}),
+    );
     let mut described = json!({
         "type": spec.class(),
         "typeDescription": spec.description,
@@ -85,8 +86,10 @@ fn definition(call: &Call, kind: Kind) -> Answer {
 }
 
 fn property(property: &PropertySpec) -> Value {
-    let choices =
-        property.choices.iter().map(|it| json!({"value": it.value, "displayName": it.shown, "description": it.description}));
+    let choices = property
+        .choices
+        .iter()
+        .map(|it| json!({"value": it.value, "displayName": it.shown, "description": it.description}));
     let scope = match property.expressions {
         ExpressionScope::None => "NONE",
         ExpressionScope::Environment => "ENVIRONMENT",

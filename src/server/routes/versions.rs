@@ -80,7 +80,9 @@ fn settle(canvas: &mut Canvas, group: &str, control: Value) -> Result<()> {
 
 fn entity(view: &View) -> Result<Value> {
     let group = view.subject(Kind::ProcessGroup)?;
-    Ok(json!({"processGroupRevision": revisions::dto(view.call, group), "versionControlInformation": information(view, group)}))
+    Ok(
+        json!({"processGroupRevision": revisions::dto(view.call, group), "versionControlInformation": information(view, group)}),
+    )
 }
 
 fn coordinates(control: &Value, version: Option<NonZeroU32>) -> Coordinates {
@@ -198,7 +200,10 @@ fn change(call: &Call, path: &str, reverts: bool) -> Answer {
         return Err(conflict(format!("{} has local changes; commit or revert them first", group.component())));
     }
     let (mut canvas, parameters) = (view.into_canvas(), &Parameters::default());
-    canvas.replace(&group.id, Upload { definition: &definition, fields: json!({}), contexts: Contexts::Keep, parameters })?;
+    canvas.replace(
+        &group.id,
+        Upload { definition: &definition, fields: json!({}), contexts: Contexts::Keep, parameters },
+    )?;
     settle(&mut canvas, &group.id, control)?;
     revision.record(call, &canvas, &group.id);
 

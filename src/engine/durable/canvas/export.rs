@@ -98,6 +98,7 @@ impl Export<'_> {
             "componentType": item.kind,
             "scheduledState": scheduled,
             Item::EXTENSIONS: null,
+            Item::NOTES: null,
         }));
         if item.kind == Kind::Connection {
             for side in ["source", "destination"] {

@@ -96,9 +96,10 @@ impl<'a> Import<'a> {
             import.services.extend(found.map(|service| (identifier.clone(), service.id.clone())));
         }
 
-        for (field, value) in upload.fields.as_object().into_iter().flatten() {
-            root[field] = value.clone();
+        for field in [Item::NOTES, Item::EXTENSIONS] {
+            root[field] = existing.map(|existing| existing.definition[field].clone()).unwrap_or_default();
         }
+        super::item::merge(&mut root, upload.fields);
         if let Some(existing) = existing {
             ["name", "position"].into_iter().for_each(|field| root[field] = existing.definition[field].clone());
         }

@@ -8,7 +8,8 @@ use crate::engine::durable::entry::QueueId;
 use crate::engine::durable::{Error, Id, Result};
 
 /// Fields that may change while a component runs, and that its validity does not depend on.
-const INCIDENTAL: [&str; 6] = ["position", "style", "comments", "bends", "bulletinLevel", "scheduledState"];
+const INCIDENTAL: [&str; 7] =
+    [Item::NOTES, "position", "style", "comments", "bends", "bulletinLevel", "scheduledState"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -151,6 +152,9 @@ impl Item {
     /// The root group's field for the folders of Python processors that uploaded flows brought along.
     pub const EXTENSIONS: &str = "extensionFolders";
 
+    /// A group's field for what the server notes about it. No export has it, and a replacement keeps it.
+    pub const NOTES: &str = "serverNotes";
+
     pub(super) fn new(kind: Kind, group: Option<&Id>, definition: Value) -> Self {
         let (id, group) = (crate::flowfile::new_uuid(), group.cloned());
         let mut item =
@@ -212,7 +216,7 @@ impl Item {
     }
 }
 
-fn merge(target: &mut Value, patch: Value) {
+pub(super) fn merge(target: &mut Value, patch: Value) {
     let Value::Object(patch) = patch else {
         *target = patch;
         return;

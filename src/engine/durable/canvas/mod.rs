@@ -20,6 +20,7 @@ use serde_json::{Value, json};
 pub use self::import::{Contexts, Upload};
 use self::instance::Instance;
 pub use self::item::{Item, Kind, Scheduled};
+pub use self::supply::UNDECLARED;
 pub use self::tree::Tree;
 use super::bulletins::Bulletins;
 use super::entry::{Key, QueueId};

@@ -67,7 +67,12 @@ impl Tree {
 
     /// A group's parameter context and those that it inherits from, in the order of their precedence.
     pub fn contexts_of<'a>(&'a self, group: &'a Item) -> Vec<&'a Arc<Item>> {
-        let (mut pending, mut found) = (vec![group.text("parameterContextName")], Vec::<&Arc<Item>>::new());
+        self.contexts_from(group.text("parameterContextName"))
+    }
+
+    /// The same, from a context's name.
+    pub fn contexts_from<'a>(&'a self, name: &'a str) -> Vec<&'a Arc<Item>> {
+        let (mut pending, mut found) = (vec![name], Vec::<&Arc<Item>>::new());
         while let Some(name) = pending.pop() {
             if let Some(context) = self.context(name).filter(|context| found.iter().all(|it| it.id != context.id)) {
                 pending.extend(context.texts("inheritedParameterContexts").collect::<Vec<_>>().into_iter().rev());

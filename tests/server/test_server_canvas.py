@@ -25,7 +25,7 @@ def test_an_update_merges_and_null_unsets(group):
     changed = canvas.update_processor(made, nifi.ProcessorConfigDTO(properties={"a": None, "c": "3"}), name="renamed")
     own = {key: value for key, value in changed.component.config.properties.items() if len(key) == 1}
     assert (own, changed.component.name) == ({"b": "2", "c": "3"}, "renamed")
-    assert nifi.ProcessorsApi().get_property_descriptor2(made.id, "d").property_descriptor.dynamic
+    assert nifi.ProcessorsApi().get_property_descriptor3(made.id, "d").property_descriptor.dynamic
 
 
 def test_a_former_key_is_shown_and_replaced_under_the_present_one(group):

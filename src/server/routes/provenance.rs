@@ -290,7 +290,7 @@ fn content(call: &Call, side: Side) -> Answer {
 }
 
 fn latest(call: &Call) -> Answer {
-    let (reader, limit) = (Reader::new(call)?, call.number("limit")?.unwrap_or(10).min(MOST_EVENTS));
+    let (reader, limit) = (Reader::new(call)?, call.number::<usize>("limit")?.unwrap_or(10).min(MOST_EVENTS));
     let found = reader.newest(&Query { component: Some(call.id().into()), ..Query::default() }, limit)?;
     let events = found.iter().map(|found| reader.detailed(found)).collect::<Result<Value>>()?;
     ok(json!({"latestProvenanceEvents": {"componentId": call.id(), "provenanceEvents": events}}))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    Cause, Config, Configuration, Context, Problem, Processor, Relationship, ServiceType, Spec, absent, closest,
+    Cause, Config, Configuration, Context, Kind, Problem, Processor, Relationship, ServiceType, Spec, absent, closest,
 };
 
 /// Makes the processor at one place in a flow, as often as it is needed. It is dropped when the flow is closed.
@@ -161,16 +161,20 @@ impl Catalog {
         }
         match self.extensions.as_ref().and_then(|it| it.instantiate_shipped(class, context, self.install)) {
             Some(factory) => factory,
+            None if !class.contains('.') && self.native_service(class).is_some() => Err(Cause::environment(
+                format!("{class} is a controller service, not a processor"),
+                "give it to a property of a processor that uses it",
+            )),
             None if maybe_python && absent::advice(class).is_none() => Err(Cause::environment(
                 format!("there is no built-in or Python processor type {bare:?}"),
-                self.advice(bare, "name the folder that holds it among the extensions"),
+                self.advice(Kind::Processor, bare, "name the folder that holds it among the extensions"),
             )),
-            None => Err(self.unsupported("processor", class)),
+            None => Err(self.unsupported(Kind::Processor, class)),
         }
     }
 
     pub fn service(&self, class: &str) -> Result<&'static ServiceType, Cause> {
-        self.native_service(class).ok_or_else(|| self.unsupported("controller service", class))
+        self.native_service(class).ok_or_else(|| self.unsupported(Kind::Service, class))
     }
 
     fn native_service(&self, class: &str) -> Option<&'static ServiceType> {
@@ -185,18 +189,23 @@ impl Catalog {
         self.services.iter().copied().flatten()
     }
 
-    fn unsupported(&self, kind: &str, class: &str) -> Cause {
-        let fix = "replace it with a type that `headrace components` lists, or with a Python processor";
+    fn unsupported(&self, kind: Kind, class: &str) -> Cause {
+        let (noun, fix) = match kind {
+            Kind::Processor => {
+                ("processor", "replace it with a type that `headrace components` lists, or with a Python processor")
+            }
+            Kind::Service => ("controller service", "replace it with a type that `headrace components` lists"),
+        };
         let fix = match absent::advice(class) {
             Some(advice) => advice.to_owned(),
             None if class.contains('.') => fix.to_owned(),
-            None => self.advice(class, fix),
+            None => self.advice(kind, class, fix),
         };
-        Cause::unsupported(format!("Headrace has no {kind} type {class}"), fix)
+        Cause::unsupported(format!("Headrace has no {noun} type {class}"), fix)
     }
 
-    fn advice(&self, name: &str, otherwise: &str) -> String {
-        match closest(name, self.specs().into_iter().map(|spec| spec.name)) {
+    fn advice(&self, kind: Kind, name: &str, otherwise: &str) -> String {
+        match closest(name, self.specs().into_iter().filter(|spec| spec.kind == kind).map(|spec| spec.name)) {
             Some(suggestion) => format!("did you mean {suggestion:?}? If not, {otherwise}"),
             None => otherwise.to_owned(),
         }

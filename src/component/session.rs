@@ -309,7 +309,9 @@ impl<'a> Session<'a> {
     /// Checks that nothing was lost, and hands the work to the runner.
     pub fn finish(self) -> Result<Work> {
         if let Some(relationship) = self.unknown_relationship {
-            return Err(Error::Contract(format!("it has no relationship {:?} to route to", relationship.name())));
+            let (name, known) = (relationship.name(), self.shift.relationships.iter().map(Relationship::name));
+            let known: Vec<_> = known.collect();
+            return Err(Error::Contract(format!("it has no relationship {name:?} to route to, only {known:?}")));
         }
         match self.outstanding {
             0 => Ok(self.work),

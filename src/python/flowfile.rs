@@ -8,7 +8,8 @@ use parking_lot::Mutex;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::{PyByteArray, PyBytes, PyDict, PyMapping, PyMemoryView, PyString};
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyByteArray, PyBytes, PyDict, PyMapping, PyMemoryView, PyString, PyType};
 
 use super::errors::HeadraceError;
 use crate::engine::stateless::Input;
@@ -28,32 +29,42 @@ const SHARED_SIZE: usize = 64 << 10;
 pub struct PyFlowFile {
     pub attributes: Attributes,
     pub content: Content,
+    /// Whether setting an item of `attributes` raises, since a function's author would expect it to take effect.
+    guarded: bool,
 }
 
 impl From<FlowFile> for PyFlowFile {
     fn from(file: FlowFile) -> Self {
         let (attributes, content) = file.into_parts();
-        Self { attributes, content }
+        Self::from_parts(attributes, content)
     }
 }
 
 impl From<Input> for PyFlowFile {
     fn from(Input { attributes, content }: Input) -> Self {
-        Self { attributes, content }
+        Self::from_parts(attributes, content)
     }
 }
 
 impl From<PyFlowFile> for Input {
-    fn from(PyFlowFile { attributes, content }: PyFlowFile) -> Self {
+    fn from(PyFlowFile { attributes, content, .. }: PyFlowFile) -> Self {
         Self { attributes, content }
     }
 }
 
 impl PyFlowFile {
+    pub fn from_parts(attributes: Attributes, content: Content) -> Self {
+        Self { attributes, content, guarded: false }
+    }
+
+    pub fn guarded(self, guarded: bool) -> Self {
+        Self { guarded, ..self }
+    }
+
     /// What a flow takes as an input: a FlowFile, or what one can be made from.
     pub fn of(item: &Bound<PyAny>) -> PyResult<Self> {
         if let Ok(file) = item.cast::<Self>() {
-            return Ok(file.get().clone());
+            return Ok(file.get().clone().guarded(false));
         }
         let mut attributes = Attributes::default();
         let content = if let Ok(text) = item.cast::<PyString>() {
@@ -75,7 +86,7 @@ impl PyFlowFile {
             let kind = item.get_type().name()?;
             return Err(PyTypeError::new_err(format!("expected str, bytes, Path or FlowFile, not {kind}")));
         };
-        Ok(Self { attributes, content })
+        Ok(Self::from_parts(attributes, content))
     }
 }
 
@@ -84,7 +95,7 @@ impl PyFlowFile {
     #[new]
     #[pyo3(signature = (content = None, attributes = None))]
     fn new(content: Option<&Bound<PyAny>>, attributes: Option<&Bound<PyMapping>>) -> PyResult<Self> {
-        let empty = || Ok(Self { attributes: Attributes::default(), content: Content::default() });
+        let empty = || Ok(Self::from_parts(Attributes::default(), Content::default()));
         let mut file = content.map_or_else(empty, Self::of)?;
         if let Some(attributes) = attributes {
             file.attributes.extend(read_attributes(attributes)?.iter());
@@ -114,7 +125,11 @@ impl PyFlowFile {
     fn attributes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let dict = PyDict::new(py);
         self.attributes.iter().try_for_each(|(name, value)| dict.set_item(name.as_str(), value.as_str()))?;
-        Ok(dict)
+        if !self.guarded {
+            return Ok(dict);
+        }
+        static GUARDED: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+        Ok(GUARDED.import(py, "headrace._function", "InputAttributes")?.call1((dict,))?.cast_into()?)
     }
 
     /// The content's length in bytes.

@@ -169,7 +169,7 @@ impl RecordWriter for Writer {
 
     fn finish(self: Box<Self>) -> record::Result<Written> {
         let file = self.stand_in.ask(|it| PyFlowFile::of(&it.call1(("write", rows(it.py(), &self.records)?))?));
-        let PyFlowFile { attributes, content } = file.map_err(record::Error::data)?;
+        let PyFlowFile { attributes, content, .. } = file.map_err(record::Error::data)?;
         Ok(Written { content, mime_type: "application/octet-stream", attributes })
     }
 }

@@ -1,5 +1,6 @@
 //! The record sinks that need no outside service.
 
+use crate::component::LogLevel;
 use crate::component::records::{RecordSetWriterFactory, RecordSinkService};
 use crate::prelude::*;
 use crate::record::{Record, RecordReader};
@@ -29,30 +30,11 @@ service! {
     }
 }
 
-choices!(LogLevel {
-    Trace = "TRACE",
-    Debug = "DEBUG",
-    Info = "INFO",
-    Warn = "WARN",
-    Error = "ERROR",
-    /// The same as `ERROR`.
-    Fatal = "FATAL",
-    /// Nothing is logged.
-    None = "NONE",
-});
-
 impl ControllerService for LoggingRecordSink {}
 
 impl RecordSinkService for LoggingRecordSink {
     fn send(&self, records: &mut dyn RecordReader, attributes: &Attributes, _: bool) -> Result<u64> {
-        let level = match self.level {
-            LogLevel::Trace => Some(Level::Trace),
-            LogLevel::Debug => Some(Level::Debug),
-            LogLevel::Info => Some(Level::Info),
-            LogLevel::Warn => Some(Level::Warn),
-            LogLevel::Error | LogLevel::Fatal => Some(Level::Error),
-            LogLevel::None => None,
-        };
+        let level = self.level.level();
         let (mut record, mut count) = (Record::default(), 0);
         while records.read(&mut record)? {
             if self.context.is_cancelled() {

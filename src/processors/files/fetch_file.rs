@@ -7,6 +7,7 @@ use nix::unistd::{AccessFlags, access};
 use super::report;
 use super::source::Source;
 use crate::flowfile::new_uuid;
+use crate::component::LogLevel;
 use crate::prelude::*;
 
 const DESTINATION: &str = "Move Destination Directory";
@@ -62,25 +63,6 @@ choices!(Conflict {
     /// Fetch nothing, and route to `failure`.
     Fail = "Fail",
 });
-
-choices!(LogLevel {
-    Trace = "TRACE",
-    Debug = "DEBUG",
-    Info = "INFO",
-    Warn = "WARN",
-    Error = "ERROR",
-    Fatal = "FATAL",
-    None = "NONE",
-});
-
-impl LogLevel {
-    fn level(self) -> Option<Level> {
-        match self {
-            Self::Fatal => Some(Level::Error),
-            named => Level::parse(&named.into_text()).ok(),
-        }
-    }
-}
 
 impl Processor for FetchFile {
     fn prepare(&mut self, config: &mut Config) -> Result<(), Cause> {

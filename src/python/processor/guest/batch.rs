@@ -151,5 +151,5 @@ pub fn spool(pieces: &Bound<PyAny>) -> PyResult<PyFlowFile> {
             Err(_) => writer.write_all(&bytes(&piece, "a piece of content")?)?,
         }
     }
-    Ok(PyFlowFile { attributes: Attributes::default(), content: writer.finish()? })
+    Ok(PyFlowFile::from_parts(Attributes::default(), writer.finish()?))
 }

@@ -65,7 +65,7 @@ impl InputFlowFile {
 
     #[pyo3(name = "getContentsAsReader")]
     fn reader<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let stream = Bound::new(py, self._as_flowfile()?)?.call_method0("open")?;
+        let stream = Bound::new(py, self._as_flowfile(false)?)?.call_method0("open")?;
         py.import("headrace._host.readers")?.call_method1("BufferedReader", (stream,))
     }
 
@@ -96,8 +96,9 @@ impl InputFlowFile {
         format!("FlowFile[id={uuid}, filename={filename}, size={}]", self.size())
     }
 
-    fn _as_flowfile(&self) -> PyResult<PyFlowFile> {
-        Ok(PyFlowFile { attributes: self.attributes.clone(), content: self.content()? })
+    #[pyo3(signature = (*, guarded = false))]
+    fn _as_flowfile(&self, guarded: bool) -> PyResult<PyFlowFile> {
+        Ok(PyFlowFile::from_parts(self.attributes.clone(), self.content()?).guarded(guarded))
     }
 
     fn __repr__(&self) -> String {

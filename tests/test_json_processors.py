@@ -3,24 +3,13 @@
 import json
 
 import pytest
+from running import run, texts
 
 import headrace as hr
 from headrace.testing import Runner
 
 RENAME = json.dumps([{"operation": "shift", "spec": {"a": "b"}}])
 SCHEMA = json.dumps({"required": ["id"]})
-
-
-def run(type_name, properties, *contents, attributes=None, services=()):
-    with Runner(type_name, properties, services=services) as runner:
-        for content in contents:
-            runner.enqueue(content, attributes or {})
-        runner.run()
-        return {name: files for name, files in runner.outputs.items() if files}
-
-
-def texts(outputs):
-    return {name: [file.text for file in files] for name, files in outputs.items()}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

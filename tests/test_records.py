@@ -2,6 +2,7 @@
 
 import json
 
+import format_tools
 import pytest
 
 import headrace as hr
@@ -20,13 +21,8 @@ def schema(**types):
     }
 
 
-def convert(content, reader="CSVReader", reading=None, writing=None, services=(), attributes=None):
-    services = [*services, hr.Service(reader, reading, id="r"), hr.Service("JsonRecordSetWriter", writing, id="w")]
-    with Runner("ConvertRecord", {"Record Reader": "r", "Record Writer": "w"}, services=services) as runner:
-        runner.enqueue(content, attributes)
-        runner.run()
-    (output,) = runner["success"] + runner["failure"]
-    return output
+def convert(content, reader="CSVReader", reading=None, **settings):
+    return format_tools.convert(content, reader, reading=reading, **settings)
 
 
 @pytest.mark.parametrize("dialect", ["custom", "rfc-4180", "excel"])

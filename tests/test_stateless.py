@@ -10,6 +10,7 @@ import sys
 import threading
 
 import pytest
+from serving import numbers, texts
 
 import headrace as hr
 
@@ -42,14 +43,6 @@ def reject(flow, last, word):
     route["bad"] >> flow.output("rejected", failure=True)
     route["unmatched"] >> flow.output("out")
     return flow
-
-
-def texts(files):
-    return [file.text for file in files]
-
-
-def numbers(count):
-    return [str(number) for number in range(count)]
 
 
 @pytest.fixture

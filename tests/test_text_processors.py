@@ -6,21 +6,10 @@ import json
 import time
 
 import pytest
+from running import run, texts
 
 import headrace as hr
 from headrace.testing import Runner
-
-
-def run(kind, properties, *inputs, services=()):
-    with Runner(kind, properties, services=list(services)) as runner:
-        for item in inputs:
-            runner.enqueue(*item) if isinstance(item, tuple) else runner.enqueue(item)
-        runner.run()
-        return {name: files for name, files in runner.outputs.items() if files}
-
-
-def texts(outputs):
-    return {name: [file.text for file in files] for name, files in outputs.items()}
 
 
 def problem_kinds(kind, properties):

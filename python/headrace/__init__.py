@@ -62,7 +62,8 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         if name not in _LAZY:
-            raise AttributeError(f"module 'headrace' has no attribute {name!r}")
+            hint = "; it is in headrace.testing" if name in ("Clock", "FlowRunner", "Runner") else ""
+            raise AttributeError(f"module 'headrace' has no attribute {name!r}{hint}")
         globals()[name] = value = getattr(__import__(f"headrace.{_LAZY[name]}", fromlist=[name]), name)
         return value
 

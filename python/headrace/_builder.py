@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
 from headrace import _core
-from headrace._errors import HeadraceError
+from headrace._errors import HeadraceError, InvalidFlow
 from headrace._service import Service
-from headrace._values import Setting, text_of
+from headrace._values import Setting, as_list, text_of
 
 Json: TypeAlias = dict[str, Any]
 Properties: TypeAlias = Mapping[str, Setting | Service]
@@ -43,12 +43,12 @@ class Component:
 
     def __getitem__(self, relationships: str | tuple[str, ...]) -> "Component":
         selection = Component(self._builder, self._entry, self._relationships)
-        selection._selected = self._checked([relationships] if isinstance(relationships, str) else relationships)
+        selection._selected = self._checked(as_list(relationships))
         return selection
 
     def __rshift__(self, destination: "Component") -> "Component":
         if not isinstance(destination, Component):
-            return NotImplemented
+            raise TypeError(f">> leads to what flow.add or flow.output gives, not to {destination!r}")
         if destination._builder is not self._builder:
             raise HeadraceError(f"{self.name!r} and {destination.name!r} are in different flows")
         if self._entry["componentType"] == "OUTPUT_PORT" or destination._entry["componentType"] == "INPUT_PORT":
@@ -137,6 +137,9 @@ class Builder:
             allowRemoteAccess=False,
             portFunction=function,
         )
+        if function == "FAILURE" and entry["portFunction"] != function:
+            entry["portFunction"] = function
+            self.revision += 1
         return Component(self, entry, [])
 
     def processor(
@@ -174,6 +177,13 @@ class Builder:
             group = entry["groupIdentifier"]
             return {"id": entry["identifier"], "type": entry["componentType"], "groupId": group, "name": entry["name"]}
 
+        # A cell that is run again must not double the FlowFiles.
+        ends = (end(source), end(destination))
+        for known in self._group["connections"]:
+            if (known["source"], known["destination"]) == ends:
+                relationships = [name for name in relationships if name not in known["selectedRelationships"]]
+        if not relationships:
+            return
         if "schedulingPeriod" in destination and destination is not source:
             destination["schedulingPeriod"] = "0 sec"
         if terminated := source.get("autoTerminatedRelationships"):
@@ -208,7 +218,7 @@ class Builder:
 
     def _texts(self, properties: Properties) -> dict[str, str]:
         texts = {
-            key: self.service(value) if isinstance(value, Service) else text_of(value)
+            key: self.service(value) if isinstance(value, Service) else text_of(key, value)
             for key, value in properties.items()
         }
         return {key: text for key, text in texts.items() if text is not None}
@@ -222,6 +232,8 @@ class Builder:
             if declared is None and check:
                 _refuse_misspelling(spec, key, takes_any=dynamic is not None)
             like = declared or dynamic or {}
+            if like.get("service"):
+                texts[key] = self._service_called(text)
             descriptors[key] = {
                 "name": key,
                 "displayName": key,
@@ -242,6 +254,17 @@ class Builder:
             "properties": texts,
             "propertyDescriptors": descriptors,
         }
+
+    def _service_called(self, text: str) -> str:
+        """The identifier for text in a service's place. Unknown text may name a service of the importing NiFi."""
+        for service, identifier in self._services.items():
+            if service.id == text:
+                return identifier
+        try:
+            self._setup.describe(text, [], service=True)
+        except InvalidFlow:
+            return text
+        raise HeadraceError(f"{text!r} is a type of service; give the property headrace.Service({text!r})")
 
     def _referenced_parameters(self) -> set[str]:
         components = self._group["processors"] + self._group["controllerServices"]

@@ -15,7 +15,7 @@ from headrace._core import FlowFile
 from headrace._errors import HeadraceError
 from headrace._feeding import Inputs, by_port
 from headrace._flow import Flow
-from headrace._values import StrPath, folders
+from headrace._values import StrPath, folders, time_limit
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -149,15 +149,15 @@ class Group:
         """
         self._core.start(self.id)
 
-    def stop(self, *, timeout: float | None = None) -> None:
+    def stop(self, *, timeout: timedelta | float | None = None) -> None:
         """Stop its processors, wait for them, and disable its services.
 
         A processor that is still busy after `timeout` seconds is terminated, and its FlowFiles go back to their queue.
         """
-        self._core.stop(self.id, _period(timeout))
+        self._core.stop(self.id, time_limit(timeout))
         self._core.flush_log()
 
-    def send(self, inputs: Inputs, *, timeout: float | None = None) -> None:
+    def send(self, inputs: Inputs, *, timeout: timedelta | float | None = None) -> None:
         """Queue inputs, given as to `Flow.run`, and return once they are on disk. Each port's go in all or none.
 
         Raises:
@@ -165,12 +165,12 @@ class Group:
             HeadraceError: The disk failed. The inputs may still arrive, but are not acknowledged.
         """
         for name, items in by_port(inputs):
-            if not self._core.send(self._core.port(self.id, name, output=False), list(items), _period(timeout)):
+            if not self._core.send(self._core.port(self.id, name, output=False), list(items), time_limit(timeout)):
                 raise TimeoutError(f"{self.name} has no room for more FlowFiles")
 
     @contextmanager
     def receive(
-        self, port: str | None = None, *, most: int = 1000, timeout: float | None = None
+        self, port: str | None = None, *, most: int = 1000, timeout: timedelta | float | None = None
     ) -> Iterator[list[FlowFile]]:
         """Give the FlowFiles at an output port as soon as there are any, or none after `timeout` seconds.
 
@@ -178,7 +178,7 @@ class Group:
         """
         if most < 1:
             raise ValueError("most is at least 1")
-        delivery = self._core.take(self._core.port(self.id, port, output=True), most, _period(timeout))
+        delivery = self._core.take(self._core.port(self.id, port, output=True), most, time_limit(timeout))
         done = False
         try:
             yield delivery.files() if delivery else []
@@ -187,9 +187,9 @@ class Group:
             if delivery:
                 delivery.end(acknowledge=done)
 
-    def wait(self, timeout: float | None = None) -> bool:
+    def wait(self, timeout: timedelta | float | None = None) -> bool:
         """Wait until every FlowFile has left the group or is at one of its output ports. False if time ran out."""
-        return self._core.wait(self.id, _period(timeout))
+        return self._core.wait(self.id, time_limit(timeout))
 
     def export(self, *, include_state: bool = False) -> Flow:
         """Its definition, without sensitive values.
@@ -217,10 +217,6 @@ class Group:
 
     def __repr__(self) -> str:
         return f"<Group {self.id}>"
-
-
-def _period(seconds: float | None) -> timedelta | None:
-    return None if seconds is None else timedelta(seconds=seconds)
 
 
 def _relay_log(core: _core.Engine, closed: threading.Event) -> None:

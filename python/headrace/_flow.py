@@ -18,12 +18,13 @@ from headrace._progress import Progress
 from headrace._report import Report
 from headrace._result import Result
 from headrace._service import Service
-from headrace._values import Setting, StrPath, as_list, folders, set_texts
+from headrace._values import Setting, StrPath, as_list, folders, set_texts, text_of, time_limit
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 _BATCH_SIZE = 256
+_FILE_ENDINGS = (".json", ".xml", ".gz", ".snapshot")
 
 
 class Flow:
@@ -52,6 +53,8 @@ class Flow:
         >>> flow.run(["hi"])["out"][0].text
         'HI'
         """
+        if isinstance(name, os.PathLike) or (name.endswith(_FILE_ENDINGS) and os.path.isfile(name)):
+            raise HeadraceError(f"Flow(name) starts an empty flow; to read a file, write Flow.load({str(name)!r})")
         self._parameters = dict(set_texts(parameters))
         self._parameter_file = parameter_file and os.path.abspath(parameter_file)
         self._failure_ports = as_list(failure_ports)
@@ -103,6 +106,9 @@ class Flow:
         )
         if isinstance(source, Mapping):
             flow._source = _core.Definition.parse(json.dumps(source))
+        elif isinstance(source, str) and source.lstrip().startswith(("{", "<")) and not os.path.exists(source):
+            # The usual message would repeat the whole text as the path, with any secret in it.
+            raise HeadraceError("Flow.load takes a path, a URL or a dict, not a flow's text; try json.loads on it")
         else:
             flow._source = _core.Definition.load(os.fspath(source))
         return flow
@@ -120,8 +126,8 @@ class Flow:
         terminate: Iterable[str] = (),
         retry: Iterable[str] = (),
         retries: int = 10,
-        penalty: str = "30 sec",
-        every: str = "1 min",
+        penalty: str | timedelta = "30 sec",
+        every: str | timedelta = "1 min",
         concurrent_tasks: int = 1,
     ) -> Component:
         """Add a processor: a type's name, or a class or decorated function, which runs in this interpreter.
@@ -140,8 +146,8 @@ class Flow:
         settings = {
             "retriedRelationships": as_list(retry),
             "retryCount": retries,
-            "penaltyDuration": penalty,
-            "schedulingPeriod": every,
+            "penaltyDuration": text_of("penalty", penalty),
+            "schedulingPeriod": text_of("every", every),
             "concurrentlySchedulableTaskCount": concurrent_tasks,
         }
         return self._builder().processor(type_name, properties or {}, name, as_list(terminate), settings)
@@ -183,12 +189,12 @@ class Flow:
         """Every reason that the flow cannot run. It contacts and installs nothing."""
         return self._engine().validate()
 
-    def run(self, inputs: Inputs = (), *, timeout: float | None = None, trace: bool = False) -> Result:
+    def run(self, inputs: Inputs = (), *, timeout: timedelta | float | None = None, trace: bool = False) -> Result:
         """Run the flow once, as one transaction: on these inputs, and on what is waiting at its sources.
 
         Args:
             inputs: Text, bytes, paths, FlowFiles or DataFrames; or, if there are several input ports, those by port.
-            timeout: Seconds after which the run is rolled back.
+            timeout: The time, or the seconds, after which the run is rolled back.
             trace: Keep every FlowFile as it was at every step, for `Result.trace`.
 
         Raises:
@@ -216,7 +222,7 @@ class Flow:
         return Result(outputs, Report(run.finish()), definition)
 
     def stream(
-        self, inputs: Inputs = (), *, timeout: float | None = None, batch_size: int = _BATCH_SIZE
+        self, inputs: Inputs = (), *, timeout: timedelta | float | None = None, batch_size: int = _BATCH_SIZE
     ) -> Generator[tuple[str, FlowFile], None, None]:
         """Run the flow in bounded memory, and yield each output with its port, in the order of the inputs.
 
@@ -283,7 +289,7 @@ class Flow:
 
     def _start(
         self,
-        timeout: float | None,
+        timeout: timedelta | float | None,
         *,
         one_transaction: bool,
         live_feed: bool = False,
@@ -295,7 +301,7 @@ class Flow:
             one_transaction=one_transaction,
             live_feed=live_feed,
             batch_size=batch_size,
-            timeout=None if timeout is None else timedelta(seconds=timeout),
+            timeout=time_limit(timeout),
             trace=trace,
         )
 

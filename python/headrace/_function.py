@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar, overload
+from typing import Any, NoReturn, Protocol, TypeVar, overload
 
 from headrace._core import FlowFile
 
@@ -12,6 +12,18 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 class _Table(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+class InputAttributes(dict[str, str]):
+    """The attributes of a function's input. A change to them would be lost, so it is refused."""
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("a FlowFile is immutable; return Output(attributes=...), or change dict(file.attributes)")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,10 @@ class Output:
     attributes: Mapping[str, str] | None = None
     relationship: str = "success"
     on_commit: Callable[[], object] | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.attributes, str):
+            raise TypeError("an Output's second argument is its attributes; name the relationship with `relationship=`")
 
 
 @overload
@@ -87,7 +103,13 @@ def processor(
     from headrace._host.discovery import Declaration
     from headrace._host.signatures import Signature
 
+    for option, names in [("relationships", relationships), ("sensitive", sensitive), ("dependencies", dependencies)]:
+        if isinstance(names, str):
+            raise TypeError(f"`{option}` is a list: write {option}=[{names!r}]")
+
     def decorate(function: _Function) -> _Function:
+        if isinstance(function, type) or not callable(function):
+            raise TypeError(f"headrace.processor decorates a function, not {function!r}; a class needs no decorator")
         description = inspect.getdoc(function) or ""
         vars(function).update(
             _declaration=Declaration(function.__name__, "function", version, description, list(dependencies)),

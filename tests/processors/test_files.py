@@ -7,6 +7,7 @@ import re
 import time
 
 import pytest
+import running
 
 import headrace as hr
 from headrace.testing import Runner
@@ -29,11 +30,7 @@ def write(path, text, modified):
 
 
 def run(kind, properties, *inputs):
-    with Runner(kind, properties) as runner:
-        for attributes in inputs:
-            runner.enqueue("new", attributes)
-        runner.run()
-    return {name: files for name, files in runner.outputs.items() if files}
+    return running.run(kind, properties, *(("new", attributes) for attributes in inputs))
 
 
 def names(files):

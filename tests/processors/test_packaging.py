@@ -12,20 +12,12 @@ import zlib
 
 import fastavro
 import pytest
+from running import run
 
 import headrace as hr
-from headrace.testing import Runner
 
 LARGE = random.Random(1).randbytes(70_000) * 3
 FORMATS = ["gzip", "deflate", "bzip2", "xz-lzma2", "lzma", "snappy", "snappy-framed", "lz4-framed", "zstd", "brotli"]
-
-
-def run(kind, properties, *inputs):
-    with Runner(kind, properties) as runner:
-        for file in inputs:
-            runner.enqueue(file)
-        runner.run()
-    return {name: files for name, files in runner.outputs.items() if files}
 
 
 def chain(*steps):

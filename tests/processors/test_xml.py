@@ -6,6 +6,7 @@ from functools import partial
 from xml.etree import ElementTree
 
 import pytest
+from running import run
 
 import headrace as hr
 from headrace.testing import Runner
@@ -17,14 +18,6 @@ XSD = '<schema xmlns="http://www.w3.org/2001/XMLSchema">{}</schema>'
 def stylesheet(body, top=""):
     start = '<xsl:stylesheet version="3.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">'
     return f'{start}{top}<xsl:template match="/">{body}</xsl:template></xsl:stylesheet>'
-
-
-def run(type, properties, *inputs):
-    with Runner(type, properties) as runner:
-        for content in inputs:
-            runner.enqueue(*content) if isinstance(content, tuple) else runner.enqueue(content)
-        runner.run()
-    return {name: files for name, files in runner.outputs.items() if files}
 
 
 TEXT_OF = stylesheet('<xsl:value-of select="."/>', '<xsl:output method="text"/>')

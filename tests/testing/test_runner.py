@@ -1,4 +1,5 @@
 import gc
+import sys
 import weakref
 from datetime import datetime, timedelta, timezone
 
@@ -112,7 +113,9 @@ def test_a_workers_exception_is_raised_with_its_traceback(tmp_path):
     assert "rolled back" not in runner.explain()
 
 
-def test_a_logged_exception_does_not_keep_its_runner_alive():
+def test_a_logged_exception_does_not_keep_its_runner_alive(monkeypatch):
+    # The plugin keeps the exception for its report until the test ends, and on Python 3.10 that keeps the callers too.
+    monkeypatch.delitem(sys.modules, "pytest_headrace", raising=False)
     reference = weakref.ref(run(Runner(divide), "0"))
     gc.collect()
     assert reference() is None

@@ -1,7 +1,7 @@
 """Drives a processor that was made from a function."""
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from headrace._core import Batch, FlowFile, InputFlowFile, spool
@@ -9,6 +9,7 @@ from headrace._function import Output
 from headrace._host.drivers import Driver, fail
 from headrace._host.problems import USER_ERRORS
 from headrace._host.signatures import Signature
+from headrace._values import require_strings
 from nifiapi.properties import ProcessContext
 
 _PIECE_SIZE = 1 << 16
@@ -23,6 +24,26 @@ class _Made(NamedTuple):
     on_commit: Callback | None
 
 
+class Receipts:
+    """The `on_commit` callbacks of the triggers whose fate is not known yet."""
+
+    def __init__(self) -> None:
+        self._numbers = itertools.count()
+        self._unsettled: dict[int, list[Callback]] = {}
+
+    def issue(self, callbacks: list[Callback]) -> int | None:
+        if not callbacks:
+            return None
+        receipt = next(self._numbers)
+        self._unsettled[receipt] = callbacks
+        return receipt
+
+    def settle(self, receipt: int, committed: bool) -> None:
+        callbacks = self._unsettled.pop(receipt, [])
+        for callback in callbacks if committed else ():
+            callback()
+
+
 class FunctionDriver(Driver):
     def __init__(self, function: Any) -> None:
         signature: Signature = function._signature
@@ -30,8 +51,7 @@ class FunctionDriver(Driver):
         self.is_source, self.is_stateful = signature.is_source, signature.is_stateful
         self.batch_size = signature.batch_size
         self._function = function
-        self._receipts = itertools.count()
-        self._unsettled: dict[int, list[Callback]] = {}
+        self._receipts = Receipts()
 
     def trigger(self, context: ProcessContext, batch: Batch, request: Mapping[str, Any]) -> dict[str, Any]:
         state = request["state"]
@@ -41,7 +61,7 @@ class FunctionDriver(Driver):
             changed = None if state is None else dict(state)
             try:
                 results = self._call(context, files, changed)
-                _require_strings(changed, "the state")
+                require_strings(changed, "the state")
             except USER_ERRORS as error:
                 for _ in range(max(len(files), 1)):
                     fail(batch, error)
@@ -50,16 +70,10 @@ class FunctionDriver(Driver):
             for outputs in results:
                 batch.put_all([made.parts for made in outputs])
                 callbacks += [made.on_commit for made in outputs if made.on_commit]
-
-        receipt = next(self._receipts) if callbacks else None
-        if receipt is not None:
-            self._unsettled[receipt] = callbacks
-        return {"state": None if state == request["state"] else state, "receipt": receipt}
+        return {"state": None if state == request["state"] else state, "receipt": self._receipts.issue(callbacks)}
 
     def settle(self, receipt: int, committed: bool) -> None:
-        callbacks = self._unsettled.pop(receipt, [])
-        for callback in callbacks if committed else ():
-            callback()
+        self._receipts.settle(receipt, committed)
 
     def _call(
         self, context: ProcessContext, inputs: Sequence[InputFlowFile], state: dict[str, str] | None
@@ -67,10 +81,13 @@ class FunctionDriver(Driver):
         """The outputs of each input, or of one call of a source."""
         keywords: dict[str, object] = {} if state is None else {"state": state}
         keywords |= self.processor.evaluate(context, inputs[0] if inputs and not self.batch_size else None)
-        files = [file._as_flowfile() for file in inputs]
+        files = [file._as_flowfile(guarded=True) for file in inputs]
         if not self.batch_size:
             return [_outputs(self._function(*files, **keywords), files[0] if files else None)]
-        results = list(self._function(list(files), **keywords))
+        returned = self._function(list(files), **keywords)
+        if isinstance(returned, str | bytes | Mapping) or not isinstance(returned, Iterable):
+            raise TypeError(f"a batch needs a list with a result for each FlowFile, not {type(returned).__name__}")
+        results = list(returned)
         if len(results) != len(files):
             raise ValueError(f"the function returned {len(results)} results for {len(files)} FlowFiles")
         return list(map(_outputs, results, files))
@@ -89,7 +106,7 @@ def _make(item: object, file: FlowFile | None) -> _Made:
         item = Output(item if isinstance(item, str) else bytes(item))
     elif not isinstance(item, Output):
         raise TypeError(f"an output is a str, bytes, a FlowFile or an Output, not {type(item).__name__}")
-    _require_strings(item.attributes, "an output's attributes")
+    require_strings(item.attributes, "an output's attributes")
     # A generator may yield one dict again and again, changing it in between.
     attributes = dict(item.attributes) if item.attributes else None
     return _Made((item.relationship, attributes, _content(item.content, file)), item.on_commit)
@@ -104,12 +121,6 @@ def _content(content: Any, file: FlowFile | None) -> bytes | FlowFile | None:
         return content.encode() if isinstance(content, str) else bytes(content)
     if isinstance(content, Mapping):
         raise TypeError("content is text, bytes or a stream, not a mapping")
+    if not isinstance(content, Iterable) and not hasattr(content, "read"):
+        raise TypeError(f"content is text, bytes or a stream, not {type(content).__name__}")
     return spool(iter(lambda: content.read(_PIECE_SIZE) or None, None) if hasattr(content, "read") else content)
-
-
-def _require_strings(mapping: Mapping[Any, Any] | None, what: str) -> None:
-    for key, value in (mapping or {}).items():
-        if not isinstance(key, str) or not isinstance(value, str):
-            raise TypeError(
-                f"{what} can hold only strings, and {key!r} is given a value of type {type(value).__name__}"
-            )

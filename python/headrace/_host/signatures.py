@@ -61,8 +61,8 @@ class Signature:
             raise ValueError(f"{name} needs a batch size of at least 1, and an argument for the list of FlowFiles")
         if arrow and (self.is_source or self.is_stateful):
             raise TypeError(f"{name} needs an argument for its Arrow batch, and cannot keep `state`")
-        if isinstance(relationships, str) or not set(sensitive) <= keywords.keys():
-            raise ValueError(f"{name} needs `relationships` to be a list of names, and `sensitive` of its properties")
+        if strangers := sorted(set(sensitive) - keywords.keys()):
+            raise ValueError(f"`sensitive` names {strangers}, but the properties of {name} are {list(keywords)}")
 
         scopes = ExpressionLanguageScope
         scope = scopes.ENVIRONMENT if self.is_source or (batch and not arrow) else scopes.FLOWFILE_ATTRIBUTES

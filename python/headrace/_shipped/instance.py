@@ -1,7 +1,6 @@
 """Answers the engine's requests for a shipped processor, in its worker."""
 
 import contextlib
-import itertools
 from collections.abc import Collection
 from functools import cached_property
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 from headrace._core import Batch, FlowFile
 from headrace._host import description
 from headrace._host.context import JavaContext
-from headrace._host.functions import Callback, _Made, _outputs
+from headrace._host.functions import Callback, Receipts, _Made, _outputs
 from headrace._host.host import Host
 from headrace._host.instance import Instance, Request
 from headrace._host.problems import Problem, explain, printable
@@ -26,7 +25,6 @@ _SCOPES = {
 
 class ShippedInstance(Instance):
     _running: Processor | None = None
-    _receipts = itertools.count()
 
     @cached_property
     def _type(self) -> type[Processor]:
@@ -34,8 +32,8 @@ class ShippedInstance(Instance):
         return found
 
     @cached_property
-    def _unsettled(self) -> dict[int, list[Callback]]:
-        return {}
+    def _receipts(self) -> Receipts:
+        return Receipts()
 
     def describe(self, request: Request) -> dict[str, Any]:
         return {
@@ -76,16 +74,10 @@ class ShippedInstance(Instance):
             state = None if state is None else processor.state
             batch.put_all([made.parts for made in outputs])
             callbacks += [made.on_commit for made in outputs if made.on_commit]
-
-        receipt = next(self._receipts) if callbacks else None
-        if receipt is not None:
-            self._unsettled[receipt] = callbacks
-        return {"state": None if state == request["state"] else state, "receipt": receipt}
+        return {"state": None if state == request["state"] else state, "receipt": self._receipts.issue(callbacks)}
 
     def settle(self, request: Request) -> None:
-        callbacks = self._unsettled.pop(request["receipt"], [])
-        for callback in callbacks if request["committed"] else ():
-            callback()
+        self._receipts.settle(request["receipt"], request["committed"])
 
     def stop(self, request: Request) -> None:
         processor, self._running = self._running, None

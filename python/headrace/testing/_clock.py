@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta, timezone
 
 from headrace import _core
+from headrace._values import span
 
 _EPOCH = datetime.fromtimestamp(0, timezone.utc)
 _MICROSECOND = timedelta(microseconds=1)
@@ -43,10 +44,3 @@ class Clock:
 
 def moment(microseconds: int) -> datetime:
     return _EPOCH + microseconds * _MICROSECOND
-
-
-def span(length: timedelta | float) -> timedelta:
-    length = length if isinstance(length, timedelta) else timedelta(seconds=length)
-    if length < timedelta(0):
-        raise ValueError("time does not go back")
-    return length

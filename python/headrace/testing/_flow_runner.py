@@ -8,14 +8,15 @@ from typing import Any
 
 from headrace import _core
 from headrace._core import FlowFile, Problem
+from headrace._display.outline import outline as drawn
 from headrace._errors import FlowFailed, HeadraceError
 from headrace._flow import Flow
 from headrace._report import Report, Sent
 from headrace._service import Service
-from headrace._values import StrPath
+from headrace._values import StrPath, require_strings, time_limit
 from headrace.testing import _stand_ins
 from headrace.testing._base import Content, Observed, Properties, Scope, property_texts
-from headrace.testing._clock import Clock, span
+from headrace.testing._clock import Clock
 from headrace.testing._outline import Edge, Outline, Part, find, unknown
 from headrace.testing._recording import Recording
 from headrace.testing._services import Imitation
@@ -41,7 +42,7 @@ class FlowRunner(Observed):
         self,
         flow: Flow | StrPath | Mapping[str, Any],
         *,
-        in_process: Iterable[Callable[..., object]] = (),
+        in_process: Callable[..., object] | Iterable[Callable[..., object]] = (),
         clock: Clock | None = None,
         raise_errors: bool = False,
         **options: Any,
@@ -49,8 +50,8 @@ class FlowRunner(Observed):
         if isinstance(flow, Flow) and (options or in_process):
             raise TypeError("a Flow has its options already; give a path, or give them to the Flow")
         self._flow = flow if isinstance(flow, Flow) else Flow.load(flow, **options)
-        for processor in in_process:
-            self._flow._adopt(processor)
+        for processor in [in_process] if callable(in_process) else in_process:
+            _require_type(self._flow, self._flow._adopt(processor))
         # A URL is no title, since it may carry a token.
         file = os.path.abspath(flow) if isinstance(flow, str | os.PathLike) and os.path.isfile(flow) else None
         recording = Recording(file or f"flow {self._flow.name!r}")
@@ -139,7 +140,11 @@ class FlowRunner(Observed):
         return Connection(self, self._outline.edge(source, destination, relationship))
 
     def run(
-        self, duration: timedelta | float | None = None, *, timeout: float | None = None, limit: int = 100_000
+        self,
+        duration: timedelta | float | None = None,
+        *,
+        timeout: timedelta | float | None = None,
+        limit: int = 100_000,
     ) -> None:
         """Run the flow as one transaction: on what is queued, and on what its sources have.
 
@@ -154,12 +159,14 @@ class FlowRunner(Observed):
             InvalidFlow: It cannot start.
             FlowFailed: It was rolled back. What was queued is not queued again.
         """
+        if not isinstance(duration, timedelta | int | float | None):
+            raise TypeError("run takes a length of time, or nothing; input goes to `enqueue`")
         self._recording.announce()
         states = [(node, scope, state) for (node, scope), state in self._states.items()]
         logged, rig = len(self._recording.logs), self._open()
         self._alarms.clear()
         self._service_errors.clear()
-        run = rig.start(states, *(None if length is None else span(length) for length in (duration, timeout)))
+        run = rig.start(states, time_limit(duration), time_limit(timeout))
         outputs: list[tuple[str, FlowFile]] = []
         try:
             run.draw_from([(node, iter(files)) for node, files in self._inputs.items()])
@@ -214,6 +221,7 @@ class FlowRunner(Observed):
 
     def set_state(self, name: str, state: Mapping[str, str], scope: Scope = "local") -> None:
         """Give a processor the state that an earlier run would have left."""
+        require_strings(state, "the state")
         self._states[self._state_key(name, scope)] = dict(state)
 
     def close(self) -> None:
@@ -310,6 +318,13 @@ class Connection:
 
     def __repr__(self) -> str:
         return f"<Connection {self._edge}>"
+
+
+def _require_type(flow: Flow, name: str) -> None:
+    """A class that the flow does not use would leave the test running other code than it means to."""
+    types = {node.type for group in drawn(flow._definition()).walk() for node in group.nodes if node.type}
+    if name not in types:
+        raise unknown("processor in the flow of the type", name, types)
 
 
 def _setup(recording: Recording, clock: Clock) -> _core.Setup:

@@ -7,7 +7,7 @@ from headrace._core import FlowFile, Problem
 from headrace._errors import FlowFailed, InvalidFlow
 from headrace._report import Sent, Step
 from headrace._service import Service
-from headrace._values import Setting, StrPath, folders, parameter_texts
+from headrace._values import Setting, StrPath, folders, parameter_texts, require_strings
 from headrace.testing._base import Content, Observed, Properties, Scope, property_texts
 from headrace.testing._clock import Clock
 from headrace.testing._recording import Recording
@@ -95,6 +95,8 @@ class Runner(Observed):
             InvalidFlow: It cannot start.
             FlowFailed: It rolled back with an error. What it had taken is queued again.
         """
+        if triggers is not None and (not isinstance(triggers, int) or triggers < 0):
+            raise TypeError("run takes a number of triggers, or nothing; input goes to `enqueue`")
         recording = self._recording
         recording.announce()
         if problems := self.validate():
@@ -134,6 +136,7 @@ class Runner(Observed):
 
     def set_state(self, state: Mapping[str, str], scope: Scope = "local") -> None:
         """Give the processor the state that an earlier run would have left."""
+        require_strings(state, "the state")
         self._core.set_state(scope, dict(state))
 
     def stop(self) -> None:
@@ -161,6 +164,8 @@ class Runner(Observed):
             raise exception
 
     def __getitem__(self, relationship: str) -> list[FlowFile]:
+        if not self.outputs:
+            self.validate()  # It learns the relationships.
         if relationship not in self.outputs:
             raise KeyError(f"there is no relationship {relationship!r}, only {sorted(self.outputs)}")
         return self.outputs[relationship]

@@ -1,5 +1,6 @@
 """Makes a processor out of a test's function or canned output."""
 
+import inspect
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -38,6 +39,7 @@ def as_processor(stand_in: Any, node: Part, outline: Outline, to: str | None, al
         return replace(output, relationship=usual)
 
     if callable(stand_in):
+        _check_arguments(stand_in, node, is_source)
         behave = stand_in
     elif stand_in is None and not is_source and relationships:
         directed(Output(), None)
@@ -59,6 +61,17 @@ def as_processor(stand_in: Any, node: Part, outline: Outline, to: str | None, al
     function = (lambda: outputs()) if is_source else (lambda file: outputs(file))
     function.__name__ = "StandIn"
     return processor(relationships=relationships)(function)
+
+
+def _check_arguments(function: Callable[..., object], node: Part, is_source: bool) -> None:
+    """In a run, the wrong arguments would pass for an outage."""
+    try:
+        inspect.signature(function).bind(*([] if is_source else [None]))
+    except ValueError:
+        pass  # Some built-in functions have no signature.
+    except TypeError:
+        need = "no argument, since it is a source" if is_source else "one argument, the FlowFile"
+        raise Misuse(f"the stand-in for {node.label!r} must take {need}") from None
 
 
 def _usual(relationships: Sequence[str], connected: Sequence[str]) -> str | None:

@@ -6,8 +6,8 @@ use nix::unistd::{AccessFlags, access};
 
 use super::report;
 use super::source::Source;
-use crate::flowfile::new_uuid;
 use crate::component::LogLevel;
+use crate::flowfile::new_uuid;
 use crate::prelude::*;
 
 const DESTINATION: &str = "Move Destination Directory";

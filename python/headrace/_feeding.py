@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias, Union, cast
 
 from headrace import _core
 from headrace._core import FlowFile
-from headrace._frames import is_frame
+from headrace._values import is_frame
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -5,7 +5,6 @@ import decimal
 import io
 import json
 import re
-import sys
 import uuid
 from collections.abc import Iterable
 from pathlib import PurePosixPath
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from headrace._core import FlowFile
 from headrace._errors import HeadraceError
+from headrace._values import is_frame as is_frame  # The extension looks for it here.
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -26,10 +26,6 @@ _FORMATS = {
     "tsv": "tsv",
     "tab-separated-values": "tsv",
 }
-
-
-def is_frame(item: object) -> bool:
-    return isinstance(item, getattr(sys.modules.get("pandas"), "DataFrame", ()))
 
 
 def flowfile_of(frame: "DataFrame") -> FlowFile:

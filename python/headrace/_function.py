@@ -32,7 +32,8 @@ class Output:
 
     Attributes:
         content: Text, bytes, a FlowFile's content, or a stream: an open file or an iterator of pieces, which need not
-            fit in memory. `None` keeps the input's. From a function that takes Arrow, a table or a data frame.
+            fit in memory. `None` keeps the input's. A pandas DataFrame is written as JSON, unless the function takes
+            Arrow: then it, or any table, goes to the record writer.
         attributes: Added to the input's.
         relationship: `success`, `failure`, or one that the decorator names.
         on_commit: Called once all that came of this output is safe, and never after a rollback.

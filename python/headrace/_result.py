@@ -36,8 +36,8 @@ class Result(Mapping[str, list[FlowFile]]):
 
     def trace(self, flowfile: FlowFile) -> "Trace":
         """The steps that led to this output, with what each changed. It needs `run(..., trace=True)`."""
-        if (trace := self._lineage.of(flowfile)) is None:
-            raise HeadraceError("that FlowFile is not from this run; give one of its outputs, or look through traces()")
+        if not isinstance(flowfile, FlowFile) or (trace := self._lineage.of(flowfile)) is None:
+            raise HeadraceError("that is not from this run; give one of its outputs, or look through traces()")
         return trace
 
     def traces(self) -> "list[Trace]":

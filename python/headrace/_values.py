@@ -1,6 +1,7 @@
 """Python values as the text that a flow definition holds."""
 
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import TypeAlias
@@ -58,6 +59,11 @@ def parameter_texts(parameters: Mapping[str, Setting] | None) -> dict[str, str |
 def set_texts(settings: Mapping[str, Setting] | None) -> list[tuple[str, str]]:
     """The settings that are not `None`."""
     return [(name, text) for name, text in parameter_texts(settings).items() if text is not None]
+
+
+def is_frame(item: object) -> bool:
+    """Whether it is a pandas DataFrame. That imports nothing."""
+    return isinstance(item, getattr(sys.modules.get("pandas"), "DataFrame", ()))
 
 
 def as_list(names: Iterable[str]) -> list[str]:

@@ -120,3 +120,12 @@ result.to_pandas()
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stderr.endswith("HeadraceError: this needs pandas: pip install pandas\n")
+
+
+@pytest.mark.parametrize("wrap", [lambda frame: frame, lambda frame: hr.Output(frame, {"n": "1"})])
+def test_a_function_may_return_a_frame(wrap):
+    with Runner(hr.processor(lambda file: wrap(file.to_pandas() * 2))) as runner:
+        runner.enqueue("a\n1\n2\n", {"mime.type": "text/csv"})
+        runner.run()
+    (output,) = runner["success"]
+    assert (output.json(), output.attributes["mime.type"]) == ([{"a": 2}, {"a": 4}], "application/json")

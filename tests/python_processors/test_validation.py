@@ -113,3 +113,18 @@ def test_an_invalid_processor_is_never_scheduled(both):
     with pytest.raises(hr.InvalidFlow):
         runner.run()
     assert both.events() == []
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("class Probe(FlowFileTransform): pass", 'implements = ["org.apache.nifi.python.processor.FlowFileTransform"]'),
+        ("class Probe(RecordTransform):\n class Java: implements = ['Record']", 'processor.RecordTransform"]'),
+        ("def Probe(file): pass", "@headrace.processor"),
+    ],
+)
+def test_a_processor_that_does_not_declare_itself_is_told_how(workers, source, words):
+    workers.module("Probe.py", source)
+    with pytest.raises(hr.InvalidFlow) as caught:
+        workers.open()
+    assert words in str(caught.value) and "Probe.py" in str(caught.value)

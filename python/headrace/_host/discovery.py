@@ -1,6 +1,7 @@
 """Finds processors in extension folders by parsing their source. It imports none of them."""
 
 import ast
+import contextlib
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 INTERFACE = "org.apache.nifi.python.processor."
 KINDS = ("FlowFileTransform", "FlowFileSource", "RecordTransform")
 NO_VERSION = "Unknown"
+_UNPARSABLE = (OSError, SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 class Declaration(NamedTuple):
@@ -73,9 +75,23 @@ def unparsable(homes: Sequence[Path], name: str) -> Iterator[str]:
             try:
                 source = file.read_bytes()
                 if re.search(rb"(?:class|def)\s+%b\b" % re.escape(name.encode()), source):
-                    ast.parse(source)
-            except (OSError, SyntaxError, ValueError, RecursionError, MemoryError) as error:
+                    ast.parse(source, file.name)
+            except _UNPARSABLE as error:
                 yield f"{file} cannot be parsed: {error}"
+
+
+def undeclared(homes: Sequence[Path], name: str) -> Iterator[tuple[str, str]]:
+    """What has that name and looks like a processor, but does not declare itself one: the problem, and its fix."""
+    for file in (file for home in homes for file in _sources(home)):
+        for node in _parse(file, name).body:
+            if isinstance(node, ast.FunctionDef) and node.name == name:
+                yield f"{name} in {file} is a plain function", "decorate it with @headrace.processor"
+            elif isinstance(node, ast.ClassDef) and node.name == name:
+                for kind in (kind for kind in KINDS for base in node.bases if ast.unparse(base).endswith(kind)):
+                    yield (
+                        f"{name} in {file} does not say which interface it implements",
+                        f'give it an inner `class Java` with `implements = ["{INTERFACE}{kind}"]`, as NiFi needs too',
+                    )
 
 
 def _sources(home: Path) -> Iterator[Path]:
@@ -86,15 +102,18 @@ def _sources(home: Path) -> Iterator[Path]:
             yield entry
 
 
+def _parse(file: Path, *words: str) -> ast.Module:
+    """The file's syntax, which is empty if it lacks one of the words or does not parse."""
+    with contextlib.suppress(*_UNPARSABLE):
+        source = file.read_bytes()
+        if all(word.encode() in source for word in words):
+            return ast.parse(source)
+    return ast.Module([], [])
+
+
 def declarations(file: Path, mentioning: str = "") -> list[Declaration]:
     """The processors that a file declares. There are none in a file that does not parse."""
-    try:
-        source = file.read_bytes()
-        if mentioning.encode() not in source or b"processor" not in source:
-            return []
-        module = ast.parse(source)
-    except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
+    module = _parse(file, mentioning, "processor")
     decorators = _decorator_names(module)
     found = (
         _from_class(node) if isinstance(node, ast.ClassDef) else _from_function(node, decorators)

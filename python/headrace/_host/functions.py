@@ -2,15 +2,19 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from headrace._core import Batch, FlowFile, InputFlowFile, spool
 from headrace._function import Output
 from headrace._host.drivers import Driver, fail
 from headrace._host.problems import USER_ERRORS
 from headrace._host.signatures import Signature
-from headrace._values import require_strings
+from headrace._values import is_frame, require_strings
 from nifiapi.properties import ProcessContext
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _PIECE_SIZE = 1 << 16
 
@@ -99,7 +103,12 @@ def _outputs(result: Any, file: FlowFile | None) -> list[_Made]:
     return [_make(item, file) for item in (result if isinstance(result, Iterator | list | tuple) else [result])]
 
 
-def _make(item: object, file: FlowFile | None) -> _Made:
+def _make(item: Any, file: FlowFile | None) -> _Made:
+    if is_frame(item):
+        item = Output(item)
+    if isinstance(item, Output) and is_frame(item.content):
+        rows = FlowFile(cast("DataFrame", item.content), item.attributes)
+        item = replace(item, content=rows, attributes=rows.attributes)
     if isinstance(item, FlowFile):
         item = Output(item, None if item is file else item.attributes)
     elif isinstance(item, str | bytes | bytearray):

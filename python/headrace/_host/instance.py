@@ -22,6 +22,11 @@ _DRIVERS: dict[str, Callable[[Any], Driver]] = {
     "RecordTransform": RecordDriver,
 }
 
+_MISSING_MODULE = (
+    "declare its dependencies, as a literal list; a run installs them, a validation does not. "
+    "To import a file of your own, put both in a folder with an __init__.py"
+)
+
 
 class Instance:
     """Each public method answers the engine's request of the same name."""
@@ -108,12 +113,7 @@ class Instance:
         try:
             definition = self._load()
         except USER_ERRORS as error:
-            missing = isinstance(error, ImportError)
-            fix = (
-                "declare its dependencies; a run installs them, a validation does not"
-                if missing
-                else "correct the code"
-            )
+            fix = _MISSING_MODULE if isinstance(error, ImportError) else "correct the code"
             raise Problem("environment", f"it cannot be imported: {explain(error)}", fix) from error
         if definition is not self._definition:
             self._driver = self._instantiate(definition)

@@ -40,6 +40,8 @@ class Library:
             raise Problem("environment", f"there is no version {version} of {name}", f"ask for one of {versions}")
         for obstacle in (*discovery.unparsable(homes, name), *obstacles):
             raise Problem("environment", obstacle, "correct it, or leave it out of the extensions")
+        for problem, fix in discovery.undeclared(homes, name):
+            raise Problem("environment", problem, fix)
         return None
 
     def _recipe(self, found: discovery.Found, homes: list[Path]) -> dict[str, Any]:

@@ -115,7 +115,10 @@ def _csv_frame(content: bytes, format: str) -> "DataFrame":
     header = text.partition("\n")[0]
     if dialect["delimiter"] not in header and (separator := re.search("[,;|\t]", header)):
         raise ValueError(f"its fields are separated by {separator[0]!r}; {advice}")
-    frame: DataFrame = pandas.read_csv(io.StringIO(text), keep_default_na=False, na_values=[""], **dialect)
+    # Before 3.1, which deprecates the option, pandas rounds a number's last digit unless it is told not to.
+    is_exact = [int(part) for part in pandas.__version__.split(".")[:2]] >= [3, 1]
+    options = {**dialect, **({} if is_exact else {"float_precision": "round_trip"})}
+    frame: DataFrame = pandas.read_csv(io.StringIO(text), keep_default_na=False, na_values=[""], **options)
     if not frame.index.equals(pandas.RangeIndex(len(frame))):
         raise ValueError(f"its rows have more fields than its first line; {advice}")
     return frame

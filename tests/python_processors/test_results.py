@@ -126,3 +126,11 @@ def test_a_source_makes_one_flowfile_a_call_or_none(both, caplog):
     assert list(runner.outputs) == ["success"]
     assert [(file.text, file.attributes.get("n")) for file in runner["success"]] == [("x", "1"), ("", None)]
     assert "OSError: offline" in caplog.text
+
+
+def test_a_breakpoint_in_a_worker_says_where_one_works(workers, monkeypatch):
+    monkeypatch.delenv("PYTHONBREAKPOINT", raising=False)
+    runner = workers.runner("def transform(self, context, file): breakpoint()")
+    runner.enqueue("a")
+    with pytest.raises(hr.FlowFailed, match="give the class itself"):
+        runner.run()

@@ -61,11 +61,19 @@ def _serve(connection: _core.Connection, host: Host) -> None:
             os._exit(1)
 
 
+def _refuse_breakpoint(*_: object, **__: object) -> None:
+    from bdb import BdbQuit
+
+    raise BdbQuit("a worker has no terminal; to debug, give the class itself to Runner, flow.add or in_process=")
+
+
 def _prepare_interpreter(orders: dict[str, Any]) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     faulthandler.enable()
     sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
     site.setquit()
+    if not os.environ.get("PYTHONBREAKPOINT"):
+        sys.breakpointhook = _refuse_breakpoint
     sys.path[:] = dict.fromkeys([*orders["path"], *sys.path])
     nifiapi.__path__ = pkgutil.extend_path(list(dict.fromkeys([*nifiapi.__path__, *orders["api_path"]])), "nifiapi")
     java.provide_py4j()

@@ -1,6 +1,6 @@
 use std::sync::LazyLock;
 
-use super::mime::{BUILT_IN, HEAD_SIZE, Types, text};
+use super::mime::{HEAD_SIZE, Types, text};
 use crate::component::Resource;
 use crate::prelude::*;
 
@@ -9,7 +9,7 @@ const CUSTOM: &str = "Custom MIME Configuration";
 const EXTENSION: &str = "mime.extension";
 const CHARSET: &str = "mime.charset";
 
-static PRESET: LazyLock<Types> = LazyLock::new(|| Types::parse([BUILT_IN]).expect("the built-in types are sound"));
+static PRESET: LazyLock<Types> = LazyLock::new(Types::built_in);
 
 processor! {
     /// Tells the MIME type from the first 64 KB of the content, and from the `filename`.
@@ -59,8 +59,8 @@ impl Processor for IdentifyMimeType {
         // Before there was a strategy, custom types replaced the built-in ones.
         let is_old = config.written(STRATEGY).is_none() && !config.configuration().properties.contains_key(CUSTOM);
         if let Some(custom) = config.text(CUSTOM).filter(|_| is_old || self.strategy != Strategy::Preset) {
-            let built_in = (self.strategy == Strategy::Merge).then_some(BUILT_IN);
-            let types = Types::parse([&*Resource::parse(&custom)?.load()?].into_iter().chain(built_in));
+            let types = Types::parse(&Resource::parse(&custom)?.load()?)
+                .map(|types| if self.strategy == Strategy::Merge { types.and_built_in() } else { types });
             self.types =
                 config.accept(Some(CUSTOM), types.map_err(|cause| Cause::invalid(cause, "correct the document")));
         }

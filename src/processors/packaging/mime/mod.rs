@@ -1,9 +1,11 @@
-//! Tells a MIME type from content and name, by rules in the `mime-info` format of Apache Tika.
+//! Tells a MIME type from content and name, by built-in tables and by rules in Apache Tika's `mime-info` format.
 
 mod magic;
 mod parse;
+mod tables;
 pub mod text;
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use quick_xml::NsReader;
@@ -11,11 +13,10 @@ use quick_xml::events::Event;
 use quick_xml::name::ResolveResult;
 
 use super::OCTET_STREAM;
-use crate::java::regex::Regex;
+use crate::java::regex::{self, Regex};
 use crate::prelude::*;
 use magic::Magic;
 
-pub const BUILT_IN: &str = include_str!("types.xml");
 /// How much of the content the rules may look at.
 pub const HEAD_SIZE: u64 = 64 << 10;
 
@@ -45,6 +46,35 @@ struct Root {
 }
 
 impl Types {
+    pub fn built_in() -> Self {
+        Self::default().and_built_in()
+    }
+
+    /// Where they disagree on a file name or an ending, the present types count.
+    pub fn and_built_in(mut self) -> Self {
+        tables::add_to(&mut self).expect("the built-in tables are sound");
+        self.sorted()
+    }
+
+    fn sorted(mut self) -> Self {
+        self.magics.sort_by_cached_key(|magic| Reverse((magic.priority, magic.rule.size(), magic.mime_type.clone())));
+        self.by_root.sort_by(|a, b| a.mime_type.cmp(&b.mime_type));
+        self
+    }
+
+    fn add_glob(&mut self, pattern: &str, mime_type: Text) -> Result<()> {
+        let is_plain = |text: &str| !text.contains(['*', '?', '[']);
+        if is_plain(pattern) {
+            self.by_name.entry(pattern.into()).or_insert(mime_type);
+        } else if let Some(ending) = pattern.strip_prefix('*').filter(|ending| is_plain(ending)) {
+            self.endings.entry(mime_type.clone()).or_insert(ending.into());
+            self.by_ending.entry(ending.into()).or_insert(mime_type);
+        } else {
+            self.by_pattern.push((regex::from_glob(pattern)?, mime_type));
+        }
+        Ok(())
+    }
+
     /// The content decides. The name counts where it gives a special case of what the content gave.
     pub fn identify(&self, head: &[u8], name: Option<&str>) -> &str {
         let candidates = self.by_content(head);

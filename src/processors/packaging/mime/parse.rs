@@ -1,27 +1,21 @@
 //! Reads `mime-info` documents.
 
-use std::cmp::Reverse;
-
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::magic::{Magic, Rule, Test};
 use super::{Root, Types};
-use crate::java::regex::{self, Regex};
+use crate::java::regex::Regex;
 use crate::prelude::*;
 
 const DEFAULT_PRIORITY: u32 = 50;
 const MOST_DEPTH: usize = 64;
 
 impl Types {
-    /// Where documents disagree on a file name or an ending, the first one counts.
-    pub fn parse<'a>(documents: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+    pub fn parse(document: &str) -> Result<Self> {
         let mut parser = Parser::default();
-        documents.into_iter().try_for_each(|document| parser.read(document))?;
-        let mut types = parser.types;
-        types.magics.sort_by_cached_key(|magic| Reverse((magic.priority, magic.rule.size(), magic.mime_type.clone())));
-        types.by_root.sort_by(|a, b| a.mime_type.cmp(&b.mime_type));
-        Ok(types)
+        parser.read(document)?;
+        Ok(parser.types.sorted())
     }
 }
 
@@ -61,7 +55,10 @@ impl Parser {
             "mime-type" => self.mime_type = media_type()?,
             "alias" => _ = types.aliases.insert(media_type()?, mime_type),
             "sub-class-of" => _ = types.parents.insert(mime_type, media_type()?),
-            "glob" => self.add_glob(&required("pattern")?, optional("isregex").is_some_and(|flag| flag == "true"))?,
+            "glob" if optional("isregex").is_some_and(|flag| flag == "true") => {
+                types.by_pattern.push((Regex::new(&required("pattern")?)?, mime_type));
+            }
+            "glob" => types.add_glob(&required("pattern")?, mime_type)?,
             "root-XML" => {
                 let [namespace, name] = ["namespaceURI", "localName"].map(|name| optional(name).unwrap_or_default());
                 types.by_root.push(Root { namespace, name, mime_type });
@@ -95,21 +92,5 @@ impl Parser {
             Some(outer) => outer.further.push(rule),
             None => self.types.magics.push(Magic { mime_type: self.mime_type.clone(), priority: self.priority, rule }),
         }
-    }
-
-    fn add_glob(&mut self, pattern: &str, is_regex: bool) -> Result<()> {
-        let (types, mime_type) = (&mut self.types, self.mime_type.clone());
-        let is_plain = |text: &str| !text.contains(['*', '?', '[']);
-        if is_regex {
-            types.by_pattern.push((Regex::new(pattern)?, mime_type));
-        } else if is_plain(pattern) {
-            types.by_name.entry(pattern.into()).or_insert(mime_type);
-        } else if let Some(ending) = pattern.strip_prefix('*').filter(|ending| is_plain(ending)) {
-            types.endings.entry(mime_type.clone()).or_insert(ending.into());
-            types.by_ending.entry(ending.into()).or_insert(mime_type);
-        } else {
-            types.by_pattern.push((regex::from_glob(pattern)?, mime_type));
-        }
-        Ok(())
     }
 }

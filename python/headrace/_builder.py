@@ -150,7 +150,7 @@ class Builder:
         if relationships is None and known:
             dynamic = [key for key in texts if _declared(spec, key) is None]
             relationships = [declared["name"] for declared in spec["relationships"]] + dynamic
-        fields = self._configured(spec, texts, check=known)
+        fields = self._configured(spec, texts, loaded=known)
         unplaced = Component(self, {"name": name or spec["type"]}, relationships)
         by_default = [declared["name"] for declared in spec["relationships"] if declared["auto_terminated"]]
         fields["autoTerminatedRelationships"] = list(dict.fromkeys(unplaced._checked(terminate) + by_default))
@@ -211,7 +211,7 @@ class Builder:
         if service not in self._services:
             texts = self._texts(service.properties)
             spec, _, _ = self._setup.describe(service.type, [], service=True)
-            fields = self._configured(spec, texts, check=True)
+            fields = self._configured(spec, texts, loaded=True)
             entry = self._enter("CONTROLLER_SERVICE", service.id, **fields, scheduledState="ENABLED")
             self._services[service] = entry["identifier"]
         return self._services[service]
@@ -223,13 +223,14 @@ class Builder:
         }
         return {key: text for key, text in texts.items() if text is not None}
 
-    def _configured(self, spec: Json, texts: dict[str, str], *, check: bool) -> Json:
+    def _configured(self, spec: Json, texts: dict[str, str], *, loaded: bool) -> Json:
         """The fields that a processor and a service have in common."""
         dynamic = next((declared for declared in spec["properties"] if declared["dynamic"]), None)
         descriptors = {}
-        for key, text in texts.items():
+        # A type that could not be loaded has not said which of its properties are sensitive.
+        for key, text in texts.items() if loaded else ():
             declared = _declared(spec, key)
-            if declared is None and check:
+            if declared is None:
                 _refuse_misspelling(spec, key, takes_any=dynamic is not None)
             like = declared or dynamic or {}
             if like.get("service"):

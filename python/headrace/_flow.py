@@ -168,8 +168,11 @@ class Flow:
         """Write the definition as JSON that NiFi imports. It has all that was loaded, except sensitive values.
 
         A flow that was built in code is laid out for NiFi's canvas.
+
+        Raises:
+            InvalidFlow: Only a Python type can tell which values are sensitive, and it cannot be loaded.
         """
-        document = self._definition().document()
+        document = self._definition().document(self._setup)
         if isinstance(self._source, Builder):
             from headrace._layout.canvas import arrange
 

@@ -100,7 +100,8 @@ impl Registry {
         catalog: &Catalog,
         comments: &str,
     ) -> Result<u64> {
-        let mut snapshot = Definition::from_json(definition.to_json(catalog)).map_err(Error::failed)?.into_snapshot();
+        let document = definition.to_complete_json(catalog).map_err(Error::failed)?;
+        let mut snapshot = Definition::from_json(document).map_err(Error::failed)?.into_snapshot();
         remove_state(&mut snapshot["flowContents"]);
         if let Some(top) = snapshot["flowContents"].as_object_mut() {
             top.shift_remove("versionedFlowCoordinates");

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use serde_json::{Value, json};
 
 use super::errors::invalid;
-use super::processor::{Options, PythonExtensions};
+use super::setup::PySetup;
 use crate::flow::Definition;
 use crate::flow::definition::model::{Component, Group, Port, RemoteGroup};
 use crate::flow::definition::remote;
@@ -33,10 +33,10 @@ impl PyDefinition {
     }
 
     /// The JSON document, without its sensitive values.
-    fn document<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let shipped = PythonExtensions::new(py, Vec::new(), Options::default())?;
-        let catalog = crate::processors::catalog().with_extensions(std::sync::Arc::new(shipped));
-        Ok(pythonize::pythonize(py, &self.0.to_json(&catalog))?)
+    fn document<'py>(&self, py: Python<'py>, setup: &PySetup) -> PyResult<Bound<'py, PyAny>> {
+        let document =
+            py.detach(|| self.0.to_complete_json(&setup.catalog)).map_err(|problem| invalid(vec![problem]))?;
+        Ok(pythonize::pythonize(py, &document)?)
     }
 
     /// What a picture needs of the top group, whatever document it came in.

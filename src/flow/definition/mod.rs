@@ -85,10 +85,18 @@ impl Definition {
     }
 
     /// The document as it was read, unknown fields and key order included, less every sensitive value.
+    ///
+    /// If a Python type will not load, each of its values that has no descriptor counts as sensitive.
     pub fn to_json(&self, catalog: &Catalog) -> Value {
         let mut document = self.document.clone();
         secrets::remove(&mut document, catalog);
         document
+    }
+
+    /// As [`Definition::to_json`], but it fails rather than leave out a value that may not be sensitive.
+    pub fn to_complete_json(&self, catalog: &Catalog) -> Result<Value, Problem> {
+        let mut document = self.document.clone();
+        secrets::remove(&mut document, catalog).into_iter().next().map_or(Ok(document), Err)
     }
 
     /// The flow as a Registry's snapshot has it, whichever kind of document it came in. Sensitive values stay.

@@ -18,8 +18,8 @@ pub struct Context<'a> {
     /// Names that hide the attributes, such as `$1` in ReplaceText.
     pub variables: Option<&'a Attributes>,
     pub attributes: Option<&'a Attributes>,
-    /// The value of `fileSize`.
-    pub size: Option<u64>,
+    /// Whose `fileSize`, `entryDate` and `lineageStartDate` are meant.
+    pub file: Option<&'a FlowFile>,
     /// What `getStateValue` reads.
     pub state: Option<Lookup<'a>>,
     /// Rewrites the result of each `${}`, but not the text around them.
@@ -34,15 +34,16 @@ impl<'a> From<&'a Attributes> for Context<'a> {
 
 impl<'a> From<&'a FlowFile> for Context<'a> {
     fn from(file: &'a FlowFile) -> Self {
-        Self { size: Some(file.size()), ..file.attributes().into() }
+        Self { file: Some(file), ..file.attributes().into() }
     }
 }
 
 const FILE_SIZE: &str = "fileSize";
+const ENTRY_DATE: &str = "entryDate";
+const LINEAGE_START_DATE: &str = "lineageStartDate";
 
-/// What NiFi knows of a FlowFile besides its attributes and size, and Headrace does not.
-pub(super) const UNTRACKED: [&str; 5] =
-    ["entryDate", "lineageStartDate", "lastQueueDate", "queueDateIndex", "flowFileId"];
+/// What NiFi knows of a FlowFile, and Headrace does not.
+pub(super) const UNTRACKED: [&str; 3] = ["lastQueueDate", "queueDateIndex", "flowFileId"];
 
 /// One evaluation in progress.
 #[derive(Clone, Copy)]
@@ -64,7 +65,9 @@ impl Scope<'_> {
     pub fn names(&self) -> Vec<&str> {
         let maps = [self.context.variables, self.context.attributes].into_iter().flatten();
         let names = maps.flat_map(Attributes::iter).map(|(name, _)| name.as_str());
-        let names: IndexSet<&str> = names.chain(self.context.size.map(|_| FILE_SIZE)).collect();
+        let properties =
+            [FILE_SIZE, ENTRY_DATE, LINEAGE_START_DATE].into_iter().filter(|_| self.context.file.is_some());
+        let names: IndexSet<&str> = names.chain(properties).collect();
         let mut names = Vec::from_iter(names);
         text::hash_order(&mut names, |name| name);
         names
@@ -74,9 +77,11 @@ impl Scope<'_> {
 impl Context<'_> {
     #[inline]
     fn get(&self, name: &str) -> Option<Text> {
-        match (self.variables.and_then(|variables| variables.text(name)), self.size) {
+        match (self.variables.and_then(|variables| variables.text(name)), self.file) {
             (Some(value), _) => Some(value.clone()),
-            (None, Some(size)) if name == FILE_SIZE => Some(size.into_text()),
+            (None, Some(file)) if name == FILE_SIZE => Some(file.size().into_text()),
+            (None, Some(file)) if name == ENTRY_DATE => Some(file.dates().entered.into_text()),
+            (None, Some(file)) if name == LINEAGE_START_DATE => Some(file.dates().began.into_text()),
             (None, _) => self.attributes?.text(name).cloned(),
         }
     }

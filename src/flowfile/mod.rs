@@ -2,6 +2,7 @@
 
 mod attributes;
 mod content;
+mod dates;
 mod once;
 mod uuid;
 
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 pub use attributes::{Attributes, IntoText, Text};
 pub use content::{Content, ContentReader, ContentWriter};
+pub use dates::Dates;
 pub use once::SoleReader;
 pub use uuid::{new_uuid, reseed_uuids};
 
@@ -26,6 +28,7 @@ pub struct FlowFile {
     attributes: Attributes,
     content: Content,
     custody: Custody,
+    dates: Dates,
 }
 
 /// Who answers for a FlowFile.
@@ -64,12 +67,12 @@ impl FlowFile {
             attributes.set(Text::new_static(PATH), Text::new_static("./"));
         }
         attributes.set(Text::new_static(UUID), uuid);
-        Self { attributes, content, custody: Custody::New(Origin::Created) }
+        Self { attributes, content, custody: Custody::New(Origin::Created), dates: Dates::now() }
     }
 
     /// A FlowFile that was stored, as it was.
-    pub fn restored(attributes: Attributes, content: Content) -> Self {
-        Self { attributes, content, custody: Custody::Queued }
+    pub fn restored(attributes: Attributes, content: Content, dates: Dates) -> Self {
+        Self { attributes, content, custody: Custody::Queued, dates }
     }
 
     pub fn into_parts(self) -> (Attributes, Content) {
@@ -78,7 +81,12 @@ impl FlowFile {
 
     /// A new FlowFile with this one's attributes. Before making many, call [`FlowFile::share`].
     pub fn child(&self, content: impl Into<Content>) -> Self {
-        self.derive(content.into(), Origin::Forked)
+        let child = self.derive(content.into(), Origin::Forked);
+        match self.custody {
+            // A template has read the clock for all its children.
+            Custody::New(_) => child,
+            Custody::Taken | Custody::Queued => child.with_dates(Dates { began: self.dates.began, ..Dates::now() }),
+        }
     }
 
     /// A new FlowFile with this one's attributes and content.
@@ -88,8 +96,13 @@ impl FlowFile {
 
     /// A new FlowFile made from several, with the given attributes.
     pub fn join<'a>(parents: impl IntoIterator<Item = &'a Self>, attributes: Attributes, content: Content) -> Self {
-        let parents = parents.into_iter().map(Self::uuid).collect();
-        Self { custody: Custody::New(Origin::Joined(parents)), ..Self::from_parts(attributes, content) }
+        let mut joined = Self::from_parts(attributes, content);
+        let parents = parents.into_iter().map(|parent| {
+            joined.dates.began = joined.dates.began.min(parent.dates.began);
+            parent.uuid()
+        });
+        joined.custody = Custody::New(Origin::Joined(parents.collect()));
+        joined
     }
 
     fn derive(&self, content: Content, origin: fn(Text) -> Origin) -> Self {
@@ -100,12 +113,12 @@ impl FlowFile {
         };
         let mut attributes = self.attributes.clone();
         attributes.set(Text::new_static(UUID), new_uuid());
-        Self { attributes, content, custody }
+        Self { attributes, content, custody, dates: self.dates }
     }
 
     /// The same FlowFile, `uuid` included, as it is now. For the engine, which rolls back and traces.
     pub fn snapshot(&self) -> Self {
-        Self { attributes: self.attributes.clone(), content: self.content.clone(), custody: Custody::Queued }
+        Self::restored(self.attributes.clone(), self.content.clone(), self.dates)
     }
 
     /// Lets children share the present attributes instead of copying them.
@@ -167,6 +180,14 @@ impl FlowFile {
     /// The content's length in bytes.
     pub fn size(&self) -> u64 {
         self.content.len()
+    }
+
+    pub fn dates(&self) -> Dates {
+        self.dates
+    }
+
+    pub fn with_dates(self, dates: Dates) -> Self {
+        Self { dates, ..self }
     }
 
     /// Changes who answers for the FlowFile, and says who did.

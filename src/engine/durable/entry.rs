@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Moment, Size};
-use crate::flowfile::FlowFile;
+use crate::flowfile::{Dates, FlowFile};
 
 /// The number by which the store knows a connection's queue.
 pub type QueueId = u32;
@@ -46,6 +46,7 @@ pub struct Entry {
 impl Entry {
     /// An entry that its queue has yet to give a key.
     pub fn arriving(file: FlowFile, lineage: Lineage, now: Moment) -> Self {
+        let file = file.with_dates(lineage.dates());
         Self { key: Key::default(), file, lineage, queued: now, penalized_until: Moment::default() }
     }
 
@@ -67,6 +68,12 @@ pub struct Lineage {
     /// When its oldest ancestor was.
     pub began: Moment,
     pub claim: Claim,
+}
+
+impl Lineage {
+    pub fn dates(&self) -> Dates {
+        Dates { entered: self.entered.0 / 1_000_000, began: self.began.0 / 1_000_000 }
+    }
 }
 
 /// Where content can be found again.

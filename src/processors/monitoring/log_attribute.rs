@@ -9,7 +9,7 @@ const PAYLOAD_LIMIT: u64 = 1 << 20;
 processor! {
     /// Logs each FlowFile's attributes and, if asked, its content.
     ///
-    /// Unlike NiFi, it logs no `entryDate` or `lineageStartDate`: of a FlowFile's properties there is only `fileSize`.
+    /// Unlike NiFi, it logs no `entryDate` or `lineageStartDate`: of a FlowFile's properties it logs only `fileSize`.
     LogAttribute = spec(STANDARD).needs_input().pure();
     properties {
         /// The level to log at.

@@ -43,7 +43,13 @@ pub fn decode(row: &Row, vault: &Arc<Vault>) -> Result<Entry> {
         Place::Vault { file, offset } => vault.content(file, offset, lineage.claim.size),
         Place::Archive { .. } | Place::Nowhere => inline.to_vec().into(),
     };
-    Ok(Entry { key, file: FlowFile::restored(attributes.into_owned(), content), lineage, queued, penalized_until })
+    Ok(Entry {
+        key,
+        file: FlowFile::restored(attributes.into_owned(), content, lineage.dates()),
+        lineage,
+        queued,
+        penalized_until,
+    })
 }
 
 fn checksum(record: &[u8], content: &[u8]) -> u32 {

@@ -99,6 +99,7 @@ impl Task {
             let not_before = Moment::now() + station.settings.yield_duration;
             outcome = Outcome { fates, not_before, wake_at: not_before, unsettled: true, ..Outcome::default() };
         }
+        outcome.counters.extend(station.recipe.context.immediate().take_counters());
         Outcome { busy: began.elapsed(), ..outcome }
     }
 

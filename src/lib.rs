@@ -32,3 +32,6 @@ pub mod scratch;
 pub mod site_to_site;
 pub mod sql;
 pub mod xml;
+
+/// Threads that work on FlowFiles have the stack of a main thread, which the limits on nesting are set for.
+const STACK_SIZE: usize = 8 << 20;

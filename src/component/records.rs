@@ -19,10 +19,12 @@ pub use settings::{DateFormats, Inputs, SERIALIZATION_BUNDLE};
 
 use super::{Error, Relationship, Result, Service, Session, Spec, key, properties};
 use crate::flowfile::{Attributes, FlowFile, MIME_TYPE, Text};
-use crate::record::{self, ReadOptions, Record, RecordReader, RecordWriter, Schema, Written};
+use crate::record::{self, ReadAhead, ReadOptions, Record, RecordReader, RecordWriter, Schema, Written};
 
 pub const RECORD_COUNT: &str = "record.count";
 pub const RECORD_ERROR: &str = "record.error.message";
+
+const READ_AHEAD_SIZE: u64 = 2 << 20;
 
 impl From<record::Error> for Error {
     fn from(error: record::Error) -> Self {
@@ -39,6 +41,12 @@ pub trait RecordReaderFactory: Send + Sync {
 
     fn open(&self, file: &FlowFile) -> Result<Box<dyn RecordReader>> {
         self.open_with(file, ReadOptions::default())
+    }
+
+    /// For a caller that works through all the records now: large content is parsed on another core meanwhile.
+    fn open_ahead(&self, file: &FlowFile) -> Result<Box<dyn RecordReader>> {
+        let reader = self.open(file)?;
+        Ok(if file.size() < READ_AHEAD_SIZE { reader } else { Box::new(ReadAhead::of(reader)?) })
     }
 }
 
@@ -236,7 +244,7 @@ impl RecordIo {
         file: &FlowFile,
         mut change: impl FnMut(&mut Record, &FlowFile, u64) -> Result<()>,
     ) -> Result<RecordSet> {
-        let (mut reader, mut record) = (self.reader.open(file)?, Record::default());
+        let (mut reader, mut record) = (self.reader.open_ahead(file)?, Record::default());
         if !reader.read(&mut record)? {
             return self.writer.open(file.attributes(), reader.schema());
         }

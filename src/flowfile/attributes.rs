@@ -54,7 +54,7 @@ impl Attributes {
 
     pub fn set(&mut self, name: impl IntoText, value: impl IntoText) {
         let (name, value) = (name.into_text(), value.into_text());
-        match self.own.iter_mut().find(|(key, _)| *key == name) {
+        match self.own.iter_mut().find(|(key, _)| same(key, &name)) {
             Some((_, old)) => *old = value,
             None => self.own.push((name, value)),
         }
@@ -93,12 +93,14 @@ impl Attributes {
             return Self::default();
         };
         let mut kept: Vec<Entry> = previous.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
-        let mut varying = Vec::new();
+        let mut varying: Vec<Text> = Vec::new();
         for next in all {
             // Siblings differ only in entries of their own, and mostly in those that are known to vary.
             let siblings = previous.shared.as_ref().map(Arc::as_ptr) == next.shared.as_ref().map(Arc::as_ptr);
-            let known = |(name, _): &Entry| varying.contains(name);
-            if !(siblings && previous.own.iter().all(known) && next.own.iter().all(known)) {
+            let alike = |((name, value), (other, its)): (&Entry, &Entry)| {
+                same(name, other) && (varying.iter().any(|known| same(known, name)) || value == its)
+            };
+            if !(siblings && previous.own.len() == next.own.len() && previous.own.iter().zip(&next.own).all(alike)) {
                 let differing = kept.extract_if(.., |(name, value)| next.text(name) != Some(value));
                 varying.extend(differing.map(|(name, _)| name));
             }
@@ -116,8 +118,14 @@ impl Attributes {
     }
 }
 
+/// Names are mostly static, and then equal ones are the very same.
+#[inline]
+fn same(a: &str, b: &str) -> bool {
+    a.len() == b.len() && (a.as_ptr() == b.as_ptr() || a == b)
+}
+
 fn find<'a>(entries: &'a [Entry], name: &str) -> Option<&'a Text> {
-    entries.iter().find(|(key, _)| key.as_str() == name).map(|(_, value)| value)
+    entries.iter().find(|(key, _)| same(key, name)).map(|(_, value)| value)
 }
 
 impl PartialEq for Attributes {

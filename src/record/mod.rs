@@ -25,6 +25,7 @@
 //! let written = writer.finish()?;
 //! ```
 
+mod ahead;
 pub mod avro;
 mod avro_schema;
 pub mod cef;
@@ -53,6 +54,7 @@ mod value;
 pub mod xml;
 pub mod yaml;
 
+pub use ahead::ReadAhead;
 pub use error::{Error, Result, Warning, excerpt};
 pub use infer::{Inference, Shape, doubt_date};
 pub use row::Record;

@@ -14,7 +14,7 @@ use crate::flow::Station;
 
 pub fn spawn(shared: &Arc<Shared>) -> io::Result<()> {
     let shared = shared.clone();
-    let thread = std::thread::Builder::new().name("headrace-worker".into()).stack_size(crate::engine::STACK_SIZE);
+    let thread = std::thread::Builder::new().name("headrace-worker".into()).stack_size(crate::STACK_SIZE);
     thread.spawn(move || work(&shared)).map(drop)
 }
 

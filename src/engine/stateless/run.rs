@@ -288,7 +288,7 @@ impl Shared {
             let (shared, crew) = (self.clone(), crew.clone());
             match thread::Builder::new()
                 .name("headrace".into())
-                .stack_size(crate::engine::STACK_SIZE)
+                .stack_size(crate::STACK_SIZE)
                 .spawn(move || shared.serve(&crew))
             {
                 Ok(thread) => {

@@ -66,7 +66,7 @@ impl Processor for JoltTransformRecord {
 impl JoltTransformRecord {
     fn transform(&self, file: &FlowFile, session: &Session) -> Result<FlowFile> {
         let transform = self.jolt.transform(&self.transforms, file)?;
-        let (mut reader, mut record, mut output) = (self.reader.open(file)?, Record::default(), None);
+        let (mut reader, mut record, mut output) = (self.reader.open_ahead(file)?, Record::default(), None);
         while reader.read(&mut record)? {
             if session.is_cancelled() {
                 return Err(Error::Cancelled);

@@ -62,7 +62,7 @@ impl Processor for ForkRecord {
 impl ForkRecord {
     /// How many records were read, and those made of them.
     fn fork(&self, session: &Session, file: &FlowFile) -> Result<(u64, Finished)> {
-        let (paths, mut reader) = (self.paths(file)?, self.records.reader.open(file)?);
+        let (paths, mut reader) = (self.paths(file)?, self.records.reader.open_ahead(file)?);
         let (writer, attributes, read_schema) = (&self.records.writer, file.attributes(), reader.schema().clone());
         let mut open = None;
         let read = each_record(session, &mut *reader, |record| {

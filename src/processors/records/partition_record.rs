@@ -60,7 +60,7 @@ type Labels = Vec<(Text, Text)>;
 impl PartitionRecord {
     fn partition(&self, session: &Session, file: &FlowFile) -> Result<Vec<(Labels, Finished)>> {
         let paths = paths::evaluate(&self.keys, file)?;
-        let mut reader = self.records.reader.open(file)?;
+        let mut reader = self.records.reader.open_ahead(file)?;
         let schema = self.records.writer.schema(file.attributes(), reader.schema())?;
         let (mut groups, mut key) =
             (IndexMap::<Vec<u8>, (Labels, RecordSet), foldhash::fast::RandomState>::default(), Vec::new());

@@ -66,7 +66,8 @@ impl Processor for QueryRecord {
 impl QueryRecord {
     /// One query's result, and how many records it has.
     fn select(&self, session: &Session, file: &FlowFile, query: &Expr<Query>) -> Result<(FlowFile, u64)> {
-        let (reader, writer, attributes) = (self.records.reader.open(file)?, &self.records.writer, file.attributes());
+        let (reader, writer, attributes) =
+            (self.records.reader.open_ahead(file)?, &self.records.writer, file.attributes());
         let known = writer.schema(attributes, reader.schema())?;
         let run = self.decimals.run(session, attributes, &known)?;
         let tables = vec![Table { name: "FLOWFILE", reader }];

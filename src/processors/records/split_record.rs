@@ -50,7 +50,7 @@ impl Processor for SplitRecord {
 
 impl SplitRecord {
     fn split(&self, session: &Session, file: &FlowFile, per_split: u64) -> Result<Vec<Finished>> {
-        let mut reader = self.records.reader.open(file)?;
+        let mut reader = self.records.reader.open_ahead(file)?;
         let schema = self.records.writer.schema(file.attributes(), reader.schema())?;
         let (mut splits, mut open) = (Vec::new(), None);
         each_record(session, &mut *reader, |record| {

@@ -50,6 +50,9 @@ pub struct ServeCommand {
     /// Keep no content beside provenance events, and so allow no replay
     #[arg(long)]
     no_provenance_content: bool,
+    /// How long a Site-to-Site transaction may be silent before it is cancelled
+    #[arg(long, value_name = "PERIOD", default_value = "30 sec", value_parser = Duration::parse)]
+    transaction_ttl: Duration,
     /// The lowest level to log: error, warn, info, debug or trace
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     log_level: tracing::Level,
@@ -113,7 +116,8 @@ impl ServeCommand {
         }
         let scheme = if listen.tls.is_some() { "https" } else { "http" };
         let hosts = self.allowed_hosts.iter().chain([&self.host]).cloned().collect();
-        let (api, server) = server::start(engine.clone(), login, hosts, Vec::new(), listen)?;
+        let routes = server::site_to_site::routes(self.transaction_ttl)?;
+        let (api, server) = server::start(engine.clone(), login, hosts, routes, listen)?;
         tracing::info!("serving {scheme}://{}{PREFIX}", server.address());
 
         let started =

@@ -58,7 +58,7 @@ fn answer(api: &Arc<Api>, peer: Peer, head: Parts, body: Body) -> Answer {
     let body = receive(body, route.limit)?;
     let call = Call { api: api.clone(), peer, user, base, headers: head.headers, parts, query, body };
     let answer = (route.handler)(&call);
-    if head.method != Method::GET && !is_open {
+    if head.method != Method::GET && !is_open && route.logged {
         let status = answer.as_ref().map_or_else(|refusal| refusal.status, |reply| reply.status);
         tracing::info!(user = call.user, status = status.as_u16(), "{} {}", head.method, head.uri.path());
     }

@@ -8,6 +8,7 @@
 //! | `guard`, `login` | who may call |
 //! | `requests` | work whose outcome a client comes back for |
 //! | `served` | the flow that `headrace serve` is given |
+//! | `site_to_site` | transactions on the ports that allow remote access |
 //!
 //! Another module adds routes by handing its own [`Route`]s to [`start`]. They get the same guard, login and limits.
 
@@ -22,6 +23,7 @@ mod requests;
 mod route;
 mod routes;
 mod served;
+pub mod site_to_site;
 
 use std::collections::HashMap;
 use std::io;

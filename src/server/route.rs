@@ -21,6 +21,7 @@ pub struct Route {
     pub(super) takes: Option<&'static str>,
     pub(super) limit: u64,
     pub(super) needs_login: bool,
+    pub(super) logged: bool,
     pub(super) handler: Handler,
 }
 
@@ -35,7 +36,7 @@ impl Route {
         let method: Method = method.parse().expect("a route's method is one of HTTP's");
         let takes = [Method::POST, Method::PUT].contains(&method).then_some("application/json");
         let (path, summary) = (format!("{PREFIX}{path}"), summary.to_owned());
-        Self { method, path, summary, query: &[], takes, limit: USUAL_LIMIT, needs_login: true, handler }
+        Self { method, path, summary, query: &[], takes, limit: USUAL_LIMIT, needs_login: true, logged: true, handler }
     }
 
     /// Names the query parameters that it reads.
@@ -54,6 +55,11 @@ impl Route {
     /// The largest body, in bytes. A large one is spooled to a file.
     pub fn limit(self, limit: u64) -> Self {
         Self { limit, ..self }
+    }
+
+    /// For what changes no configuration, and comes too often for the log.
+    pub fn unlogged(self) -> Self {
+        Self { logged: false, ..self }
     }
 
     pub(super) fn open(self) -> Self {

@@ -9,5 +9,10 @@
       <artifactId>nifi-site-to-site-client</artifactId>
       <version>2.3.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>jcl-over-slf4j</artifactId>
+      <version>2.0.17</version>
+    </dependency>
   </dependencies>
 </project>

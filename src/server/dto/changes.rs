@@ -28,9 +28,6 @@ pub fn patch(canvas: &mut Canvas, kind: Kind, item: Option<&Item>, dto: &Value) 
             (true, None) => json!({"parameterContextName": null}),
             (false, None) => json!({}),
         },
-        Kind::InputPort | Kind::OutputPort if dto["allowRemoteAccess"] == true => {
-            return Err(invalid("Headrace has no Site-to-Site, so a port cannot allow remote access"));
-        }
         Kind::InputPort | Kind::OutputPort | Kind::Funnel | Kind::Label => json!({}),
     };
     // A connection from a port or a funnel keeps the relationship that has no name.

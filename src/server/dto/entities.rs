@@ -71,13 +71,17 @@ impl View<'_> {
     fn group(&self, group: &Item) -> (Value, Value) {
         let ports = |kind: Kind| self.tree.children(&group.id).filter(|child| child.kind == kind).count();
         let (inputs, outputs) = (ports(Kind::InputPort), ports(Kind::OutputPort));
+        let public = |kind: Kind| {
+            let ports = self.tree.children(&group.id).filter(|child| child.kind == kind);
+            ports.filter(|port| port.definition["allowRemoteAccess"] == true).count()
+        };
         let shared = json!({
             "inputPortCount": inputs,
             "outputPortCount": outputs,
-            "localInputPortCount": inputs,
-            "localOutputPortCount": outputs,
-            "publicInputPortCount": 0,
-            "publicOutputPortCount": 0,
+            "localInputPortCount": inputs - public(Kind::InputPort),
+            "localOutputPortCount": outputs - public(Kind::OutputPort),
+            "publicInputPortCount": public(Kind::InputPort),
+            "publicOutputPortCount": public(Kind::OutputPort),
             "parameterContext": self.bound_context(group),
         });
         let (shared, version) = (joined(self.counts(group), shared), versions::information(self, group));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use self::Shape::{Choice, Count, Number, Point, Points, Style, Text, Texts};
+use self::Shape::{Choice, Count, Flag, Number, Point, Points, Style, Text, Texts};
 use crate::engine::durable::{Item, Kind};
 use crate::server::call::{Result, invalid};
 
@@ -11,6 +11,7 @@ enum Shape {
     Text,
     Texts,
     Count,
+    Flag,
     Number,
     Point,
     Points,
@@ -64,6 +65,7 @@ impl Fields {
                 ("comments", Text),
                 ("position", Point),
                 ("concurrentlySchedulableTaskCount", Count),
+                ("allowRemoteAccess", Flag),
                 ("portFunction", Choice(&["STANDARD", "FAILURE"])),
             ],
             Kind::Funnel => &[("position", Point)],
@@ -139,6 +141,7 @@ impl Shape {
             Text => value.is_string(),
             Texts => all(Text),
             Count => value.is_u64() || value.as_str().is_some_and(|digits| digits.parse::<u64>().is_ok()),
+            Flag => value.is_boolean(),
             Number => value.is_number(),
             Point => value["x"].is_number() && value["y"].is_number(),
             Points => all(Point),
@@ -152,6 +155,7 @@ impl Shape {
             Text => "a string".into(),
             Texts => "a list of strings".into(),
             Count => "a whole number that is not negative".into(),
+            Flag => "true or false".into(),
             Number => "a number".into(),
             Point => "an object with the numbers x and y".into(),
             Points => "a list of objects with the numbers x and y".into(),

@@ -8,14 +8,13 @@ use crate::server::dto::{View, permissions, revisions, units};
 use crate::server::{Answer, Call, Reply, Route};
 
 /// What NiFi can have and Headrace cannot, with the name of its list.
-const EMPTY: [(&str, &str); 7] = [
+const EMPTY: [(&str, &str); 6] = [
     ("/flow/controller/controller-services", "controllerServices"),
     ("/flow/reporting-tasks", "reportingTasks"),
     ("/flow/reporting-task-types", "reportingTaskTypes"),
     ("/flow/parameter-providers", "parameterProviders"),
     ("/flow/parameter-provider-types", "parameterProviderTypes"),
     ("/flow/controller/bulletins", "bulletins"),
-    ("/process-groups/{id}/remote-process-groups", "remoteProcessGroups"),
 ];
 
 pub fn routes() -> Vec<Route> {

@@ -9,6 +9,7 @@ mod monitoring;
 mod provenance;
 mod queues;
 mod registries;
+mod remote_groups;
 mod running;
 mod system;
 mod types;
@@ -27,6 +28,7 @@ pub fn all() -> Vec<Route> {
         provenance::routes,
         queues::routes,
         registries::routes,
+        remote_groups::routes,
         running::routes,
         system::routes,
         types::routes,

@@ -4,18 +4,21 @@ import http.client
 import json
 import os
 import re
+import ssl
 import subprocess
 import sys
 from urllib.parse import urlencode, urlsplit
 
 import nipyapi
 import pytest
+from mocks import STORES
 from nipyapi import canvas, nifi
 from serving import eventually
 
 PASSWORD = "correct horse"
 MASK = "********"
 COMMAND = [sys.executable, "-m", "headrace"]
+TLS = ["--tls-certificate", STORES / "server.pem", "--tls-key", STORES / "server.key"]
 
 nipyapi.config.short_retry_delay = 0.02
 
@@ -52,6 +55,14 @@ def headrace(*arguments, password=PASSWORD):
     assert "Traceback" not in done.stderr
     assert "panicked" not in done.stderr
     return done
+
+
+def trusting(identity=None):
+    context = ssl.create_default_context(cafile=STORES / "authority.pem")
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    if identity:
+        context.load_cert_chain(STORES / f"{identity}.pem", STORES / f"{identity}.key")
+    return context
 
 
 class Server:
@@ -113,8 +124,13 @@ class Server:
     def use(self):
         """Logs nipyapi in here, and gives the root group."""
         nipyapi.config.nifi_config.api_client = None
-        nipyapi.utils.set_endpoint(f"{self.url}/nifi-api")
-        assert nipyapi.security.service_login(username="admin", password=PASSWORD)
+        nipyapi.config.nifi_config.ssl_ca_cert = str(STORES / "authority.pem")
+        nipyapi.security.set_service_auth_token(None)
+        nipyapi.utils.set_endpoint(f"{self.url}/nifi-api", bool(self.tls), bool(self.tls), "admin", PASSWORD)
+        if not self.tls:
+            # Its own login wants HTTPS.
+            token = nifi.AccessApi().create_access_token(username="admin", password=PASSWORD)
+            nipyapi.security.set_service_auth_token(token)
         return canvas.get_process_group("root")
 
 

@@ -70,8 +70,9 @@ def test_counters_history_and_metrics(server, group):
     metrics = server.call("GET", "/flow/metrics/prometheus").text
     assert re.search(rf'^nifi_amount_items_queued{{.*component_id="{queue.id}".*}} 1$', metrics, re.M)
     assert re.search(r'^nifi_processor_counters{.*counter_name="say \\"hi\\"".*} 1500$', metrics, re.M)
-    history = nifi.FlowApi().get_connection_status_history(queue.id)
-    assert history.status_history.aggregate_snapshots[-1].status_metrics["queuedBytes"] == 5
+    # NiFi gives these times as numbers, which nipyapi cannot read.
+    history = server.get(f"/flow/connections/{queue.id}/status/history")["statusHistory"]
+    assert history["aggregateSnapshots"][-1]["statusMetrics"]["queuedBytes"] == 5
 
     api = nifi.CountersApi()
     [own] = [it for it in api.get_counters().counters.aggregate_snapshot.counters if count.id in it.context]
@@ -107,7 +108,10 @@ def test_every_route_in_the_openapi_document_is_served_and_needs_a_login(server)
             path = re.sub(r"{\w+}", "nothing", path)
             assert server.request(method.upper(), path).status == 401
             response = server.call(method.upper(), path.removeprefix("/nifi-api"), "{}")
-            assert response.status in {200, 400, 404, 409} and "no route" not in response.text, (path, response.text)
+            assert response.status in {200, 201, 400, 404, 409} and "no route" not in response.text, (
+                path,
+                response.text,
+            )
 
 
 def test_the_log_can_be_json(tmp_path):

@@ -5,7 +5,7 @@ import json
 import nipyapi
 from definitions import chain, connection, context, download, processor
 from nipyapi import canvas, nifi
-from servers import Server, add, add_service, contents, headrace, queued, refused, sink, upload
+from servers import TLS, Server, add, add_service, contents, headrace, queued, refused, sink, trusting, upload
 from serving import eventually
 
 
@@ -23,9 +23,9 @@ def test_a_second_server_goes_on_where_the_first_stopped(tmp_path, extensions):
         inner = canvas.create_process_group(group, "deduplicate")
         add_service(inner, "MapCacheServer")
         client = add_service(inner, "MapCacheClientService", {"Server Hostname": "localhost"})
-        cache = {"Cache Entry Identifier": "${hash}", "Distributed Cache Service": client.id}
+        cache = {"Cache Entry Identifier": "${word}", "Distributed Cache Service": client.id}
         entry = canvas.create_port(inner.id, "INPUT_PORT", "in", "STOPPED")
-        extract = add(inner, "ExtractText", {"hash": "(.+)"}, ["unmatched"])
+        extract = add(inner, "ExtractText", {"word": "(.+)"}, ["unmatched"])
         detect = add(inner, "DetectDuplicate", cache, ["failure"])
         for source, target in [(listing, fetch), (fetch, stamp), (stamp, entry)]:
             canvas.create_connection(source, target, ["success"])
@@ -52,7 +52,7 @@ def test_a_second_server_goes_on_where_the_first_stopped(tmp_path, extensions):
 
     (inbox / "c.txt").write_text("three")
     (inbox / "d.txt").write_text("two")
-    with Server(tmp_path / "second", "--extensions", extensions) as second:
+    with Server(tmp_path / "second", "--extensions", extensions, *TLS, tls=trusting()) as second:
         group = nipyapi.versioning.import_process_group_definition(second.use(), flow)
         queues = {
             it.component.selected_relationships[0]: it

@@ -3,13 +3,12 @@
 import base64
 import json
 import re
-import ssl
 
 import pytest
 from definitions import chain, download, processor
 from mocks import STORES
 from nipyapi import canvas, nifi, parameters
-from servers import MASK, PASSWORD, STAMP, Server, add, generate, headrace, queued, refused, sink
+from servers import MASK, PASSWORD, STAMP, TLS, Server, add, generate, headrace, queued, refused, sink, trusting
 from serving import eventually
 
 SECRET = "hunter2-hunter2"
@@ -85,23 +84,14 @@ def test_plain_http_off_loopback_is_refused_before_anything_opens(tmp_path):
     assert (done.returncode, "--tls-certificate" in done.stderr, (tmp_path / "data").exists()) == (1, True, False)
 
 
-def client(identity=None):
-    context = ssl.create_default_context(cafile=STORES / "authority.pem")
-    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-    if identity:
-        context.load_cert_chain(STORES / f"{identity}.pem", STORES / f"{identity}.key")
-    return context
-
-
 def test_tls_lets_in_a_password_or_a_trusted_certificate(tmp_path):
-    tls = ["--tls-certificate", STORES / "server.pem", "--tls-key", STORES / "server.key"]
-    tls += ["--tls-client-ca", STORES / "authority.pem"]
+    tls = [*TLS, "--tls-client-ca", STORES / "authority.pem"]
     path = "/nifi-api/flow/current-user"
-    with Server(tmp_path, *tls, tls=client()) as server:
+    with Server(tmp_path, *tls, tls=trusting()) as server:
         assert (server.request("GET", path).status, server.get("/flow/current-user")["identity"]) == (401, "admin")
-        assert "CN=" in json.loads(server.request("GET", path, tls=client("client")).text)["identity"]
+        assert "CN=" in json.loads(server.request("GET", path, tls=trusting("client")).text)["identity"]
         with pytest.raises(OSError):
-            server.request("GET", path, tls=client("stranger"))
+            server.request("GET", path, tls=trusting("stranger"))
         own = [
             "--tls-ca",
             STORES / "authority.pem",
@@ -111,8 +101,8 @@ def test_tls_lets_in_a_password_or_a_trusted_certificate(tmp_path):
             STORES / "client.key",
         ]
         assert "flowContents" in headrace("export", "--url", server.url, *own, password="").stdout
-    with Server(tmp_path, *tls, "--tls-client-subject", "CN=another", tls=client()) as server:
-        assert server.request("GET", path, tls=client("client")).status == 403
+    with Server(tmp_path, *tls, "--tls-client-subject", "CN=another", tls=trusting()) as server:
+        assert server.request("GET", path, tls=trusting("client")).status == 403
 
 
 def answers(server):

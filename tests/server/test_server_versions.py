@@ -15,7 +15,7 @@ STATE = {"localNodeStates": [{"state": {"n": "7"}}]}
 
 class ListingRegistry(Registry):
     def answer(self, method, path, query, body):
-        if method == "GET" and path.endswith("/versions"):
+        if method == "GET" and path.endswith("/versions") and not self.is_down:
             flow = path.split("/")[-2]
             return 200, [self.snapshot(flow, n)["snapshotMetadata"] for n in range(len(self.flows[flow]), 0, -1)]
         return super().answer(method, path, query, body)

@@ -15,6 +15,7 @@ mod reference;
 mod remote;
 mod run;
 mod serve;
+mod state;
 mod stateless;
 mod validate;
 mod watch;

@@ -9,10 +9,11 @@ use clap::Args;
 use super::inputs::{Feeder, check_exist};
 use super::outputs::{Folder, Sink};
 use super::progress::Progress;
+use super::state::StateFile;
 use super::watch::watch;
 use super::{FlowOptions, Interpreter, Stop, pair};
 use crate::component::Value;
-use crate::engine::stateless::{Commit, Event, Run, RunOptions, refuse_continuous};
+use crate::engine::stateless::{Commit, Event, Run, RunOptions};
 use crate::flow::{Definition, Graph, compile};
 
 /// How long Ctrl-C and the progress line may have to wait.
@@ -35,6 +36,9 @@ pub struct RunCommand {
     /// Commit batch by batch, and keep sources running until Ctrl-C
     #[arg(long)]
     continuous: bool,
+    /// Keep the components' state in this file, from one run to the next
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
     /// Run again whenever the flow, a Python processor, an input file or a parameter file changes
     #[arg(long)]
     watch: bool,
@@ -68,17 +72,14 @@ impl RunCommand {
         let mut options = self.options.resolve(interpreter)?;
         options.catalog = options.catalog.installing();
         let graph = Arc::new(compile(&definition, &options).map_err(Stop::Invalid)?);
-        let refusals = if self.continuous { refuse_continuous(&graph) } else { Vec::new() };
-        if !refusals.is_empty() {
-            return Err(Stop::Invalid(refusals));
-        }
+        let mut state = self.state.as_deref().map(|path| StateFile::open(path, &graph)).transpose()?;
 
         let has_sources = graph.stations().any(|(_, station)| station.is_source());
         if !has_sources && self.inputs.is_empty() {
             tracing::warn!("the flow has no source and was given no input; name files, folders or -");
         }
-        let folder =
-            self.output.as_ref().map(|root| Folder::create(root, has_sources, !self.continuous)).transpose()?;
+        let durable = has_sources || state.is_some();
+        let folder = self.output.as_ref().map(|root| Folder::create(root, durable, !self.continuous)).transpose()?;
         let mut run = Run::start(
             graph.clone(),
             RunOptions {
@@ -89,11 +90,12 @@ impl RunCommand {
                 ..RunOptions::default()
             },
         );
-        let outcome = self.drive(&mut run, &graph, Sink::new(folder, self.json), &progress, interpreter);
+        let outcome = self.drive(&mut run, &graph, Sink::new(folder, self.json), &mut state, &progress, interpreter);
         let report = run.finish();
         progress.finish(&graph, &report.nodes);
         report.counters.iter().for_each(|(name, value)| tracing::info!("counter {name:?} is {value}"));
-        outcome
+        // A processor may write state as it stops.
+        outcome.and(state.iter_mut().try_for_each(StateFile::save).map_err(Stop::from))
     }
 
     fn drive(
@@ -101,13 +103,18 @@ impl RunCommand {
         run: &mut Run,
         graph: &Graph,
         mut sink: Sink,
+        state: &mut Option<StateFile>,
         progress: &Progress,
         interpreter: &dyn Interpreter,
     ) -> Result<(), Stop> {
         let mut feeder = self.start_feeding(run, graph)?;
         let mut may_drain = self.continuous;
         loop {
-            match run.poll(POLL, false) {
+            let event = run.poll(POLL, false);
+            if self.continuous {
+                state.iter_mut().try_for_each(StateFile::save)?;
+            }
+            match event {
                 Event::Pending | Event::Hungry => {}
                 Event::Outputs(outputs) => progress.suspend(|| sink.store(graph, outputs, self.continuous))?,
                 Event::Finished => return Ok(()),

@@ -1,5 +1,6 @@
 //! The types that a flow can use, and how one becomes a configured processor.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{
@@ -44,6 +45,11 @@ pub trait Extensions: Send + Sync {
         context: &Arc<Context>,
         install: bool,
     ) -> Option<Result<Arc<dyn Factory>, Cause>>;
+
+    /// The types in other folders, run in the same way as these. `None` if there can be no others.
+    fn elsewhere(&self, _folders: Vec<PathBuf>) -> Option<Arc<dyn Extensions>> {
+        None
+    }
 }
 
 /// A native processor type, as [`processor!`](super::processor) declares it.
@@ -61,6 +67,20 @@ impl Factory for ProcessorType {
 
     fn read(&self, config: &mut Config) -> Option<Box<dyn Processor>> {
         (self.read)(config)
+    }
+}
+
+/// A native type, with the catalog in which it was found.
+struct Native(&'static ProcessorType, Catalog);
+
+impl Factory for Native {
+    fn spec(&self, configuration: &Configuration) -> Result<Spec, Cause> {
+        Factory::spec(self.0, configuration)
+    }
+
+    fn read(&self, config: &mut Config) -> Option<Box<dyn Processor>> {
+        config.catalog = Some(self.1.clone());
+        Factory::read(self.0, config)
     }
 }
 
@@ -96,12 +116,16 @@ pub struct Catalog {
     processors: &'static [&'static [ProcessorType]],
     services: &'static [&'static [ServiceType]],
     extensions: Option<Arc<dyn Extensions>>,
+    /// Further Python types, which come first.
+    further: Vec<Arc<dyn Extensions>>,
+    /// How many flows lie around the one that this is for.
+    depth: usize,
     install: bool,
 }
 
 impl Catalog {
     pub fn new(processors: &'static [&[ProcessorType]], services: &'static [&[ServiceType]]) -> Self {
-        Self { processors, services, extensions: None, install: false }
+        Self { processors, services, extensions: None, further: Vec::new(), depth: 0, install: false }
     }
 
     pub fn with_extensions(self, extensions: Arc<dyn Extensions>) -> Self {
@@ -111,6 +135,22 @@ impl Catalog {
     /// Lets extensions install their dependencies, as a run may and a validation may not.
     pub fn installing(self) -> Self {
         Self { install: true, ..self }
+    }
+
+    /// The catalog for a flow that a processor runs, with the Python types in these folders too.
+    pub fn for_inner_flow(&self, folders: Vec<PathBuf>) -> Result<Self, Cause> {
+        const DEEPEST: usize = 8;
+        if self.depth == DEEPEST {
+            let problem = format!("flows run each other deeper than the limit of {DEEPEST}");
+            return Err(Cause::invalid(problem, "see that no flow runs itself"));
+        }
+        let mut inner = Self { depth: self.depth + 1, ..self.clone() };
+        if !folders.is_empty() {
+            let found = self.extensions.as_ref().and_then(|extensions| extensions.elsewhere(folders));
+            let refusal = || Cause::unsupported("this engine reads no further folders", "name them as its extensions");
+            inner.further.insert(0, found.ok_or_else(refusal)?);
+        }
+        Ok(inner)
     }
 
     /// Every type's spec, in the order of their names.
@@ -150,14 +190,14 @@ impl Catalog {
     ) -> Result<Arc<dyn Factory>, Cause> {
         let bare = class.strip_prefix("python.").unwrap_or(class);
         let maybe_python = !bare.contains('.');
+        let mut extensions = self.further.iter().chain(&self.extensions);
         if maybe_python
-            && let Some(extensions) = &self.extensions
-            && let Some(factory) = extensions.instantiate(bare, version, context, self.install)
+            && let Some(factory) = extensions.find_map(|it| it.instantiate(bare, version, context, self.install))
         {
             return factory;
         }
         if let Some(native) = self.native(class) {
-            return Ok(Arc::new(*native));
+            return Ok(Arc::new(Native(native, self.clone())));
         }
         match self.extensions.as_ref().and_then(|it| it.instantiate_shipped(class, context, self.install)) {
             Some(factory) => factory,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Cause, Context, Problem, PropertySpec, ServiceHandle, Services, Setting, Spec, closest};
+use super::{Catalog, Cause, Context, Problem, PropertySpec, ServiceHandle, Services, Setting, Spec, closest};
 use crate::expression::{Bindings, parameter_references};
 use crate::flowfile::Text;
 
@@ -33,6 +33,8 @@ pub struct Config<'a> {
     context: &'a Arc<Context>,
     problems: Vec<Problem>,
     failed: bool,
+    /// For a native processor: the catalog that it came from.
+    pub catalog: Option<Catalog>,
 }
 
 impl<'a> Config<'a> {
@@ -43,7 +45,7 @@ impl<'a> Config<'a> {
         context: &'a Arc<Context>,
         build: impl FnOnce(&mut Self) -> Option<T>,
     ) -> Result<T, Vec<Problem>> {
-        let mut config = Self { spec, configuration, context, problems: Vec::new(), failed: false };
+        let mut config = Self { spec, configuration, context, problems: Vec::new(), failed: false, catalog: None };
         config.conceal_secrets();
         config.refuse_unknown_keys();
         let built = build(&mut config);

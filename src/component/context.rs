@@ -27,6 +27,13 @@ pub struct Host {
     pub tls: Option<Arc<Tls>>,
 }
 
+impl Host {
+    /// For a flow that can be given up while this one goes on.
+    pub fn apart(&self) -> Self {
+        Self { cancelled: Arc::default(), ..self.clone() }
+    }
+}
+
 impl Default for Host {
     fn default() -> Self {
         Self { clock: Clock::default(), logs: Arc::new(Tracing), cancelled: Arc::default(), tls: None }
@@ -36,7 +43,7 @@ impl Default for Host {
 pub struct Context {
     component: ComponentRef,
     host: Host,
-    state: StateStore,
+    state: Arc<StateStore>,
     secrets: Mutex<Vec<String>>,
     immediate: Immediate,
 }
@@ -47,8 +54,18 @@ impl Context {
         Arc::new(Self { component, host: host.clone(), state, secrets, immediate })
     }
 
+    /// For another copy of the component, which shares its state and is cancelled on its own.
+    pub fn twin(&self) -> Arc<Self> {
+        let (component, state, (secrets, immediate)) = (self.component.clone(), self.state.clone(), Default::default());
+        Arc::new(Self { component, host: self.host.apart(), state, secrets, immediate })
+    }
+
     pub fn component(&self) -> &ComponentRef {
         &self.component
+    }
+
+    pub fn host(&self) -> &Host {
+        &self.host
     }
 
     /// Whether two components are in the same flow.

@@ -61,7 +61,7 @@ pub use problem::{Cause, ComponentRef, Problem, ProblemKind, closest};
 pub use processor::{Processor, Relationship};
 pub use resource::Resource;
 pub use service::{ControllerService, Service, ServiceHandle, ServiceType, Services};
-pub use session::{Acknowledgement, Held, Routed, Session, Shift, Supply, Transit, TransitKind, Work};
+pub use session::{Acknowledgement, Held, Routed, Session, Shift, StateWrite, Supply, Transit, TransitKind, Work};
 pub use spec::*;
 pub use state::{StateMap, StateScope, StateStore};
 pub use units::{DataSize, Percentage};

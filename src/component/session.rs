@@ -47,6 +47,10 @@ pub struct Work {
     /// The tickets of what was resumed, each with how many FlowFiles had it.
     pub resumed: Vec<(u64, usize)>,
     pub state: Vec<(StateScope, Arc<StateMap>)>,
+    /// What the components of a flow inside the processor wrote.
+    pub inner_state: Vec<StateWrite>,
+    /// Whether a flow inside the processor got on, although nothing may have left it.
+    pub inner_progress: bool,
     pub counters: Vec<(Text, i64)>,
     pub acknowledgements: Vec<Acknowledgement>,
     pub wake_at: Option<Timestamp>,
@@ -61,6 +65,20 @@ pub struct Work {
 }
 
 pub type Acknowledgement = Box<dyn FnOnce() -> Result<()> + Send>;
+
+/// A component's state that is staged, and waits for a commit.
+#[derive(Clone)]
+pub struct StateWrite {
+    pub context: Arc<Context>,
+    pub scope: StateScope,
+    pub state: Arc<StateMap>,
+}
+
+impl StateWrite {
+    pub fn commit(&self) {
+        self.context.state().commit(self.scope, self.state.clone());
+    }
+}
 
 pub struct Routed {
     pub file: FlowFile,
@@ -234,6 +252,16 @@ impl<'a> Session<'a> {
     pub fn set_state(&mut self, scope: StateScope, state: StateMap) {
         self.work.state.retain(|(written, _)| *written != scope);
         self.work.state.push((scope, Arc::new(state)));
+    }
+
+    /// Commits, with this session, the state of components that run inside the processor.
+    pub fn adopt_state(&mut self, writes: Vec<StateWrite>) {
+        self.work.inner_state.extend(writes);
+    }
+
+    /// Says that a source is not idle, although it may route nothing.
+    pub fn note_progress(&mut self) {
+        self.work.inner_progress = true;
     }
 
     /// Adjusts a counter, on commit.

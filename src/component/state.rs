@@ -40,12 +40,21 @@ impl StateStore {
         *self.slot(StateScope::Local) = Slot { working: stored.clone(), committed: stored, writes: 0 };
     }
 
+    /// Starts from a state that was stored elsewhere. Both scopes are then one.
+    pub fn restore(&self, stored: Arc<StateMap>) {
+        self.keep_with(stored, drop);
+    }
+
     fn slot(&self, scope: StateScope) -> MutexGuard<'_, Slot> {
         self.slots[if self.keeper.get().is_some() { 0 } else { scope as usize }].lock()
     }
 
     pub fn get(&self, scope: StateScope) -> Arc<StateMap> {
         self.versioned(scope).0
+    }
+
+    pub fn committed(&self, scope: StateScope) -> Arc<StateMap> {
+        self.slot(scope).committed.clone()
     }
 
     /// The state, and how often it has been written.

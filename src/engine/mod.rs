@@ -2,6 +2,7 @@
 
 pub mod durable;
 mod harness;
+pub mod nested;
 mod retry;
 pub mod stateless;
 mod step;

@@ -1,5 +1,8 @@
 //! A validated flow, flattened: what the runners take.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use md5::Digest as _;
@@ -7,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::Cron;
 use crate::component::{
-    Cause, ComponentRef, Error, Host, Input, Problem, Processor, Recipe, Relationship, ServiceHandle,
+    Cause, ComponentRef, Context, Error, Host, Input, Problem, Processor, Recipe, Relationship, ServiceHandle,
 };
 use crate::flowfile::Text;
 
@@ -46,12 +49,39 @@ impl Graph {
         ))
     }
 
+    /// Every processor's context, also of those inside a station.
+    pub fn processors(&self) -> impl Iterator<Item = &Arc<Context>> {
+        self.stations().flat_map(|(_, station)| match &station.encloses {
+            Some(members) => members.as_slice(),
+            None => std::slice::from_ref(&station.recipe.context),
+        })
+    }
+
+    /// Says whether the present run is being given up.
+    pub fn set_cancelled(&self, cancelled: bool) {
+        let hosts = self.stations().map(|(_, station)| station.recipe.context.host()).chain([&self.host]);
+        hosts.for_each(|host| host.cancelled.store(cancelled, Ordering::Relaxed));
+    }
+
     pub fn stations(&self) -> impl Iterator<Item = (NodeId, &Station)> {
         self.nodes.iter().enumerate().filter_map(|(id, node)| match &node.role {
             Role::Processor(station) => Some((id, &**station)),
             _ => None,
         })
     }
+}
+
+/// Each component with the key that its state is stored under: its identifier, numbered in the copies of a group.
+pub fn state_keys<'a>(components: impl Iterator<Item = &'a Context>) -> Vec<(String, &'a Context)> {
+    let mut seen = HashMap::new();
+    let keyed = components.map(|context| {
+        let id = &context.component().id;
+        match *seen.entry(id).and_modify(|count| *count += 1).or_insert(1_usize) {
+            1 => (id.to_string(), context),
+            count => (format!("{id}#{count}"), context),
+        }
+    });
+    keyed.collect()
 }
 
 pub struct Node {
@@ -99,12 +129,14 @@ pub struct Station {
     pub relationships: Vec<Relationship>,
     pub pure: bool,
     pub settings: Settings,
+    /// If it stands for a group: the processors inside.
+    pub encloses: Option<Vec<Arc<Context>>>,
 }
 
 impl Station {
     pub fn new(recipe: Recipe, processor: Box<dyn Processor>, settings: Settings) -> Self {
         let (relationships, pure) = (recipe.relationships(&*processor), processor.is_pure(recipe.spec.pure));
-        Self { recipe, idle: Mutex::new(Some(processor)), relationships, pure, settings }
+        Self { recipe, idle: Mutex::new(Some(processor)), relationships, pure, settings, encloses: None }
     }
 
     /// The idle processor or, if a failure took that, a new one.
@@ -153,6 +185,7 @@ pub struct Retry {
     pub longest_pause: Duration,
 }
 
+#[derive(Clone)]
 pub struct Connection {
     pub id: Text,
     pub name: Text,
@@ -160,4 +193,6 @@ pub struct Connection {
     /// Empty unless the source is a processor.
     pub relationships: Vec<Relationship>,
     pub destination: NodeId,
+    /// The age at which a FlowFile in it is dropped.
+    pub expiration: Option<Duration>,
 }

@@ -7,7 +7,8 @@ mod graph;
 mod parameters;
 
 pub use compile::{
-    Options, Outline, ProcessorStandIn, ServiceStandIn, StandIns, Substitute, Wiring, compile, services_alone, single,
+    Options, Outline, ProcessorStandIn, Regime, ServiceStandIn, StandIns, Substitute, Wiring, compile, services_alone,
+    single,
 };
 pub use cron::Cron;
 pub use definition::{Definition, Unreadable};

@@ -28,6 +28,7 @@ pub use config::{Destination, Launch};
 pub use launched::Launched;
 pub use registry::{Coordinates, Registry, remove_state};
 pub use reports::Reports;
+pub use source::Source;
 
 use crate::component::Problem;
 

@@ -50,6 +50,11 @@ pub struct Registry {
 impl Registry {
     /// `url` is the server's, that of its web page, or any under its API.
     pub fn new(url: &str, tls: &Tls) -> Result<Self> {
+        Self::with_timeout(url, tls, TIMEOUT)
+    }
+
+    /// `timeout` is for each request.
+    pub fn with_timeout(url: &str, tls: &Tls, timeout: Duration) -> Result<Self> {
         let url = url.trim().split(['#', '?']).next().unwrap_or_default().trim_end_matches('/');
         let uri = url.parse::<Uri>().ok().filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
         let uri =
@@ -58,7 +63,7 @@ impl Registry {
         let path = uri.path().trim_end_matches('/');
         let prefix = path.split_once(API).map(|(prefix, _)| prefix).or(path.strip_suffix(WEB_PAGE)).unwrap_or(path);
         let api = format!("{}{prefix}{API}", url.strip_suffix(path).unwrap_or(url));
-        let agent = net::agent(net::agent_config().accept("application/json").timeout_global(Some(TIMEOUT)), tls);
+        let agent = net::agent(net::agent_config().accept("application/json").timeout_global(Some(timeout)), tls);
         Ok(Self { agent, api, host: host.to_owned() })
     }
 
@@ -82,6 +87,19 @@ impl Registry {
         };
         let listed = self.answer(self.agent.get(url).call(), &format!("list {what}"))?;
         serde_json::from_slice(&listed).ok().filter(Value::is_array).ok_or_else(|| self.stranger())
+    }
+
+    /// The coordinates of the flow that has this name, in the bucket that has that one.
+    pub fn find(&self, bucket: &str, flow: &str, version: Option<NonZeroU32>) -> Result<Coordinates> {
+        let bucket = self.identifier(None, "bucket", bucket)?;
+        Ok(Coordinates { flow: self.identifier(Some(bucket.as_str()), "flow", flow)?, bucket, version })
+    }
+
+    fn identifier(&self, bucket: Option<&str>, kind: &str, name: &str) -> Result<String> {
+        let listed = self.list(bucket, None)?;
+        let missing = || Error::NotFound(format!("the Registry at {} has no {kind} named {name:?}", self.host));
+        let found = listed.as_array().into_iter().flatten().find(|item| item["name"] == name).ok_or_else(missing)?;
+        found["identifier"].as_str().map(str::to_owned).ok_or_else(|| self.stranger())
     }
 
     /// Makes a flow that has no version yet, and gives its identifier.

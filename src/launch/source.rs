@@ -31,8 +31,13 @@ pub enum Source {
 
 impl Source {
     pub fn load(&self, tls: &Tls) -> Result<Definition> {
+        self.assemble(self.fetch(tls)?, tls)
+    }
+
+    /// Completes a flow that has been fetched from here.
+    pub fn assemble(&self, flow: Definition, tls: &Tls) -> Result<Definition> {
         let mut assembly = Assembly { tls, fetched: HashMap::new(), ancestry: vec![self.clone()], groups: 0 };
-        let mut snapshot = self.fetch(tls)?.into_snapshot();
+        let mut snapshot = flow.into_snapshot();
         let mut top = snapshot["flowContents"].take();
         assembly.complete(&mut top, &HashMap::new(), &mut snapshot)?;
         snapshot["flowContents"] = top;

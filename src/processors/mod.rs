@@ -35,6 +35,7 @@ const FAMILIES: &[&[ProcessorType]] = &[
     records::TYPES,
     formats::TYPES,
     json::TYPES,
+    crate::engine::nested::TYPES,
 ];
 
 /// The built-in processors and services.

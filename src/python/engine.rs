@@ -176,8 +176,9 @@ impl PyEngine {
 
     fn counters(&self, py: Python, group: &str) -> PyResult<BTreeMap<String, i64>> {
         self.edit(py, |canvas| {
-            let (processors, mut totals) = (within(canvas, group, Kind::Processor), BTreeMap::new());
-            for (_, name, total) in self.engine.counters().into_iter().filter(|(id, ..)| processors.contains(id)) {
+            let counts = |id: &Id| id == group || canvas.descendants(group).any(|item| item.id == *id);
+            let mut totals = BTreeMap::new();
+            for (_, name, total) in self.engine.counters().into_iter().filter(|(id, ..)| counts(id)) {
                 totals.entry(name.into()).and_modify(|sum: &mut i64| *sum = sum.wrapping_add(total)).or_insert(total);
             }
             Ok(totals)
@@ -282,6 +283,10 @@ impl Extensions for Adopted {
         install: bool,
     ) -> Option<Result<Arc<dyn Factory>, Cause>> {
         self.each().find_map(|extensions| extensions.instantiate(name, version, context, install))
+    }
+
+    fn elsewhere(&self, folders: Vec<PathBuf>) -> Option<Arc<dyn Extensions>> {
+        self.each().next()?.elsewhere(folders)
     }
 
     fn shipped(&self, class: &str) -> Option<Spec> {

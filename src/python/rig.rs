@@ -13,7 +13,7 @@ use super::runner::state_scope;
 use super::setup::PySetup;
 use super::stand_in;
 use crate::component::{Catalog, ComponentRef, Context, Host, Problem, StateMap, StateScope};
-use crate::engine::stateless::{Run, RunOptions, refuse_continuous};
+use crate::engine::stateless::{Run, RunOptions};
 use crate::flow::{
     Connection, Graph, Node, NodeId, Options, Outline, ProcessorStandIn, Role, Schedule, ServiceStandIn, StandIns,
     Substitute, compile,
@@ -105,9 +105,6 @@ impl PyRig {
         if Arc::strong_count(&graph) > 2 {
             return Err(HeadraceError::new_err("the flow is still running"));
         }
-        if let Some(refused) = duration.map(|_| refuse_continuous(&graph)).filter(|found| !found.is_empty()) {
-            return Err(invalid(refused));
-        }
         for (node, scope, state) in states {
             if let Role::Processor(station) = &graph.nodes[node].role {
                 station.recipe.context.state().set(state_scope(&scope)?, state);
@@ -176,8 +173,8 @@ impl PyRig {
 /// Gives each connection a twin from an input port of its own. Both come after the flow's own, in the same order.
 fn add_feeders(graph: &mut Graph) {
     for index in 0..graph.connections.len() {
-        let Connection { id, name, destination, .. } = &graph.connections[index];
-        let (id, name, destination) = (id.clone(), name.clone(), *destination);
+        let Connection { id, name, destination, expiration, .. } = &graph.connections[index];
+        let (id, name, destination, expiration) = (id.clone(), name.clone(), *destination, *expiration);
         let component = ComponentRef::of_class("feeder", &name, &id);
         graph.connections.push(Connection {
             id,
@@ -185,6 +182,7 @@ fn add_feeders(graph: &mut Graph) {
             source: graph.nodes.len(),
             relationships: Vec::new(),
             destination,
+            expiration,
         });
         graph.nodes.push(Node { component, instance_id: None, role: Role::Input });
     }

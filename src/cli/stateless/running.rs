@@ -8,7 +8,7 @@ use super::POLL;
 use crate::cli::outputs::Sink;
 use crate::cli::{Interpreter, Stop};
 use crate::component::Catalog;
-use crate::engine::stateless::{Commit, Event, Input, Run, RunOptions, refuse_continuous};
+use crate::engine::stateless::{Commit, Event, Input, Run, RunOptions};
 use crate::flow::Graph;
 use crate::launch::{Backoff, Error, Launch, Launched};
 
@@ -89,10 +89,7 @@ impl Job {
         if !launch.flow_files.is_empty() {
             flow.entrance(&graph)?;
         }
-        match refuse_continuous(&graph) {
-            refusals if continuous && !refusals.is_empty() => Err(Error::Invalid(refusals)),
-            _ => Ok(Self { graph, flow, unacknowledged: launch.flow_files.clone(), continuous }),
-        }
+        Ok(Self { graph, flow, unacknowledged: launch.flow_files.clone(), continuous })
     }
 
     fn attempt(&mut self, interpreter: &dyn Interpreter) -> Result<Ending, Stop> {

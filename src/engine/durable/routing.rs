@@ -62,6 +62,8 @@ impl<'a> Routing<'a> {
             self.recorder.end(EventKind::Drop, self.source(entry), "The processor removed it");
         }
         self.outcome.state = work.state.into_iter().map(|(_, state)| state).next_back().or(self.outcome.state.take());
+        self.outcome.inner_state.extend(work.inner_state);
+        self.outcome.inner_progress |= work.inner_progress;
         self.outcome.counters.extend(work.counters);
         self.outcome.receipts.extend(work.acknowledgements);
         Ok(())

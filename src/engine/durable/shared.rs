@@ -76,7 +76,7 @@ impl Shared {
     }
 
     pub fn await_stopped(&self, processors: &[Id], timeout: Duration) -> Result<bool> {
-        let has_post = |board: &Board, id| board.nodes.get(id).is_some_and(|node| node.post.is_some());
+        let has_post = |board: &Board, id: &Id| board.nodes.get(board.doer(id)).is_some_and(|node| node.post.is_some());
         Ok(self.wait(timeout, |board| Ok((!processors.iter().any(|id| has_post(board, id))).then_some(())))?.is_some())
     }
 

@@ -63,7 +63,7 @@ impl Board {
     }
 
     pub fn activity(&self, id: &Id) -> Activity {
-        let Some(node) = self.nodes.get(id) else { return Activity::Stopped };
+        let Some(node) = self.nodes.get(self.doer(id)) else { return Activity::Stopped };
         match &node.post {
             Some(post) if post.wish == Wish::Stop => Activity::Stopping,
             None if !node.plan.passes_on => Activity::Stopped,

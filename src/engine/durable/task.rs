@@ -13,7 +13,8 @@ use super::routing::Routing;
 use super::shared::Shared;
 use super::worker::complain;
 use super::{Id, Moment};
-use crate::component::{Acknowledgement, Error, Shift, StateMap, StateScope, Supply, Work};
+use crate::component::{Acknowledgement, Error, Shift, StateMap, StateScope, StateWrite, Supply, Work};
+use crate::engine::nested::{forget_way_in, mark_way_in};
 use crate::engine::retry;
 use crate::engine::stateless::BATCH_FILES;
 use crate::engine::step::{Rollback, attempt};
@@ -49,6 +50,10 @@ pub struct Outcome {
     pub arrivals: BTreeMap<QueueId, Vec<Entry>>,
     pub provenance: Vec<Batch>,
     pub state: Option<Arc<StateMap>>,
+    /// Of the components inside a stateless group.
+    pub inner_state: Vec<StateWrite>,
+    /// Whether a flow inside the processor got on.
+    pub inner_progress: bool,
     pub counters: Vec<(Text, i64)>,
     pub receipts: Vec<Acknowledgement>,
     pub not_before: Moment,
@@ -87,7 +92,10 @@ impl Task {
         let mut outcome = Outcome { wake_at: Moment::NEVER, ..Outcome::default() };
         let state = station.recipe.context.state();
         let before = state.get(StateScope::Local);
-        let sessions = self.run(&mut outcome, began);
+        let mut sessions = self.run(&mut outcome, began);
+        if station.encloses.is_some() {
+            sessions.left.iter_mut().for_each(forget_way_in);
+        }
         if let Err(error) = Routing::route(shared, &self, sessions, &mut outcome) {
             complain(station, "its work could not be stored, and is rolled back", &error);
             state.revert();
@@ -109,6 +117,11 @@ impl Task {
         let one_by_one = settings.retry.as_ref().is_some_and(|retry| retry.yields);
         let mut sessions =
             Sessions { left: self.input.iter().map(|entry| entry.file.snapshot()).collect(), ..Sessions::default() };
+        if station.encloses.is_some() {
+            for (file, entry) in sessions.left.iter_mut().zip(self.input.iter()) {
+                mark_way_in(file, &self.sources[&entry.key.queue()]);
+            }
+        }
         let mut routed = 0;
         loop {
             let (waiting, mut originals) = (sessions.left.len(), Vec::new());

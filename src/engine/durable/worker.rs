@@ -8,7 +8,7 @@ use parking_lot::MutexGuard;
 use super::Moment;
 use super::board::{Active, Board, Job};
 use super::shared::Shared;
-use crate::component::{Level, Result, StateScope};
+use crate::component::{Level, Result, StateScope, StateWrite};
 use crate::engine::step::guarded;
 use crate::flow::Station;
 
@@ -71,6 +71,7 @@ fn perform(shared: &Shared, job: Job) -> bool {
             if let Some(state) = &outcome.state {
                 station.recipe.context.state().commit(StateScope::Local, state.clone());
             }
+            outcome.inner_state.iter().for_each(StateWrite::commit);
             shared.change(|board| board.settle(&station, &lent, outcome))
         }
         Job::Acknowledge(station, receipts) => {

@@ -30,6 +30,8 @@ pub struct Crew {
     processors: Vec<RwLock<Option<Box<dyn Processor>>>>,
     enabled_services: AtomicUsize,
     trace: bool,
+    /// Whether the inputs are FlowFiles already, and keep their `uuid`.
+    pub adopts_inputs: bool,
     /// One for each node, if content may be read only once.
     readers: Vec<Arc<SoleReader>>,
 }
@@ -51,7 +53,7 @@ impl Crew {
     pub fn new(graph: Arc<Graph>, trace: bool) -> Self {
         let (plan, processors) = (Plan::of(&graph), graph.nodes.iter().map(|_| RwLock::default()).collect());
         let (clean, enabled_services, readers) = Default::default();
-        Self { graph, plan, clean, processors, enabled_services, trace, readers }
+        Self { graph, plan, clean, processors, enabled_services, trace, adopts_inputs: false, readers }
     }
 
     /// Lets only one processor read each content.
@@ -79,7 +81,8 @@ impl Crew {
     pub fn perform(&self, mut task: Task) -> Result<Outcome, Box<Fault>> {
         let began = Instant::now();
         for input in task.inputs.take().iter().flat_map(|inputs| inputs.iter()) {
-            let mut file = FlowFile::from_parts(input.attributes.clone(), input.content.clone());
+            let make = if self.adopts_inputs { FlowFile::restored } else { FlowFile::from_parts };
+            let mut file = make(input.attributes.clone(), input.content.clone());
             file.hand_over(Custody::Queued);
             task.files.push_back(file);
         }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::agenda::Key;
 use super::{Input, Output, TraceStep};
-use crate::component::{Acknowledgement, StateMap, StateScope, Work};
+use crate::component::{Acknowledgement, Context, StateWrite, Work};
 use crate::flow::NodeId;
 use crate::flowfile::Text;
 
@@ -33,7 +33,7 @@ pub struct Batch {
     pub inputs: Arc<Vec<Input>>,
     outputs: Vec<(Key, Output)>,
     pub acknowledgements: Vec<(NodeId, Acknowledgement)>,
-    pub state: Vec<(NodeId, StateScope, Arc<StateMap>)>,
+    pub state: Vec<StateWrite>,
     pub counters: Vec<(Text, i64)>,
     pub steps: Vec<TraceStep>,
 }
@@ -48,9 +48,14 @@ impl Batch {
     }
 
     /// Takes from a session's work what must wait for the commit.
-    pub fn defer(&mut self, node: NodeId, work: &mut Work) {
+    pub fn defer(&mut self, node: NodeId, context: &Arc<Context>, work: &mut Work) {
         self.acknowledgements.extend(work.acknowledgements.drain(..).map(|acknowledge| (node, acknowledge)));
-        self.state.extend(work.state.drain(..).map(|(scope, state)| (node, scope, state)));
+        self.state.extend(work.state.drain(..).map(|(scope, state)| StateWrite {
+            context: context.clone(),
+            scope,
+            state,
+        }));
+        self.state.append(&mut work.inner_state);
         self.counters.append(&mut work.counters);
     }
 
@@ -118,10 +123,15 @@ impl Ledger {
         self.stored.extend(delivered.filter(Batch::has_effects));
     }
 
+    /// No FlowFile in the run has a lower ticket.
+    pub fn oldest_in_flight(&self) -> u64 {
+        let tickets = self.open.iter().map(|batch| batch.ticket).chain(self.claims.keys().next().copied());
+        tickets.min().unwrap_or(u64::MAX)
+    }
+
     /// Takes out the batches that may commit, in order.
     pub fn committable(&mut self) -> Vec<Batch> {
-        let tickets = self.open.iter().map(|batch| batch.ticket).chain(self.claims.keys().next().copied());
-        let oldest_in_flight = tickets.min().unwrap_or(u64::MAX);
+        let oldest_in_flight = self.oldest_in_flight();
         let count = self.stored.partition_point(|batch| batch.number < oldest_in_flight);
         self.stored.drain(..count).collect()
     }

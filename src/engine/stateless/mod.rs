@@ -12,6 +12,7 @@
 //! | `crew` | how to start, trigger and stop the processors |
 //! | `dispatch` | where a task's FlowFiles go |
 //! | `intake`, `waiting` | what is not in a batch yet, or no longer |
+//! | `expiry` | how old each FlowFile is, where a connection asks |
 //! | `scheduler` | when inputs enter, timers fire and input has ended |
 //! | `ledger` | what may be delivered and acknowledged |
 //! | `run` | threads, and the caller's side |
@@ -19,6 +20,7 @@
 mod agenda;
 mod crew;
 mod dispatch;
+mod expiry;
 mod failure;
 mod intake;
 mod ledger;
@@ -39,10 +41,9 @@ use serde_json::json;
 
 pub use failure::{Failure, Fault};
 pub use report::{Report, Sent, Tally, TraceStep};
-pub use run::{Event, Feed, Run};
+pub use run::{Event, Feed, Handover, Run};
 
-use crate::component::{Cause, Problem};
-use crate::flow::{Graph, NodeId, Schedule};
+use crate::flow::NodeId;
 use crate::flowfile::{Attributes, Content, FlowFile};
 
 /// The most FlowFiles in a batch, unless the caller says otherwise, and in a task that others may run beside.
@@ -69,6 +70,19 @@ pub struct RunOptions {
     pub trace: bool,
     /// Start no threads, even if no processor asks for that.
     pub on_caller_thread: bool,
+    /// Set if the run is part of another's transaction. It commits nothing, and ends with a [`Handover`].
+    pub inner: Option<Inner>,
+}
+
+/// How much a run inside another may take in. Each source is triggered once, and again only for a processor that
+/// holds FlowFiles.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Inner {
+    /// Once the sources have given this many FlowFiles, or bytes, they are asked for no more.
+    pub most_files: Option<u64>,
+    pub most_bytes: Option<u64>,
+    /// Ask the caller too, with [`Event::Hungry`].
+    pub asks_caller: bool,
 }
 
 impl Default for RunOptions {
@@ -84,6 +98,7 @@ impl Default for RunOptions {
             trace_on_commit: false,
             trace: false,
             on_caller_thread: false,
+            inner: None,
         }
     }
 }
@@ -94,14 +109,6 @@ pub enum Commit {
     AtEnd,
     /// Batches commit one after another, and a failure keeps the earlier ones.
     EachBatch,
-}
-
-/// What keeps a valid graph from running continuously.
-pub fn refuse_continuous(graph: &Graph) -> Vec<Problem> {
-    let on_cron = graph.stations().filter(|(_, station)| matches!(station.settings.schedule, Schedule::Cron(_)));
-    let fix = "give it a timer, or let the system's cron run the flow once each time";
-    let cause = Cause::unsupported("a continuous run does not follow cron schedules", fix);
-    on_cron.map(|(node, _)| Problem::new(&graph.nodes[node].component, cause.clone())).collect()
 }
 
 /// What a caller feeds in.

@@ -9,10 +9,12 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::crew::Crew;
 use super::ledger::Batch;
-use super::scheduler::Scheduler;
+use super::scheduler::{Harvest, Scheduler};
 use super::{Commit, Failure, Fault, Input, Output, Report, RunOptions, Tally};
+use crate::component::{Acknowledgement, StateWrite};
 use crate::engine::step::guarded;
 use crate::flow::{Graph, NodeId, Role};
+use crate::flowfile::Text;
 
 /// Threads beyond one a core, for processors that spend their triggers waiting.
 const SPARE_THREADS: usize = 8;
@@ -27,12 +29,24 @@ pub struct Run {
     acknowledged: u64,
     /// The outputs of a run that is one transaction, which the caller gets only if all of it succeeds.
     withheld: Vec<Output>,
+    handover: Handover,
+}
+
+/// What a run inside another leaves for that one's commit.
+#[derive(Default)]
+pub struct Handover {
+    pub acknowledgements: Vec<Acknowledgement>,
+    pub state: Vec<StateWrite>,
+    pub counters: Vec<(Text, i64)>,
+    pub harvest: Harvest,
 }
 
 pub enum Event {
     /// The time is up, with nothing to say.
     Pending,
     /// There is room for more input. Only a caller that says it has some is told.
+    ///
+    /// A run inside another says this when a processor needs more, and waits for [`Run::supply`].
     Hungry,
     /// The caller stores these. Its next poll says that it has.
     Outputs(Vec<Output>),
@@ -73,8 +87,10 @@ impl Run {
         if options.trace_on_commit {
             graph.stations().for_each(|(_, station)| station.recipe.context.immediate().keep_deliveries());
         }
-        graph.host.cancelled.store(false, Ordering::Relaxed);
-        let crew = Arc::new(Crew::new(graph, options.trace).reading_once(options.read_once));
+        graph.set_cancelled(false);
+        let mut crew = Crew::new(graph, options.trace).reading_once(options.read_once);
+        crew.adopts_inputs = options.inner.is_some();
+        let crew = Arc::new(crew);
         let waiting_stages = crew.plan.stages.iter().filter(|stage| stage.serial).count();
         let asked = crew.graph.stations().any(|(_, station)| station.recipe.factory.needs_caller_thread());
         let thread_limit = match asked || options.on_caller_thread {
@@ -86,7 +102,14 @@ impl Run {
             State { scheduler, phase: Phase::New, threads: Vec::new(), thread_limit, idle_threads: 0, live_threads: 0 };
         let (task_ready, event_ready, room_ready) = Default::default();
         let shared = Arc::new(Shared { state: Mutex::new(state), task_ready, event_ready, room_ready });
-        Self { shared, crew, began: Instant::now(), acknowledged: 0, withheld: Vec::new() }
+        Self {
+            shared,
+            crew,
+            began: Instant::now(),
+            acknowledged: 0,
+            withheld: Vec::new(),
+            handover: Handover::default(),
+        }
     }
 
     /// After [`Event::Finished`]: a further run, on the same threads and with no stop or start of the processors.
@@ -99,6 +122,21 @@ impl Run {
 
     pub fn feed(&self) -> Feed {
         Feed(self.shared.clone())
+    }
+
+    /// Gives a hungry run inside another one more input, or says that there is none.
+    pub fn supply(&self, input: Option<(NodeId, Input)>) {
+        let scheduler = &mut self.shared.state.lock().scheduler;
+        scheduler.starving = false;
+        match input {
+            Some((node, input)) => _ = scheduler.intake.push(node, input),
+            None => scheduler.options.inner.iter_mut().for_each(|inner| inner.asks_caller = false),
+        }
+    }
+
+    /// After [`Event::Finished`] of a run inside another.
+    pub fn hand_over(&mut self) -> Handover {
+        Handover { harvest: self.shared.state.lock().scheduler.harvest, ..std::mem::take(&mut self.handover) }
     }
 
     /// Waits for the next event, but no longer than `patience`.
@@ -116,7 +154,7 @@ impl Run {
             shared.rouse(&mut state, &self.crew);
 
             let scheduler = &mut state.scheduler;
-            if has_input && scheduler.fault.is_none() && scheduler.intake.wants_more() {
+            if scheduler.fault.is_none() && (scheduler.starving || (has_input && scheduler.intake.wants_more())) {
                 return Event::Hungry;
             }
             if scheduler.ledger.can_deliver(scheduler.frontier()) {
@@ -203,6 +241,14 @@ impl Run {
         if batches.is_empty() {
             return;
         }
+        if state.scheduler.options.inner.is_some() {
+            for mut batch in batches {
+                self.handover.acknowledgements.extend(batch.acknowledgements.into_iter().map(|(_, call)| call));
+                self.handover.state.append(&mut batch.state);
+                self.handover.counters.append(&mut batch.counters);
+            }
+            return;
+        }
         let context = |node: NodeId| match &self.crew.graph.nodes[node].role {
             Role::Processor(station) => &station.recipe.context,
             _ => unreachable!("only a processor has a session"),
@@ -217,7 +263,7 @@ impl Run {
         }
         for Batch { inputs, state: writes, counters, steps, .. } in &mut batches {
             self.acknowledged += inputs.len() as u64;
-            writes.drain(..).for_each(|(node, scope, map)| context(node).state().commit(scope, map));
+            writes.drain(..).for_each(|write| write.commit());
             state.scheduler.report.count(counters.drain(..));
             state.scheduler.report.trace.append(steps);
         }
@@ -252,14 +298,13 @@ impl Run {
         self.shared.room_ready.notify_all();
         let threads = std::mem::take(&mut state.threads);
         if !threads.is_empty() {
-            let cancelled = &self.crew.graph.host.cancelled;
-            cancelled.store(!self.crew.clean.load(Ordering::Relaxed), Ordering::Relaxed);
+            self.crew.graph.set_cancelled(!self.crew.clean.load(Ordering::Relaxed));
             self.shared.event_ready.wait_while_for(&mut state, |state| state.live_threads > 0, CANCEL_PATIENCE);
             if state.live_threads == 0 {
                 drop(state);
                 threads.into_iter().for_each(|thread| drop(thread.join()));
                 // Stopping the processors is work that must not be cancelled.
-                cancelled.store(false, Ordering::Relaxed);
+                self.crew.graph.set_cancelled(false);
             }
         }
     }

@@ -9,12 +9,15 @@ use jiff::Timestamp;
 use super::agenda::{Agenda, Key, Task};
 use super::crew::{Crew, Outcome};
 use super::dispatch::shares;
+use super::expiry::Expiry;
 use super::intake::Intake;
 use super::ledger::Ledger;
 use super::waiting::Waiting;
-use super::{Commit, Fault, Output, Report, RunOptions, TraceStep};
+use super::{Commit, Fault, Inner, Output, Report, RunOptions, TraceStep};
 use crate::component::Supply;
+use crate::engine::nested::mark_way_in;
 use crate::flow::{NodeId, Role, Schedule, Settings};
+use crate::flowfile::FlowFile;
 
 /// No more input enters while the caller has this many batches to store.
 const OPEN_BATCHES: usize = 16;
@@ -40,14 +43,34 @@ pub struct Scheduler {
     pub draining: bool,
     /// Nothing is left to do, and nothing more will come.
     pub finished: bool,
+    /// A processor needs more, and the caller has yet to say whether it has any.
+    pub starving: bool,
+    pub harvest: Harvest,
+    expiry: Option<Expiry>,
     sources_gave: bool,
     extra_rounds: usize,
+}
+
+/// What the sources of a run inside another have done.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Harvest {
+    pub files: u64,
+    bytes: u64,
+    /// One has more ready than it gave.
+    pub has_more: bool,
+    pub yielded: bool,
 }
 
 impl Scheduler {
     pub fn new(crew: &Crew, options: RunOptions) -> Self {
         let mut waiting = Waiting::new(crew.graph.nodes.len());
-        crew.plan.sources.iter().for_each(|&source| waiting.wake(source, Timestamp::MIN));
+        for (source, station) in crew.graph.stations().filter(|(_, station)| station.is_source()) {
+            let first = match &station.settings.schedule {
+                Schedule::Cron(cron) if options.continuous => cron.after(crew.graph.host.clock.now()),
+                _ => Some(Timestamp::MIN),
+            };
+            first.into_iter().for_each(|moment| waiting.wake(source, moment));
+        }
         if options.continuous || options.live_feed {
             let watchers = crew.graph.stations().filter(|(_, station)| station.recipe.spec.watchful);
             watchers.for_each(|(node, _)| waiting.wake(node, Timestamp::MIN));
@@ -61,6 +84,9 @@ impl Scheduler {
             fault: None,
             draining: false,
             finished: false,
+            starving: false,
+            harvest: Harvest::default(),
+            expiry: Expiry::of(&crew.graph),
             sources_gave: false,
             extra_rounds: 0,
             options,
@@ -158,7 +184,8 @@ impl Scheduler {
         if let Some(&node) = holders.iter().find(|&&node| self.waiting.told(node) == Supply::Flowing) {
             return self.prompt(node, Supply::Paused);
         }
-        if !ended || self.ask_sources_for_more(crew, &holders) {
+        self.starving = !holders.is_empty() && self.options.inner.is_some_and(|inner| inner.asks_caller);
+        if !ended || self.starving || self.ask_sources_for_more(crew, &holders) {
             return;
         }
         let awaited = plan.reach(self.waiting.destinations());
@@ -176,7 +203,10 @@ impl Scheduler {
     }
 
     fn ask_sources_for_more(&mut self, crew: &Crew, holders: &[NodeId]) -> bool {
+        let Inner { most_files, most_bytes, .. } = self.options.inner.unwrap_or_default();
         if holders.is_empty()
+            || most_files.is_some_and(|most| self.harvest.files >= most)
+            || most_bytes.is_some_and(|most| self.harvest.bytes >= most)
             || self.draining
             || self.extra_rounds == EXTRA_ROUNDS
             || !std::mem::take(&mut self.sources_gave)
@@ -202,6 +232,9 @@ impl Scheduler {
                     self.ledger.release(parked.ticket, parked.files.len(), key.batch);
                     parked.files.append(&mut task.files);
                     task = Task { files: parked.files, ticket: parked.ticket.min(task.ticket), ..task };
+                }
+                if let Some(expiry) = &self.expiry {
+                    expiry.drop_expired(&mut task, &crew.graph);
                 }
                 return Some((key, task));
             }
@@ -242,7 +275,7 @@ impl Scheduler {
         let mut output_ticket = ticket;
         if let Role::Processor(station) = &crew.graph.nodes[node].role {
             let work = &mut outcome.work;
-            self.ledger.batch(key.batch).defer(node, work);
+            self.ledger.batch(key.batch).defer(node, &station.recipe.context, work);
             self.ledger.claim(ticket, work.held);
             for &(resumed, count) in &work.resumed {
                 self.ledger.release(resumed, count, key.batch);
@@ -303,12 +336,20 @@ impl Scheduler {
             self.waiting.wake(node, later(now, LONGEST_FLOW));
         }
         if crew.plan.sources.contains(&node) {
-            let gave = dispatch.routed.iter().any(|&count| count > 0);
+            let files = dispatch.routed.iter().sum::<u64>().max(work.inner_progress.into());
+            let gave = files > 0;
             self.sources_gave |= gave;
+            if self.options.inner.is_some() {
+                let sent = dispatch.loads.iter().flat_map(|load| &load.files);
+                self.harvest.bytes += sent.map(FlowFile::size).sum::<u64>();
+                self.harvest.files += files;
+                self.harvest.has_more |= std::mem::take(&mut work.has_more);
+                self.harvest.yielded |= work.yielded;
+            }
             wake_at = match &settings.schedule {
                 _ if work.has_more && !self.options.continuous => Some(now),
                 _ if !self.options.continuous => None,
-                Schedule::Cron(_) => None,
+                Schedule::Cron(cron) => cron.after(now),
                 Schedule::Every(period) => {
                     let least =
                         if work.yielded { settings.yield_duration } else { IDLE_SOURCE_PAUSE * u32::from(!gave) };
@@ -336,7 +377,15 @@ impl Scheduler {
         let mut loads = outcome.dispatch.loads;
         loads.sort_by_key(|load| (std::cmp::Reverse(crew.plan.stages[load.destination].rank), load.connection));
         let mut tasks = Vec::new();
-        for load in loads {
+        for mut load in loads {
+            if let Some(expiry) = &mut self.expiry {
+                expiry.enqueue(&load, ticket, &crew.graph, &self.ledger);
+            }
+            if let Role::Processor(station) = &crew.graph.nodes[load.destination].role
+                && station.encloses.is_some()
+            {
+                load.files.iter_mut().for_each(|file| mark_way_in(file, &crew.graph.connections[load.connection].id));
+            }
             let task = |files| Task::new(load.destination, files, ticket);
             let is_processor = matches!(crew.graph.nodes[load.destination].role, Role::Processor(_));
             if !load.delay.is_zero() {

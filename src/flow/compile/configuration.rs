@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::problem_with;
-use crate::component::{Cause, ComponentRef, Configuration, Problem, Spec};
+use crate::component::{Cause, ComponentRef, Configuration, Context, Problem, Spec};
 use crate::expression::{Bindings, parameter_references};
 use crate::flow::definition::is_encrypted;
 use crate::flow::definition::model::{Component, Descriptor};
@@ -19,6 +19,21 @@ pub(super) fn configuration(definition: &Component, bindings: &Arc<Bindings>) ->
         annotation_data: definition.annotation_data.clone(),
         bindings: Arc::clone(bindings),
         ..Configuration::default()
+    }
+}
+
+/// Gives a component the state that an export carries for it.
+pub(super) fn restore_state(definition: &Component, context: &Context) -> Option<Problem> {
+    match definition.component_state.as_ref()?.for_one_node() {
+        Ok(state) => {
+            context.state().restore(Arc::new(state));
+            None
+        }
+        Err(nodes) => {
+            let problem = format!("it has local state from {nodes} nodes, and a run has one");
+            let fix = "leave one entry in its localNodeStates, or export the flow without state";
+            Some(Problem::new(context.component(), Cause::invalid(problem, fix)))
+        }
     }
 }
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::bindings::Binder;
 use super::services::{Registry, Scope};
-use super::{Options, settings};
-use crate::component::{Cause, ComponentRef, Problem, Relationship};
+use super::units::Unit;
+use super::{Options, Regime, settings};
+use crate::component::{Cause, ComponentRef, Host, Problem, Relationship};
 use crate::expression::Bindings;
 use crate::flow::definition::model::{self, Component, End, Flow, Group, Port};
 use crate::flow::graph::identifies;
@@ -18,6 +19,8 @@ pub(super) const FUNNEL: &str = "funnel";
 pub(super) struct Layout<'a> {
     pub places: Vec<Place<'a>>,
     pub connections: Vec<Connection>,
+    /// Each after those inside it.
+    pub units: Vec<Unit>,
     pub services: Registry,
     pub problems: Vec<Problem>,
 }
@@ -46,17 +49,27 @@ pub(super) struct Site<'a> {
 pub(super) struct Surroundings {
     pub bindings: Arc<Bindings>,
     pub scope: Arc<Scope>,
+    pub host: Host,
+    /// Whether it is within a nested group whose engine is Stateless.
+    in_transaction: bool,
 }
 
 impl<'a> Layout<'a> {
     pub fn of(flow: &'a Flow, options: &'a Options) -> Self {
         let services = Registry::new(Some(flow));
         let mut walk = Walk {
-            layout: Self { places: Vec::new(), connections: Vec::new(), services, problems: Vec::new() },
+            layout: Self {
+                places: Vec::new(),
+                connections: Vec::new(),
+                units: Vec::new(),
+                services,
+                problems: Vec::new(),
+            },
             options,
             binder: Binder::new(flow, &options.parameters),
             top_outputs: &flow.root.output_ports,
             failure_ports_found: HashSet::new(),
+            top_is_stateless: flow.root.is_stateless(),
             path: Text::default(),
         };
         walk.group(&flow.root, None);
@@ -71,6 +84,8 @@ struct Walk<'a> {
     binder: Binder<'a>,
     top_outputs: &'a [Port],
     failure_ports_found: HashSet<&'a str>,
+    /// If so, the run is the transaction of every group.
+    top_is_stateless: bool,
     /// The present group, as [`Place::group`] has it.
     path: Text,
 }
@@ -86,12 +101,13 @@ impl<'a> Walk<'a> {
         let bindings = self.binder.bind(group, parent.map(|parent| &*parent.bindings));
         let outer_scope = parent.map(|parent| &parent.scope);
         let scope = self.layout.services.scope(&group.controller_services, &bindings, outer_scope, self.options);
-        let surroundings = Surroundings { bindings, scope };
-        let is_top = parent.is_none();
+        let host = parent.map_or(&self.options.host, |parent| &parent.host).clone();
+        let (is_top, in_transaction) = (parent.is_none(), parent.is_some_and(|parent| parent.in_transaction));
+        let surroundings = Surroundings { bindings, scope, host, in_transaction };
 
         let boundary = Boundary {
             inputs: group.input_ports.iter().map(|port| self.input_port(port, is_top)).collect(),
-            outputs: group.output_ports.iter().map(|port| self.output_port(port, is_top)).collect(),
+            outputs: group.output_ports.iter().map(|port| self.output_port(port, is_top, in_transaction)).collect(),
         };
         let mut inner: Vec<_> = group.processors.iter().map(|it| self.processor(it, &surroundings)).collect();
         inner.extend(group.funnels.iter().map(|funnel| self.port(funnel, FUNNEL, Role::Junction)));
@@ -108,7 +124,7 @@ impl<'a> Walk<'a> {
             unseen.extend(child.is_only_coordinates().then_some(child.identifier.as_str()));
             let outer_path = self.path.clone();
             self.path = format!("{outer_path}{}/", child.name).into();
-            let ports = self.group(child, Some(&surroundings));
+            let ports = self.nested_group(child, &surroundings);
             self.path = outer_path;
             sources.add(&child.identifier, &ports.outputs);
             destinations.add(&child.identifier, &ports.inputs);
@@ -118,6 +134,31 @@ impl<'a> Walk<'a> {
             let destination = self.end(connection, "destination", &connection.destination, &destinations, &unseen);
             self.connect(connection, source, destination);
         }
+        boundary
+    }
+
+    /// The top group has no regime: that acts through its ports, which a stateless run never triggers.
+    fn nested_group(&mut self, group: &'a Group, parent: &Surroundings) -> Boundary<'a> {
+        let component = ComponentRef::of_class("process group", &group.name, &group.identifier);
+        let transacts = group.is_stateless() && !parent.in_transaction && !self.top_is_stateless;
+        let regime = if transacts { Regime::stateless(group).map(Some) } else { Regime::standard(group) };
+        let Ok(Some(regime)) = regime else {
+            self.refuse(component, regime.map(drop));
+            return self.group(group, Some(parent));
+        };
+        let in_transaction = parent.in_transaction || transacts;
+        let inside = Surroundings { host: parent.host.apart(), in_transaction, ..parent.clone() };
+        let (first_node, first_connection) = (self.layout.places.len(), self.layout.connections.len());
+        let boundary = self.group(group, Some(&inside));
+
+        let inputs = boundary.inputs.iter().map(|&(_, node)| (node, Role::Input));
+        let outputs = boundary.outputs.iter().zip(&group.output_ports).map(|(&(_, node), port)| {
+            let fails = transacts && port.port_function.as_deref() == Some("FAILURE");
+            (node, if fails { Role::Failure } else { Role::Output })
+        });
+        let (ports, connections) = (inputs.chain(outputs).collect(), first_connection..self.layout.connections.len());
+        let nodes = first_node..self.place(component, None, Part::Plain(Role::Disabled));
+        self.layout.units.push(Unit { regime, nodes, connections, ports, host: parent.host.clone() });
         boundary
     }
 
@@ -131,15 +172,16 @@ impl<'a> Walk<'a> {
         self.port(port, "input port", if is_top { Role::Input } else { Role::Junction })
     }
 
-    fn output_port(&mut self, port: &'a Port, is_top: bool) -> (&'a str, NodeId) {
+    fn output_port(&mut self, port: &'a Port, is_top: bool, in_transaction: bool) -> (&'a str, NodeId) {
         let goes_by_name = is_top || self.top_outputs.iter().all(|top| top.name != port.name);
         let is_meant = |given: &&String| {
             (goes_by_name && **given == port.name)
                 || identifies(given, &port.identifier, port.instance_identifier.as_deref())
         };
         let chosen: Vec<_> = self.options.failure_ports.iter().filter(is_meant).collect();
+        let fails = !in_transaction && port.port_function.as_deref() == Some("FAILURE");
         let role = match is_top {
-            _ if !chosen.is_empty() || port.port_function.as_deref() == Some("FAILURE") => Role::Failure,
+            _ if !chosen.is_empty() || fails => Role::Failure,
             true => Role::Output,
             false => Role::Junction,
         };
@@ -185,11 +227,14 @@ impl<'a> Walk<'a> {
 
     fn connect(&mut self, connection: &model::Connection, source: NodeId, destination: NodeId) {
         let component = ComponentRef::of_class("connection", &connection.name, &connection.identifier);
-        self.refuse(component.clone(), settings::check_connection(connection));
+        let expiration = settings::expiration(connection).unwrap_or_else(|cause| {
+            self.refuse(component.clone(), Err(cause));
+            None
+        });
         let relationships =
             connection.selected_relationships.iter().map(|it| Relationship::named(it.as_str())).collect();
         let ComponentRef { id, name, .. } = component;
-        self.layout.connections.push(Connection { id, name, source, relationships, destination });
+        self.layout.connections.push(Connection { id, name, source, relationships, destination, expiration });
     }
 
     /// Inputs and results are addressed by port name.

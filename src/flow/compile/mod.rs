@@ -8,12 +8,14 @@ mod services;
 mod settings;
 pub mod single;
 mod stand_ins;
+mod units;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use self::layout::{Layout, Part, Place};
 pub use self::services::services_alone;
+pub use self::settings::Regime;
 pub use self::stand_ins::{Outline, ProcessorStandIn, ServiceStandIn, StandIns, Substitute};
 use super::{Connection, Definition, Graph, Node, NodeId, Parameters, Role};
 use crate::component::{Catalog, Cause, ComponentRef, Host, Problem, Relationship};
@@ -40,7 +42,7 @@ impl Options {
 
 /// A graph that can run, or every reason why there is none.
 pub fn compile(definition: &Definition, options: &Options) -> Result<Graph, Vec<Problem>> {
-    let Layout { places, mut connections, services, mut problems } = Layout::of(definition.flow(), options);
+    let Layout { places, mut connections, units, services, mut problems } = Layout::of(definition.flow(), options);
     let wiring = Wiring::of(places.len(), &connections);
     problems.extend(check_ports(&places, &wiring));
     problems.extend(check_junction_loops(&places, &connections));
@@ -65,7 +67,9 @@ pub fn compile(definition: &Definition, options: &Options) -> Result<Graph, Vec<
             .relationships
             .retain(|it| matches!(source, Role::Processor(from) if from.relationships.contains(it)));
     }
-    Ok(Graph { name: definition.name().into(), nodes, connections, services, host: options.host.clone() })
+    let mut graph = Graph { name: definition.name().into(), nodes, connections, services, host: options.host.clone() };
+    units.into_iter().for_each(|unit| unit.fold(&mut graph, options));
+    Ok(graph)
 }
 
 /// How one node is connected.

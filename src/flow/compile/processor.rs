@@ -1,6 +1,6 @@
 //! Builds one processor, and checks that it is connected as its type demands.
 
-use super::configuration::{check_secrets, configuration};
+use super::configuration::{check_secrets, configuration, restore_state};
 use super::layout::Site;
 use super::{Options, Wiring, settings};
 use crate::component::{
@@ -21,7 +21,7 @@ pub(super) fn compile(
     problems: &mut Vec<Problem>,
 ) -> Option<Role> {
     let class = class_of(definition);
-    let context = Context::new(component.clone(), &options.host);
+    let context = Context::new(component.clone(), &surroundings.host);
     let version = Some(definition.bundle.version.as_str()).filter(|version| !version.is_empty());
     let find_type = || options.catalog.processor(&class, version, &context);
     if definition.scheduled_state.as_deref() == Some("DISABLED") {
@@ -32,6 +32,7 @@ pub(super) fn compile(
         return Some(Role::Disabled);
     }
 
+    problems.extend(restore_state(definition, &context));
     let (settings, concurrent_tasks) = settings::of_processor(definition, &surroundings.bindings, component, problems);
     let configuration = Configuration {
         services: surroundings.scope.services(),

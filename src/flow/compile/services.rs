@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::configuration::{check_secrets, configuration};
+use super::configuration::{check_secrets, configuration, restore_state};
 use super::{Options, ServiceStandIn};
 use crate::component::{Cause, ComponentRef, Configuration, Context, Problem, ServiceHandle, ServiceType, Services};
 use crate::expression::Bindings;
@@ -100,10 +100,12 @@ impl Registry {
                 ledger.declared.insert(id.clone());
                 by_id.entry(id.clone()).or_insert(slots.len());
             }
+            let context = Context::new(component, &options.host);
+            ledger.problems.extend(restore_state(definition, &context));
             slots.push(Slot {
                 service_type,
                 configuration: configuration(definition, bindings),
-                context: Context::new(component, &options.host),
+                context,
                 outcome: Mutex::new(ready),
             });
         }

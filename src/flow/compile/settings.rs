@@ -82,31 +82,52 @@ impl Reader<'_> {
     }
 }
 
-pub(super) fn check_connection(connection: &Connection) -> Result<(), Cause> {
-    match connection.flow_file_expiration.as_ref().map(|text| Duration::parse(text.as_str())).transpose()? {
-        None | Some(Duration::ZERO) => Ok(()),
-        Some(_) => Err(Cause::unsupported("Headrace does not expire FlowFiles", "set FlowFile Expiration to 0 sec")),
-    }
+pub(super) fn expiration(connection: &Connection) -> Result<Option<Duration>, Cause> {
+    let period = connection.flow_file_expiration.as_ref().map(|text| Duration::parse(text.as_str())).transpose()?;
+    Ok(period.filter(|period| !period.is_zero()))
 }
 
-/// The top group is exempt: its policies act through its ports, which a stateless run never triggers.
 pub(super) fn check_nested_group(group: &Group) -> Result<(), Cause> {
     if group.is_only_coordinates() {
         let problem = "its content was left in a flow registry";
         let fix = "run the flow with `headrace stateless`, or download it from NiFi's canvas, with its nested groups";
         return Err(Cause::unsupported(problem, fix));
     }
-    let policies = [
-        ("FlowFile Concurrency", &group.flow_file_concurrency, "UNBOUNDED"),
-        ("Outbound Policy", &group.flow_file_outbound_policy, "STREAM_WHEN_AVAILABLE"),
-    ];
-    for (name, policy, supported) in policies {
-        if let Some(policy) = policy.as_deref().filter(|policy| *policy != supported) {
-            return Err(Cause::unsupported(
-                format!("Headrace has no {name} {policy}"),
-                format!("set it to {supported}"),
-            ));
-        }
-    }
     Ok(())
+}
+
+/// How a group that works as one unit takes FlowFiles in and lets them out.
+#[derive(Debug, Clone, Copy)]
+pub enum Regime {
+    /// The Stateless execution engine.
+    Transactions { timeout: Duration, tasks: usize },
+    /// FlowFile Concurrency: one FlowFile or one batch is inside at a time.
+    Turns { whole_batch: bool, batch_output: bool },
+}
+
+impl Regime {
+    /// For a group whose engine is Stateless.
+    pub fn stateless(group: &Group) -> Result<Self, Cause> {
+        let timeout = Duration::parse(group.stateless_flow_timeout.as_ref().map_or("1 min", Text::as_str))?;
+        let tasks = u32::parse(group.max_concurrent_tasks.as_ref().map_or("1", Text::as_str))?;
+        Ok(Self::Transactions { timeout, tasks: tasks.max(1) as usize })
+    }
+
+    /// For any other. As in NiFi, the Outbound Policy counts only where the concurrency has a bound.
+    pub(super) fn standard(group: &Group) -> Result<Option<Self>, Cause> {
+        let batch_output = match group.flow_file_outbound_policy.as_deref() {
+            None | Some("STREAM_WHEN_AVAILABLE") => false,
+            Some("BATCH_OUTPUT") => true,
+            Some(other) => return Err(Cause::malformed(other, "STREAM_WHEN_AVAILABLE or BATCH_OUTPUT")),
+        };
+        let whole_batch = match group.flow_file_concurrency.as_deref() {
+            None | Some("UNBOUNDED") => return Ok(None),
+            Some("SINGLE_FLOWFILE_PER_NODE") => false,
+            Some("SINGLE_BATCH_PER_NODE") => true,
+            Some(other) => {
+                return Err(Cause::malformed(other, "UNBOUNDED, SINGLE_FLOWFILE_PER_NODE or SINGLE_BATCH_PER_NODE"));
+            }
+        };
+        Ok(Some(Self::Turns { whole_batch, batch_output }))
+    }
 }

@@ -38,9 +38,16 @@ pub struct Group {
     pub versioned_flow_coordinates: Option<Value>,
     pub flow_file_concurrency: Option<String>,
     pub flow_file_outbound_policy: Option<String>,
+    pub execution_engine: Option<String>,
+    pub stateless_flow_timeout: Option<Text>,
+    pub max_concurrent_tasks: Option<Text>,
 }
 
 impl Group {
+    pub fn is_stateless(&self) -> bool {
+        self.execution_engine.as_deref() == Some("STATELESS")
+    }
+
     /// Whether the export left this group's content in a registry.
     pub fn is_only_coordinates(&self) -> bool {
         self.versioned_flow_coordinates.is_some()

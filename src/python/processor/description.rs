@@ -4,7 +4,8 @@ use serde::Deserialize;
 
 use super::records::Form;
 use crate::component::{
-    Choice, Dependency, ExpressionScope, Input, PropertySpec, Relationship, RelationshipSpec, Spec,
+    Choice, Dependency, ExpressionScope, Input, PropertySpec, Relationship, RelationshipSpec, Spec, StateScope,
+    StateSpec,
 };
 use crate::flowfile::Text;
 
@@ -83,11 +84,14 @@ pub struct Way {
 
 impl Description {
     pub fn into_spec(self, declaration: &Declaration) -> Spec {
+        let spec = declaration.spec();
+        let state = || StateSpec { scope: StateScope::Local, description: "What its code puts there.".into() };
         Spec {
             input: if self.manner.source { Input::Forbidden } else { Input::Required },
             properties: self.properties.into_iter().map(Into::into).collect(),
             relationships: self.relationships.into_iter().map(Into::into).collect(),
-            ..declaration.spec()
+            state: self.manner.stateful.then(state).or(spec.state),
+            ..spec
         }
     }
 }

@@ -183,6 +183,11 @@ impl Extensions for PythonExtensions {
         Some(opened.map(|python_type| Arc::new(PythonFactory::new(python_type, context)) as _))
     }
 
+    fn elsewhere(&self, directories: Vec<PathBuf>) -> Option<Arc<dyn Extensions>> {
+        let (options, library) = (self.options.clone(), PyOnceLock::new());
+        Some(Arc::new(Self { directories, options, library, classes: Mutex::default(), in_use: Mutex::default() }))
+    }
+
     fn shipped(&self, class: &str) -> Option<Spec> {
         ask_shipped("spec", Some(class)).ok().flatten()
     }

@@ -85,6 +85,11 @@ impl Board {
         self.links.get_mut(&queue).expect("a connection outlives its FlowFiles and the tasks of its ends")
     }
 
+    /// The node that does this one's work: its stateless group's, or itself.
+    pub fn doer<'a>(&'a self, id: &'a Id) -> &'a Id {
+        self.nodes.get(id).and_then(|node| node.plan.enclosure.as_ref()).unwrap_or(id)
+    }
+
     /// Queues a FlowFile, and has it stored.
     pub fn put(&mut self, queue: QueueId, entries: impl IntoIterator<Item = Entry>) -> Size {
         let (link, mut size) =

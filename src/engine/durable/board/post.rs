@@ -256,7 +256,8 @@ impl Board {
         let is_it = |job: &Arc<[Arc<Entry>]>| Arc::ptr_eq(job, lent) || (job.is_empty() && lent.is_empty());
         let Some(post) = self.finish_with(station, is_it) else { return false };
 
-        let (idle, source) = (outcome.fates.is_empty() && outcome.arrivals.is_empty(), station.is_source());
+        let (idle, source) =
+            (outcome.fates.is_empty() && outcome.arrivals.is_empty() && !outcome.inner_progress, station.is_source());
         post.boredom = if idle && source { (post.boredom * 2).clamp(BORED / 100, BORED) } else { Duration::ZERO };
         // A wake-up that found no input uses up none of the schedule.
         let scheduled = if idle && !source { now } else { next_trigger(station, now) };
@@ -289,6 +290,9 @@ impl Board {
         self.journal.record(outcome.provenance);
         if let Some(state) = outcome.state {
             self.set_state(id, state);
+        }
+        for write in outcome.inner_state {
+            self.set_state(&write.context.component().id, write.state);
         }
         for (name, delta) in outcome.counters {
             let total = self.counters.entry((id.clone(), name.clone())).or_default();

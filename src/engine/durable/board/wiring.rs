@@ -25,6 +25,8 @@ pub struct NodePlan {
     pub scheduled: bool,
     /// The group whose valve governs this port.
     pub valve: Option<Id>,
+    /// The stateless group whose node does its work.
+    pub enclosure: Option<Id>,
 }
 
 pub struct LinkPlan {

@@ -82,10 +82,15 @@ impl Canvas {
         if !item.kind.is_configurable() {
             return Err(Error::NotFound(format!("processor or controller service {}", item.id)));
         }
+        Ok(self.any_instance(item))
+    }
+
+    /// A stateless group has one too, for its log and its termination.
+    pub(super) fn any_instance(&mut self, item: &Item) -> &mut Instance {
         if !self.instances.contains_key(&item.id) {
             self.instances.insert(item.id.clone(), self.new_instance(item));
         }
-        Ok(self.instances.get_mut(&item.id).expect("it has just been made"))
+        self.instances.get_mut(&item.id).expect("it has just been made")
     }
 
     /// Gives a component a new instance. The old one goes only then, so that a Python type keeps its environment.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value as Json;
 
+use super::stateless;
 use super::{Item, Kind, Scheduled, Tree};
 use crate::component::{Cause, DataSize, Relationship, Value};
 use crate::engine::durable::board::{Concurrency, Layout, LinkPlan, NodePlan, Valve};
@@ -43,9 +44,11 @@ pub(super) fn layout(tree: &Tree) -> Result<Layout> {
             passes_on: item.kind == Kind::Funnel || (item.kind.is_port() && scheduled),
             scheduled,
             valve: item.group.clone().filter(|group| item.kind.is_port() && layout.valves.contains_key(group)),
+            enclosure: None,
         });
     }
     layout.links = tree.all(Kind::Connection).map(|connection| link(tree, connection)).collect::<Result<_>>()?;
+    stateless::enclose(tree, &mut layout)?;
     Ok(layout)
 }
 
@@ -100,8 +103,8 @@ fn policy(connection: &Item) -> Result<Policy, Cause> {
 }
 
 fn valve(tree: &Tree, group: &Item) -> Result<Option<Valve>> {
-    if group.text("executionEngine") == "STATELESS" {
-        return Err(invalid(group, "Headrace's durable engine has no Stateless execution engine for a group"));
+    if tree.is_enclosure(group) {
+        return Ok(None);
     }
     let batch_output = match group.text("flowFileOutboundPolicy") {
         "STREAM_WHEN_AVAILABLE" => false,
@@ -125,6 +128,6 @@ fn valve(tree: &Tree, group: &Item) -> Result<Option<Valve>> {
     }))
 }
 
-fn invalid(item: &Item, problem: impl std::fmt::Display) -> Error {
+pub(super) fn invalid(item: &Item, problem: impl std::fmt::Display) -> Error {
     Error::Invalid(format!("{}: {problem}", item.component()))
 }

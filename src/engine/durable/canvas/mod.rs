@@ -8,6 +8,7 @@ mod instance;
 mod item;
 mod layout;
 mod schedule;
+mod stateless;
 mod supply;
 mod tree;
 
@@ -169,6 +170,7 @@ impl Canvas {
                 continue;
             }
             self.check(before.as_deref(), &item)?;
+            self.check_stateless(before.as_deref(), &item)?;
             item.revision = before.as_ref().map_or(0, |before| before.revision) + 1;
             if item.kind == Kind::Connection && item.queue.is_none() {
                 item.queue = Some(self.new_queue()?);
@@ -181,6 +183,7 @@ impl Canvas {
             tree.0.insert(item.id.clone(), item);
         }
         for item in remove.iter().filter_map(|id| self.tree.0.get(id)) {
+            self.expect_enclosure_idle(item)?;
             self.expect_idle(item, "be removed")
                 .or_else(|error| if item.kind.is_port() { Ok(()) } else { Err(error) })?;
             stored.push((item.id.clone(), None));

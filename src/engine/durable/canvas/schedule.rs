@@ -12,6 +12,7 @@ use crate::component::{Level, Problem};
 use crate::engine::durable::board::{Post, Wish};
 use crate::engine::durable::{Activity, Error, Id, Result, worker};
 use crate::engine::step::guarded;
+use crate::flow::Station;
 
 impl Canvas {
     /// What a processor, port or service is really doing.
@@ -21,7 +22,7 @@ impl Canvas {
 
     /// Says that these processors, ports and services are to run, stop or be disabled. It does not wait for a stop.
     pub fn schedule(&mut self, ids: &[Id], scheduled: Scheduled) -> Result<()> {
-        let mut edit = Edit::default();
+        let (mut edit, ids) = (Edit::default(), &self.with_fellows(ids, scheduled)[..]);
         for id in ids {
             let item = self.get(id)?;
             let is_service = item.kind == Kind::ControllerService;
@@ -90,6 +91,9 @@ impl Canvas {
         if item.scheduled != Scheduled::Stopped {
             return Err(Error::Conflict(format!("{} can run once only when it is stopped", item.component())));
         }
+        if let Some(group) = self.enclosure(&item) {
+            return Err(Error::Conflict(format!("{} runs only with all of {}", item.component(), group.component())));
+        }
         self.expect_idle(&item, "run once")?;
         if self.launch(&item, Wish::RunOnce)? {
             Ok(())
@@ -126,7 +130,14 @@ impl Canvas {
         {
             self.enable(waiting.remove(next));
         }
-        for processor in tree.all(Kind::Processor).filter(is_meant) {
+        for group in tree.enclosures().filter(|group| tree.is_meant_to_run(group)) {
+            if self.activity(&group.id) == Activity::Stopped
+                && let Ok(Some(station)) = self.compile_enclosure(group)
+            {
+                self.post(&group.id, station, Wish::Run);
+            }
+        }
+        for processor in tree.all(Kind::Processor).filter(is_meant).filter(|it| tree.enclosure(it).is_none()) {
             if self.activity(&processor.id) == Activity::Stopped && !self.launch(processor, Wish::Run).unwrap_or(true) {
                 self.complain(&processor.id, "it cannot start");
             }
@@ -158,6 +169,14 @@ impl Canvas {
         touched.extend(ends.collect::<Vec<_>>());
         touched.extend(self.users_of(&touched).into_iter().map(|user| user.id.clone()).collect::<Vec<_>>());
 
+        let edited = edit.put.iter().filter(|item| !self.get(&item.id).is_ok_and(|before| before.works_like(item)));
+        let edited = edited.chain(edit.remove.iter().filter_map(|id| self.get(id).ok()).map(|item| &**item));
+        touched.extend(
+            edited
+                .map(|item| self.enclosure(item).map_or(&item.id, |group| &group.id).clone())
+                .filter(|id| self.get(id).is_ok_and(|item| self.is_enclosure(item))),
+        );
+
         self.halt(&touched);
         let applied = self.apply(edit);
         self.converge();
@@ -183,6 +202,7 @@ impl Canvas {
     fn halt(&mut self, ids: &[Id]) {
         self.shared.change(|board| {
             for id in ids {
+                let id = &board.doer(id).clone();
                 if let Some(post) = board.nodes.get_mut(id).and_then(|node| node.post.as_mut()) {
                     post.wish = Wish::Stop;
                     board.agenda.poke(id);
@@ -201,8 +221,14 @@ impl Canvas {
     }
 
     fn abandon(&mut self, id: &Id) -> Option<usize> {
+        let id = &self.shared.board.lock().doer(id).clone();
         let post = self.shared.change(|board| board.terminate(id))?;
         self.instances.get(id).inspect(|instance| instance.cancelled.store(true, Ordering::Relaxed));
+        if let Some(members) = &post.station.encloses {
+            for id in members.iter().map(|member| &member.component().id).chain([id]) {
+                self.instances.remove(id).inspect(|instance| instance.cancelled.store(true, Ordering::Relaxed));
+            }
+        }
         for _ in 0..post.threads() {
             drop(worker::spawn(&self.shared));
         }
@@ -212,11 +238,15 @@ impl Canvas {
     /// Says whether the processor is valid.
     fn launch(&mut self, item: &Item, wish: Wish) -> Result<bool> {
         let Some(Compiled::Processor(station)) = self.compile(item)? else { return Ok(false) };
-        self.shared.change(|board| {
-            board.nodes.entry(item.id.clone()).and_modify(|node| node.post = Some(Post::new(*station, wish)));
-            board.agenda.poke(&item.id);
-        });
+        self.post(&item.id, *station, wish);
         Ok(true)
+    }
+
+    fn post(&self, id: &Id, station: Station, wish: Wish) {
+        self.shared.change(|board| {
+            board.nodes.entry(id.clone()).and_modify(|node| node.post = Some(Post::new(station, wish)));
+            board.agenda.poke(id);
+        });
     }
 
     fn enable(&mut self, item: &Item) {
@@ -242,7 +272,7 @@ impl Canvas {
         self.forget_verdicts(|_, _| !disabled.is_empty());
     }
 
-    fn complain(&self, id: &Id, what: &str) {
+    pub(super) fn complain(&self, id: &Id, what: &str) {
         if let Some(instance) = self.instances.get(id) {
             for Problem { property, cause, .. } in instance.verdict.iter().flat_map(|verdict| &verdict.problems) {
                 let property = property.as_ref().map(|key| format!("property {key:?}: ")).unwrap_or_default();

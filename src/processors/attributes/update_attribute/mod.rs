@@ -85,7 +85,10 @@ impl Processor for UpdateAttribute {
             for update in self.updates.iter().chain(self.rules.list.iter().flat_map(|rule| &rule.updates)) {
                 state.entry(update.name.to_string()).or_insert_with(|| initial.to_string());
             }
-            context.state().set(StateScope::Local, state);
+            // A write here is for good, and the state may be one that still waits for its commit.
+            if state != *context.state().get(StateScope::Local) {
+                context.state().set(StateScope::Local, state);
+            }
         }
         Ok(())
     }

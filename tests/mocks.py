@@ -90,6 +90,8 @@ class Registry(Mock):
         self.requests.append(path)
         if self.is_down:
             raise Refusal(503, "<html>Service Unavailable</html>")
+        if path == "/nifi-registry-api/buckets":
+            return 200, [{"identifier": self.BUCKET, "name": "flows"}]
         if not (route := self.ROUTE.fullmatch(path)):
             raise Refusal(404, "Resource not found.")
         bucket, flow, version = (part and unquote(part) for part in route.groups())
@@ -99,6 +101,8 @@ class Registry(Mock):
             raise Refusal(404, "The specified flow ID does not exist in this bucket.")
         if method == "POST" and not version:
             return 200, self.create_version(flow, body) if flow else self.create_flow(body)
+        if method == "GET" and not flow:
+            return 200, [self.flow(each) for each in self.flows]
         if method == "GET" and version:
             return 200, self.snapshot(flow, len(self.flows[flow]) if version == "latest" else int(version))
         raise Refusal(405, "")

@@ -119,15 +119,15 @@ def test_top_ports_have_distinct_names():
 
 
 @pytest.mark.parametrize(
-    ("fields", "words"),
+    ("fields", "kind", "words"),
     [
-        ({"versionedFlowCoordinates": {"flowId": "1"}}, "flow registry"),
-        (chain(flowFileConcurrency="SINGLE_FLOWFILE_PER_NODE"), "SINGLE_FLOWFILE_PER_NODE"),
-        (chain(flowFileOutboundPolicy="BATCH_OUTPUT"), "BATCH_OUTPUT"),
+        ({"versionedFlowCoordinates": {"flowId": "1"}}, "unsupported", "flow registry"),
+        (chain(flowFileConcurrency="SOME"), "invalid", "SINGLE_FLOWFILE_PER_NODE"),
+        (chain(flowFileOutboundPolicy="LATER"), "invalid", "BATCH_OUTPUT"),
     ],
 )
-def test_refuses_a_nested_group_that_it_cannot_run(fields, words):
-    assert_problems(problems(around({"identifier": "inner", **fields})), ("unsupported", words))
+def test_refuses_a_nested_group_that_it_cannot_run(fields, kind, words):
+    assert_problems(problems(around({"identifier": "inner", **fields})), (kind, words))
 
 
 @pytest.mark.parametrize(

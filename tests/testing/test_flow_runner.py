@@ -265,12 +265,29 @@ def test_a_source_needs_no_success(load):
     assert ['"success" is neither connected' in problem.cause for problem in flow.validate()] == [True]
 
 
-def test_a_cron_source_runs_once_and_is_refused_over_time(load):
-    flow = load(sourced(schedulingStrategy="CRON_DRIVEN", schedulingPeriod="0 0 6 * * ?"))
+def test_a_cron_source_runs_once_or_follows_its_schedule_over_time(load):
+    flow = load(sourced(schedulingStrategy="CRON_DRIVEN", schedulingPeriod="0 0 6 * * ?"), clock=Clock(NEW_YEAR))
     flow.replace("source", lambda: "a")
     assert texts(run(flow)["out"]) == ["a"]
-    with pytest.raises(hr.InvalidFlow, match="cron"):
-        flow.run(60)
+    flow.run(5 * 3600)
+    assert len(flow["out"]) == 1
+    flow.run(48 * 3600)
+    assert len(flow["out"]) == 3
+
+
+@pytest.mark.parametrize(("expiration", "tries"), [("100 sec", 4), ("10 sec", 1)])
+def test_expiration_ends_a_loop_by_the_age_of_the_flowfile(expiration, tries, load):
+    count = processor("count", {"Counter Name": "tries"}, "UpdateCounter")
+    fetch = processor("fetch", {"File to Fetch": "/no/such/file"}, "FetchFile", penaltyDuration="30 sec")
+    group = chain(count, fetch | {"autoTerminatedRelationships": ["failure", "permission.denied"]})
+    group["processors"][1:1] = [processor("wait", {"Maximum Retries": "99"}, "RetryFlowFile")]
+    group["processors"][1]["autoTerminatedRelationships"] = ["failure", "retries_exceeded"]
+    group["connections"].append(connection("fetch", "wait", "not.found"))
+    group["connections"].append(connection("wait", "count", "retry", flowFileExpiration=expiration))
+    flow = load(download(group), clock=Clock(NEW_YEAR))
+    flow.enqueue("a")
+    flow.run()
+    assert flow.counters == {"tries": tries}
 
 
 def test_a_bin_ages_in_a_flow_with_no_source(load):

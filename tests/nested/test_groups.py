@@ -4,13 +4,13 @@ import json
 from pathlib import Path
 
 import pytest
-from definitions import around, chain, connection, port, processor
+from definitions import around, chain, connection, download, port, processor
 from launching import put_file, python_processor, sourced
 from nesting import count, generate, inbox, judged, left_in_inbox, merging, tally
 from serving import drain, eventually, load, nothing_comes, numbers, texts
 
 import headrace as hr
-from headrace.testing import FlowRunner
+from headrace.testing import FlowRunner, Runner
 
 BAD = hr.FlowFile("bad", {"bad": "yes"})
 
@@ -75,7 +75,19 @@ def test_a_failure_port_gets_the_input_and_leaves_state_and_counters(through):
     outputs, counters = through(group, ["a", BAD, "b"], {"out": 2, "failed": 1})
     assert (texts(outputs["out"]), counts(outputs["out"]), counters) == (["a", "b"], ["1", "2"], {"seen": 2})
     assert set(outputs["failed"][0].attributes) == {"bad", "filename", "path", "uuid"}
-    assert set(outputs["out"][0].attributes) == {"count", "filename", "path", "uuid"}
+    assert set(outputs["out"][0].attributes) == {"count", "RouteOnAttribute.Route", "filename", "path", "uuid"}
+
+
+def test_state_outlives_a_failure_that_ends_a_run_or_a_flow_inside_a_processor():
+    group = within(stateless(judged(count())))
+    Path("inner.json").write_text(json.dumps(download(group)))
+    with load(group) as flow:
+        assert [counts(flow.run(["a", BAD])["out"]) for _ in range(2)] == [["1"], ["2"]]
+    with Runner("ExecuteStateless", {"Dataflow File": "inner.json"}) as runner:
+        runner.enqueue("a")
+        runner.enqueue("b", BAD.attributes)
+        runner.run()
+        assert runner.state() == {"count": '{"count":"1"}'}
 
 
 def test_a_flowfile_keeps_its_uuid_and_loses_what_was_deleted(through):

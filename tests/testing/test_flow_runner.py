@@ -280,7 +280,9 @@ def test_expiration_ends_a_loop_by_the_age_of_the_flowfile(expiration, tries, lo
     count = processor("count", {"Counter Name": "tries"}, "UpdateCounter")
     fetch = processor("fetch", {"File to Fetch": "/no/such/file"}, "FetchFile", penaltyDuration="30 sec")
     group = chain(count, fetch | {"autoTerminatedRelationships": ["failure", "permission.denied"]})
-    group["processors"][1:1] = [processor("wait", {"Maximum Retries": "99"}, "RetryFlowFile")]
+    group["processors"][1:1] = [
+        processor("wait", {"Maximum Retries": "99", "Penalize Retries": "false"}, "RetryFlowFile")
+    ]
     group["processors"][1]["autoTerminatedRelationships"] = ["failure", "retries_exceeded"]
     group["connections"].append(connection("fetch", "wait", "not.found"))
     group["connections"].append(connection("wait", "count", "retry", flowFileExpiration=expiration))

@@ -54,8 +54,15 @@ struct Parts {
 /// One copy of the group.
 struct Lane {
     flow: InnerFlow,
-    /// What earlier transactions wrote, and the flow around has not committed yet. It must outlive a later failure.
+    /// Each processor's state after the last transaction that succeeded, which the flow around may not have committed.
     staged: Vec<StateWrite>,
+}
+
+impl Lane {
+    /// A run that fails takes state back to the last commit, which is too far.
+    fn restage(&self) {
+        self.staged.iter().for_each(|write| write.context.state().stage(write.scope, write.state.clone()));
+    }
 }
 
 impl Enclosure {
@@ -174,7 +181,7 @@ impl Processor for Group {
     fn stop(&mut self, _: &Context) {
         for lane in self.0.lanes.lock().iter_mut() {
             lane.flow.stop();
-            lane.staged.clear();
+            lane.staged.drain(..).for_each(|write| write.context.state().revert());
         }
     }
 }
@@ -195,11 +202,18 @@ impl Parts {
         let (triggers_sources, limits) =
             (inputs.is_empty(), Inner { asks_caller: timeout.is_some(), ..Inner::default() });
 
-        lane.staged.retain(|write| !Arc::ptr_eq(&write.context.state().committed(write.scope), &write.state));
-        if !lane.flow.is_started() {
-            lane.staged.iter().for_each(|write| write.context.state().stage(write.scope, write.state.clone()));
+        if lane.flow.is_started() {
+            // What a processor has since written for good stands.
+            lane.staged.retain(|write| Arc::ptr_eq(&write.context.state().get(write.scope), &write.state));
+        } else {
+            lane.restage();
         }
-        match lane.flow.transact(session, Transaction { inputs, more: &mut more, triggers_sources, timeout, limits })? {
+        let outcome =
+            lane.flow.transact(session, Transaction { inputs, more: &mut more, triggers_sources, timeout, limits });
+        if !lane.flow.is_started() {
+            lane.restage();
+        }
+        match outcome? {
             Ok(done) => {
                 for write in &done.state {
                     lane.staged.retain(|it| !Arc::ptr_eq(&it.context, &write.context) || it.scope != write.scope);

@@ -36,7 +36,7 @@ processor! {
         /// to the temporary folder.
         storage: Storage = key("Content Storage Strategy").default("Store Content on Disk"),
         /// A larger FlowFile goes to `failure`.
-        largest_input: Option<DataSize> = key("Max Input FlowFile Size").default("1 MB").depends_on("Content Storage Strategy", [Storage::Heap]),
+        largest_input: DataSize = key("Max Input FlowFile Size").default("1 MB").depends_on("Content Storage Strategy", [Storage::Heap]),
         /// After this long the inner flow is cancelled, and a busy Python worker is killed. The time that its
         /// processors take to start does not count.
         timeout: Expr<Duration> = key("Dataflow Timeout").default("60 sec"),
@@ -186,7 +186,8 @@ impl ExecuteStateless {
         let Some(file) = file else {
             return Ok((*self.timeout.eval_with(&Attributes::default())?, Vec::new()));
         };
-        if let Some(DataSize(most)) = self.largest_input.filter(|most| file.size() > most.0) {
+        let DataSize(most) = self.largest_input;
+        if self.storage == Storage::Heap && file.size() > most {
             return Err(Error::data(format!("its {} bytes exceed the Max Input FlowFile Size of {most}", file.size())));
         }
         let name = self.input_port.as_ref().map(|name| name.eval(file)).transpose()?;

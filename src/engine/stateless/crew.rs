@@ -15,7 +15,7 @@ use crate::component::{Error, Processor, Routed, Shift, Work};
 use crate::engine::retry;
 use crate::engine::step::{guarded, trigger};
 use crate::flow::{Graph, NodeId, Role, Station};
-use crate::flowfile::{Custody, FlowFile, SoleReader};
+use crate::flowfile::{Custody, Dates, FlowFile, SoleReader};
 
 /// A task ends once it has routed this many FlowFiles, so that they move on before more are made.
 const ROUTED_PER_TASK: usize = 4 * BATCH_FILES;
@@ -81,8 +81,11 @@ impl Crew {
     pub fn perform(&self, mut task: Task) -> Result<Outcome, Box<Fault>> {
         let began = Instant::now();
         for input in task.inputs.take().iter().flat_map(|inputs| inputs.iter()) {
-            let make = if self.adopts_inputs { FlowFile::restored } else { FlowFile::from_parts };
-            let mut file = make(input.attributes.clone(), input.content.clone());
+            let (attributes, content) = (input.attributes.clone(), input.content.clone());
+            let mut file = match self.adopts_inputs {
+                true => FlowFile::restored(attributes, content, Dates::now()),
+                false => FlowFile::from_parts(attributes, content),
+            };
             file.hand_over(Custody::Queued);
             task.files.push_back(file);
         }

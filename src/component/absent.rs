@@ -3,8 +3,6 @@
 const USE_PYTHON: &str = "its script needs a JVM; write it as a Python processor, which `headrace new NAME` starts";
 const SCRIPT_IN_A_SERVICE: &str =
     "its script needs a JVM; do that work in a Python processor, which `headrace new NAME` starts";
-const HASH_BY_EXPRESSION: &str =
-    "NiFi 2 has removed it; use UpdateAttribute, with an expression such as ${name:hash('SHA-256')}";
 
 /// By class, after `org.apache.nifi.`.
 const ABSENT: &[(&str, &str)] = &[
@@ -17,9 +15,10 @@ const ABSENT: &[(&str, &str)] = &[
     ("processors.script.ScriptedPartitionRecord", USE_PYTHON),
     ("processors.script.ScriptedTransformRecord", USE_PYTHON),
     ("processors.script.ScriptedValidateRecord", USE_PYTHON),
-    ("processors.standard.CryptographicHashAttribute", HASH_BY_EXPRESSION),
-    ("processors.standard.HashAttribute", HASH_BY_EXPRESSION),
-    ("processors.standard.ParseCEF", "NiFi 2 has removed it; use ConvertRecord, with a CEFReader"),
+    (
+        "processors.standard.UpdateGauge",
+        "Headrace keeps no gauges; use UpdateCounter, or log the value with LogMessage",
+    ),
     ("record.script.ScriptedReader", SCRIPT_IN_A_SERVICE),
     ("record.script.ScriptedRecordSetWriter", SCRIPT_IN_A_SERVICE),
     ("record.sink.script.ScriptedRecordSink", SCRIPT_IN_A_SERVICE),

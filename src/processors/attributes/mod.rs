@@ -2,7 +2,9 @@
 
 mod attribute_rolling_window;
 mod attributes_to_csv;
+mod cryptographic_hash_attribute;
 mod filter_attribute;
+mod hash_attribute;
 mod lookup_attribute;
 mod route_on_attribute;
 mod update_attribute;
@@ -14,7 +16,9 @@ use crate::prelude::*;
 pub const TYPES: &[crate::component::ProcessorType] = &[
     attribute_rolling_window::AttributeRollingWindow::TYPE,
     attributes_to_csv::AttributesToCSV::TYPE,
+    cryptographic_hash_attribute::CryptographicHashAttribute::TYPE,
     filter_attribute::FilterAttribute::TYPE,
+    hash_attribute::HashAttribute::TYPE,
     lookup_attribute::LookupAttribute::TYPE,
     route_on_attribute::RouteOnAttribute::TYPE,
     update_attribute::UpdateAttribute::TYPE,

@@ -28,10 +28,10 @@ processor! {
 
 macro_rules! algorithms {
     ($($variant:ident = $name:literal by $digest:ty,)+) => {
-        choices!(Algorithm { $($variant = $name,)+ });
+        choices!(pub Algorithm { $($variant = $name,)+ });
 
         impl Algorithm {
-            fn hash(self, content: &Content) -> Result<String> {
+            pub fn hash(self, content: &Content) -> Result<String> {
                 match self {
                     $(Self::$variant => hash::<$digest>(content),)+
                 }

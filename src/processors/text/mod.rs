@@ -7,6 +7,7 @@ mod encode_content;
 mod extract_grok;
 mod extract_text;
 mod modify_bytes;
+mod parse_cef;
 mod parse_syslog;
 mod parse_syslog_5424;
 mod replace_text;
@@ -24,7 +25,7 @@ mod verify_content_mac;
 use std::io;
 use std::ops::{Deref, Range};
 
-pub(super) use cryptographic_hash_content::CryptographicHashContent;
+pub(super) use cryptographic_hash_content::{Algorithm, CryptographicHashContent};
 pub(super) use encode_content::{EncodeContent, Mode};
 
 use crate::component::{FRAGMENT_COUNT, FRAGMENT_ID, FRAGMENT_INDEX, SEGMENT_ORIGINAL_FILENAME, Spec};
@@ -41,6 +42,7 @@ pub const TYPES: &[crate::component::ProcessorType] = &[
     extract_grok::ExtractGrok::TYPE,
     extract_text::ExtractText::TYPE,
     modify_bytes::ModifyBytes::TYPE,
+    parse_cef::ParseCEF::TYPE,
     parse_syslog::ParseSyslog::TYPE,
     parse_syslog_5424::ParseSyslog5424::TYPE,
     replace_text::ReplaceText::TYPE,

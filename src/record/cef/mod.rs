@@ -1,10 +1,12 @@
 //! The Common Event Format: on each line, seven header fields between `|` and then `key=value` extensions.
 
 mod dictionary;
+mod event;
 
 use std::sync::Arc;
 
 use dictionary::Kind;
+pub use event::{Event, is_defined};
 use indexmap::IndexMap;
 
 use super::lines::LineInput;

@@ -25,12 +25,12 @@ pub fn infer(input: &Input, reading: &Reading) -> Result<Arc<Schema>> {
     Ok(inference.schema_in(&input.formats))
 }
 
-struct Observer<'a> {
-    reading: &'a Reading,
-    formats: &'a Formats,
-    parser: &'a Parser,
+pub(super) struct Observer<'a> {
+    pub reading: &'a Reading,
+    pub formats: &'a Formats,
+    pub parser: &'a Parser,
     /// Of text that is lost, of leading zeros, and of dates.
-    doubts: &'a mut [Warning; 3],
+    pub doubts: &'a mut [Warning; 3],
 }
 
 impl Observer<'_> {
@@ -71,7 +71,7 @@ impl Observer<'_> {
         }
     }
 
-    fn text(&mut self, text: &str, shape: &mut Shape) {
+    pub fn text(&mut self, text: &str, shape: &mut Shape) {
         if text.is_empty() {
             return shape.null();
         }

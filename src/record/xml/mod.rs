@@ -2,10 +2,12 @@
 
 mod infer;
 mod reader;
+mod windows_events;
 mod writer;
 
 pub use infer::infer;
 pub use reader::{Reading, XmlReader};
+pub use windows_events::WindowsEventReader;
 pub use writer::{Arrays, Writing, XmlWriter};
 
 use super::Error;

@@ -17,6 +17,7 @@ mod lookups;
 pub mod parquet;
 mod syslog_readers;
 mod volatile_schema_cache;
+mod windows_event_log_reader;
 mod xml_reader;
 mod xml_writer;
 mod yaml_tree_reader;
@@ -42,6 +43,7 @@ pub const TYPES: &[crate::component::ServiceType] = &[
     syslog_readers::Syslog5424Reader::TYPE,
     syslog_readers::SyslogReader::TYPE,
     volatile_schema_cache::VolatileSchemaCache::TYPE,
+    windows_event_log_reader::WindowsEventLogReader::TYPE,
     xml_reader::XMLReader::TYPE,
     xml_writer::XMLRecordSetWriter::TYPE,
     yaml_tree_reader::YamlTreeReader::TYPE,

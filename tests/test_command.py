@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import pytest
 import headrace as hr
 
 COMMAND = [sys.executable, "-m", "headrace"]
+DOCS = Path(__file__).parent.parent / "docs"
 EXAMPLE = Path(__file__).parent.parent / "examples/mask_logs"
 
 
@@ -146,6 +148,17 @@ def test_components_writes_a_page_for_each_type_and_links_to_all():
     assert pages["SplitText.md"] == headrace("components", "SplitText").stdout.decode()
     differing = {name for name, page in pages.items() if "Unlike NiFi," in page}
     assert {name for name in pages if f"({name})" in differences} == differing != set()
+
+
+def test_the_reference_pages_are_current():
+    assert headrace("components", "--pages", "pages").returncode == 0
+    assert files_in(DOCS / "components") == files_in("pages"), "write them again, as docs/authoring.md shows"
+
+
+def test_the_compatibility_page_leads_to_every_list_of_differences():
+    listing = {page.name for page in DOCS.glob("*.md") if "\n## Differences from NiFi" in page.read_text("utf-8")}
+    linked = re.findall(r"\(([\w-]+\.md)#differences-from-nifi", (DOCS / "nifi-compatibility.md").read_text("utf-8"))
+    assert set(linked) == listing
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

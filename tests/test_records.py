@@ -65,6 +65,8 @@ def test_json_gives_the_same_records_however_it_was_saved(saved, caplog):
         ("Sales report\na,b\n1,2\n", {}, 2, "title"),
         ("Sales report,,\na,b,c\n1,2,3\n", {}, 1, "title"),
         ("a\nx\nZoë\n".encode("cp1252"), {}, 3, "Character Set"),
+        ("a\nx\nZoë\n", {"Character Set": "windows-1252"}, 3, "seems to be UTF-8"),
+        ("n\n-007\n", {}, 2, "leading zeros"),
         ("day\n07/03/2023\n2023-03-08\n", {"Date Format": "dd/MM/yyyy"}, 3, "Date Format"),
         ("day\n8 Mar 2023\n", {"Date Format": "dd/MM/yyyy"}, 2, "Date Format"),
         ("zip\n10115\n007\n", {}, 3, "Schema Access Strategy"),
@@ -126,6 +128,34 @@ def test_a_value_that_is_no_object_takes_no_record_with_it(caplog):
 def test_a_date_format_of_digits_alone_is_honoured():
     output = convert("d\n07/03/2023\n", reading={"Date Format": "dd/MM/yyyy"}, writing={"Date Format": "yyyyMMdd"})
     assert output.json() == [{"d": "20230307"}]
+
+
+def test_text_in_the_character_set_that_is_set_gives_no_warning(caplog):
+    assert convert("a\nZoë\nRené".encode("cp1252"), reading={"Character Set": "windows-1252"}).json() == [
+        {"a": "Zoë"},
+        {"a": "René"},
+    ]
+    assert not caplog.messages
+
+
+def test_blank_lines_between_log_entries_belong_to_none():
+    reading = {"Grok Expressions": "%{INT:n} %{GREEDYDATA:text}"}
+    records = convert("1 a\r\n\r\n2 b\n\nmore\n\n\n", "GrokReader", reading).json()
+    assert [record["text"] for record in records] == ["a", "b\n\nmore"]
+
+
+def test_windows_events_that_nifi_cannot_read():
+    def event(number, data):
+        system = f"<System><EventRecordID>{number}</EventRecordID></System>"
+        return f"<Event>{system}<EventData>{data}</EventData><RenderingInfo><Level>x</Level></RenderingInfo></Event>"
+
+    first = event(1, '<Data Name="user"/><Data Name="port">445</Data><Binary>57AB</Binary>')
+    second = event(2**32, '<Data Name="user">Zoë</Data><Data Name="port">-</Data>')
+    records = convert(f"\ufeff<Events>{first}\r\n{second}</Events>", "WindowsEventLogReader").json()
+    assert [(record["System"]["EventRecordID"], record["EventData"]) for record in records] == [
+        (1, {"user": "", "port": "445", "Binary": "57AB"}),
+        (2**32, {"user": "Zoë", "port": "-", "Binary": None}),
+    ]
 
 
 def test_lenient_parsing():

@@ -42,6 +42,14 @@ def test_the_caches_run_under_their_old_names():
         assert [output.text for output in flow.run(["first", "second"])["out"]] == ["first"]
 
 
+def test_parse_cef_reads_one_event_however_its_line_ends():
+    header = "CEF:0|Acme|Gate|1|100|Scan|7|"
+    with flow_with("processors.standard.ParseCEF", {"FIELDS_DESTINATION": "flowfile-attribute"}) as flow:
+        outputs = flow.run([f"\ufeff{header}spt=80\r\n", header, f"{header}act=a\n{header}act=b"])["out"]
+    found = [(output.attributes["cef.header.name"], output.attributes.get("cef.extension.spt")) for output in outputs]
+    assert found == [("Scan", "80"), ("Scan", None)]
+
+
 def test_a_value_that_the_successor_lacks_is_unsupported():
     (problem,) = flow_with("processors.standard.HashContent", {"Hash Algorithm": "WHIRLPOOL"}).validate()
     assert (problem.kind, problem.property) == ("unsupported", "Hash Algorithm")
@@ -55,6 +63,7 @@ def test_a_value_that_the_successor_lacks_is_unsupported():
         ("processors.script.InvokeScriptedProcessor", "Python processor, which `headrace new"),
         ("processors.script.ScriptedTransformRecord", "Python processor, which `headrace new"),
         ("processors.kite.InferAvroSchema", "ExtractRecordSchema"),
+        ("processors.standard.UpdateGauge", "UpdateCounter"),
     ],
 )
 def test_a_type_that_cannot_run_says_what_to_use(class_name, advice):

@@ -38,13 +38,18 @@ impl TextInput {
         Self::open(content, charset, Warning::default(), charset.is_utf8().then(|| content.clone()))
     }
 
-    fn open(content: &Content, charset: Charset, warning: Warning, unchecked: Option<Content>) -> Result<Self> {
+    fn open(content: &Content, charset: Charset, mut warning: Warning, unchecked: Option<Content>) -> Result<Self> {
         let mut source = content.reader()?;
         // Spreadsheets put UTF-8's mark on a file, and NiFi drops it whatever the character set.
         let mark = if source.fill_buf()?.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 };
         source.consume(mark);
         if charset.is_utf8() && matches!(source.fill_buf()?, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
             return Err(Error::data("the text is UTF-16, not UTF-8").advise(SET_CHARSET).at_line(1));
+        }
+        if !charset.name().starts_with("UTF-")
+            && let Some(line) = utf8_beyond_ascii(source.fill_buf()?)
+        {
+            warning.once(|| format!("line {line}: the text seems to be UTF-8, not {}; {SET_CHARSET}", charset.name()));
         }
         let decoder = charset.decoder();
         let mut input = Self {
@@ -112,6 +117,14 @@ impl TextInput {
         }
         Ok(true)
     }
+}
+
+/// The first line that is not ASCII, if the text starts as valid UTF-8. Other encodings seldom do by chance.
+fn utf8_beyond_ascii(bytes: &[u8]) -> Option<usize> {
+    let start = &bytes[..bytes.len().min(WINDOW)];
+    let is_valid = std::str::from_utf8(start).map_or_else(|cut| cut.error_len().is_none(), |_| true);
+    let at = start.utf8_chunks().next().filter(|_| is_valid)?.valid().find(|letter: char| !letter.is_ascii())?;
+    Some(1 + memchr::memchr_iter(b'\n', &start[..at]).count())
 }
 
 /// Tells a U+FFFD that the text really has from one that stands for bad bytes.

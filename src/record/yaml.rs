@@ -17,9 +17,9 @@ pub fn to_json(content: &Content, warning: Warning) -> Result<Content> {
     let mut input = TextInput::strict(content, Charset::UTF_8)?;
     while input.read_more()? {}
     Content::write(|output| {
-        let source = input.rest().chars();
+        let (source, zeros) = (input.rest().chars(), warning.clone());
         let mut printer =
-            Printer { output, text: String::new(), open: Vec::new(), line: 1, source, passed: 0, warning };
+            Printer { output, text: String::new(), open: Vec::new(), line: 1, source, passed: 0, warning, zeros };
         for event in Parser::new_from_str(input.rest()) {
             let (event, span) = event.map_err(|error| {
                 Error::data(format_args!("not valid YAML: {}", error.info())).at_line(error.marker().line() as u64)
@@ -40,6 +40,7 @@ struct Printer<'a> {
     source: std::str::Chars<'a>,
     passed: usize,
     warning: Warning,
+    zeros: Warning,
 }
 
 impl Printer<'_> {
@@ -47,7 +48,16 @@ impl Printer<'_> {
         match event {
             Event::Scalar(text, style, _, tag) => match self.start_node(span) {
                 true => quote(&text, &mut self.text),
-                false => scalar(&text, style, tag.as_deref(), &mut self.text),
+                false => {
+                    let start = self.text.len();
+                    scalar(&text, style, tag.as_deref(), &mut self.text);
+                    let read = &self.text[start..];
+                    if matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]) && !read.starts_with('"') {
+                        let (line, text, read) = (self.line, excerpt(&text), excerpt(read));
+                        self.zeros
+                            .once(|| format!("line {line}: {text} is read as {read}; quote it to keep it as text"));
+                    }
+                }
             },
             Event::Alias(_) => {
                 self.start_node(span);

@@ -19,6 +19,11 @@ SAMPLES = {
     "SyslogReader": ({}, "<14>Mar  7 09:15:00 host é\n<131>1 2023-03-07T09:15:00.000Z host 李\n"),
     "Syslog5424Reader": ({}, '<14>1 2023-03-07T09:15:00.5+01:00 h a p m [x@1 k="é\\"" z="1"][y] hi\n<1>1 - - - - - -'),
     "CEFReader": ({}, "CEF:0|V\\||é|1.0|100|N|5|src=10.0.0.1 spt=80 rt=Mar 07 2023 09:15:00 msg=a\\=b 李 cfp1=1.5\n"),
+    "WindowsEventLogReader": (
+        {},
+        '<Events><Event><System><Provider Name="é"/><EventID>7</EventID></System><EventData><Data Name="a">1</Data>'
+        "<Data>b</Data><Binary>0A</Binary></EventData></Event></Events>",
+    ),
 }
 
 

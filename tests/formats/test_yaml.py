@@ -29,6 +29,12 @@ def test_any_records_round_trip(seed):
     assert convert(content, "YamlTreeReader").json() == records
 
 
+def test_leading_zeros_are_warned_of(caplog):
+    assert convert("a: '007'\nb: 017\nc: 007", "YamlTreeReader").json() == [{"a": "007", "b": 15, "c": 7}]
+    (warning,) = caplog.messages
+    assert "line 2: 017 is read as 15" in warning
+
+
 def test_aliases_are_not_expanded(caplog):
     levels = [f"l{level}: &é{level} [{', '.join([f'*é{level - 1}'] * 9)}]" for level in range(1, 30)]
     (read,) = convert("\n".join(["l0: &é0 李", *levels]), "YamlTreeReader").json()

@@ -11,6 +11,8 @@ const FORMAT: &str = "Packaging Format";
 processor! {
     /// Makes a FlowFile of each file in an archive or a FlowFile package.
     ///
+    /// An entry's `path` can start with `/`, so write it below a folder of your own, as in `out/${path}`.
+    ///
     /// Unlike NiFi, it fails a package that has over a million entries, that expands to more than 1 GB plus 2000 times
     /// its size, or that has `..` in an entry's path. A ZIP archive is read by its directory, so `file.size` is always
     /// known, and one that lacks the directory or has two entries of one name fails. Every FlowFile of a

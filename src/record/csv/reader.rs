@@ -155,7 +155,7 @@ impl CsvReader {
                 Some(Column::Field(position)) => {
                     let field = &fields[*position];
                     let value = self.value(cell, field)?;
-                    if matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..])
+                    if matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..] | [b'-', b'0', b'0'..=b'9', ..])
                         && value.is_number()
                         && self.schema.identity().text.is_none()
                     {

@@ -97,6 +97,7 @@ impl Reader {
                 self.append(&mut appended, &line)?;
             }
         }
+        appended.truncate(appended.trim_end_matches('\n').len());
         Ok((appended, None))
     }
 

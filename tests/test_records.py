@@ -138,12 +138,6 @@ def test_text_in_the_character_set_that_is_set_gives_no_warning(caplog):
     assert not caplog.messages
 
 
-def test_blank_lines_between_log_entries_belong_to_none():
-    reading = {"Grok Expressions": "%{INT:n} %{GREEDYDATA:text}"}
-    records = convert("1 a\r\n\r\n2 b\n\nmore\n\n\n", "GrokReader", reading).json()
-    assert [record["text"] for record in records] == ["a", "b\n\nmore"]
-
-
 def test_windows_events_that_nifi_cannot_read():
     def event(number, data):
         system = f"<System><EventRecordID>{number}</EventRecordID></System>"

@@ -19,6 +19,7 @@ processor! {
     ///
     /// Unlike NiFi, it leaves a closing line break out of the last value, fails a FlowFile of several events, writes
     /// the header's attributes for an event with no extensions too, and never looks a host name up.
+    /// The JSON's members may come in another order.
     ParseCEF = spec(STANDARD)
         .needs_input()
         .pure()

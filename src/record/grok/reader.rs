@@ -97,7 +97,6 @@ impl Reader {
                 self.append(&mut appended, &line)?;
             }
         }
-        appended.truncate(appended.trim_end_matches('\n').len());
         Ok((appended, None))
     }
 

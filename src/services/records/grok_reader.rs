@@ -14,7 +14,7 @@ service! {
     /// A Java stack trace after an entry goes to the field `stackTrace`, and the entry's own text to `_raw`.
     ///
     /// Unlike NiFi, it reads `%{INT:n:int}` into the field `n`, where NiFi makes an empty field `n:int`. It also allows
-    /// blank lines among the expressions, keeps skipped lines out of `_raw`, and appends no empty lines to an entry's end.
+    /// blank lines among the expressions, and keeps skipped lines out of `_raw`.
     GrokReader = spec("org.apache.nifi.grok").bundle(SERIALIZATION_BUNDLE);
     provides [dyn RecordReaderFactory];
     properties {

@@ -44,7 +44,8 @@ def test_the_empty_settings_of_an_export_are_unset():
 
 def test_a_remote_group_with_no_connection_needs_nothing():
     group = sender(URL)
-    group["remoteProcessGroups"].append(port("idle", outputPorts=[port("unused")]))
+    group["remoteProcessGroups"].append(port("idle", inputPorts=[port(DOOR)], outputPorts=[port("unused")]))
+    group["connections"][0]["destination"]["groupId"] = "far"
     assert load(group).validate() == []
 
 

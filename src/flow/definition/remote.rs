@@ -51,7 +51,12 @@ pub(super) fn lower(group: &mut Value) {
     for (remote, (list, side, _, class)) in remotes.iter().flat_map(|remote| SIDES.map(|side| (remote, side))) {
         for port in remote[list].as_array().into_iter().flatten() {
             let mut connected = false;
-            for connection in members(group, "connections").filter(|it| ends_at(&it[side], &port["identifier"])) {
+            // In old flows, remote groups with one target have ports with the same identifiers.
+            let is_anothers = |end: &Value| {
+                end["groupId"] != remote["identifier"] && remotes.iter().any(|it| it["identifier"] == end["groupId"])
+            };
+            let is_its = |end: &Value| ends_at(end, &port["identifier"]) && !is_anothers(end);
+            for connection in members(group, "connections").filter(|it| is_its(&it[side])) {
                 connected = true;
                 if side == "source" {
                     connection["selectedRelationships"] = json!([""]);

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 import pytest
 from definitions import connection, download, port
 from launching import once, outputs, refusal, saved
-from mocks import STORES
+from mocks import STORES, Mock, Refusal
 from remoting import DOOR, HATCH, TLS, receiver, sender
 from serving import drain, eventually, load, numbers, texts
 
@@ -118,6 +118,24 @@ def test_a_target_that_is_silent_times_out_and_the_next_is_tried(serve, log_in):
             load(sender(url, communicationsTimeout="100 ms")).run(["x"])
         load(sender(f"{url},{server.url}", communicationsTimeout="2 sec")).run(["x"])
     assert server.queued == 1
+
+
+def test_the_nodes_of_a_cluster_take_turns_and_a_failing_one_is_passed_over(serve, log_in):
+    class Cluster(Mock):
+        def answer(self, method, path, query, body):
+            if path.endswith("/peers"):
+                return 200, {"peers": [{"hostname": "127.0.0.1", "port": it, "secure": False} for it in nodes]}
+            if method == "GET":
+                return 200, server.get("/site-to-site")
+            refused.append(path)
+            raise Refusal(500, "")
+
+    server, refused, seen = log_in(serve()), [], []
+    with Cluster() as cluster, relay(server, up=lambda data: seen.append(data) or data) as between:
+        nodes = [cluster.server_port, between, server.port]
+        load(sender(f"{cluster.url},{server.url}", {"batchSize": {"count": 1}}, yieldDuration="1 min")).run(numbers(6))
+    assert (server.queued, len(refused)) == (6, 1)
+    assert 0 < b"".join(seen).count(b"responseCode=12") < 6
 
 
 def test_a_proxy_is_used_with_its_login(serve, log_in):

@@ -161,7 +161,7 @@ pub fn main(arguments: Vec<OsString>, interpreter: &dyn Interpreter) -> u8 {
         Ok(()) => return 0,
         Err(Stop::Failed(message)) => eprintln!("error: {message}"),
         Err(Stop::Invalid(problems)) => {
-            problems.iter().for_each(|problem| eprintln!("{}: {problem}", problem.kind().name()))
+            problems.iter().for_each(|problem| eprintln!("{}: {problem}", problem.kind().name()));
         }
         Err(Stop::Reported) => {}
         Err(Stop::Interrupted) => {

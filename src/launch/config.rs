@@ -141,7 +141,7 @@ pub(super) fn input(fields: &Map<String, Value>) -> Input {
         let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         match key.as_str() {
             CONTENT => input.content = text.into(),
-            _ => _ = input.attributes.set(key.as_str(), text),
+            _ => input.attributes.set(key.as_str(), text),
         }
     }
     input

@@ -52,10 +52,10 @@ pub fn of_step(graph: &Graph, step: &TraceStep) -> Vec<Value> {
             (Some(Origin::Created), _) => events.push(event("CREATE", file)),
             _ if matches!(node.role, Role::Input) => events.push(event("CREATE", file)),
             (None, Some(before)) if !before.content().is(file.content()) => {
-                events.push(event("CONTENT_MODIFIED", file))
+                events.push(event("CONTENT_MODIFIED", file));
             }
             (None, Some(before)) if attributes(before) != attributes(file) => {
-                events.push(event("ATTRIBUTES_MODIFIED", file))
+                events.push(event("ATTRIBUTES_MODIFIED", file));
             }
             (None, _) => {}
         }

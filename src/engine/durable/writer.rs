@@ -125,7 +125,7 @@ fn persist(shared: &Shared, store: &Store, mut attempt: impl FnMut() -> Result<(
                 return true;
             }
             (None, Some(trouble)) => {
-                tracing::error!("the data directory has failed, and the flow waits for it: {trouble}")
+                tracing::error!("the data directory has failed, and the flow waits for it: {trouble}");
             }
             (Some(_), Some(_)) if closing => return false,
             (Some(_), Some(_)) => {}

@@ -11,7 +11,7 @@ use super::agenda::Task;
 use super::dispatch::Dispatch;
 use super::plan::Plan;
 use super::{BATCH_FILES, Fault};
-use crate::component::{Error, Processor, Routed, Shift, Work};
+use crate::component::{Error, Processor, Routed, ServiceHandle, Shift, Work};
 use crate::engine::retry;
 use crate::engine::step::{guarded, trigger};
 use crate::flow::{Graph, NodeId, Role, Station};
@@ -167,6 +167,6 @@ impl Drop for Crew {
             }
             context.state().revert();
         }
-        self.graph.services[..*self.enabled_services.get_mut()].iter().rev().for_each(|service| service.disable());
+        self.graph.services[..*self.enabled_services.get_mut()].iter().rev().for_each(ServiceHandle::disable);
     }
 }

@@ -408,7 +408,10 @@ impl Feed {
             return false;
         }
         let scheduler = &mut state.scheduler;
-        let filled = inputs.into_iter().fold(false, |filled, input| scheduler.intake.push(node, input) || filled);
+        let mut filled = false;
+        for input in inputs {
+            filled |= scheduler.intake.push(node, input);
+        }
         if filled || scheduler.agenda.is_empty() {
             self.0.event_ready.notify_one();
         }

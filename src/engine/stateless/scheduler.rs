@@ -400,7 +400,7 @@ impl Scheduler {
         for (key, task) in key.successors(tasks.len()).zip(tasks) {
             match crew.graph.nodes[task.node].role {
                 Role::Output => {
-                    self.ledger.batch(key.batch).emit(key, Output { port: task.node, files: task.files.into() })
+                    self.ledger.batch(key.batch).emit(key, Output { port: task.node, files: task.files.into() });
                 }
                 _ => self.agenda.add(key, task),
             }

@@ -118,7 +118,7 @@ impl Wait {
             match file.get(STARTED).and_then(|time| time.parse::<i64>().ok()) {
                 None => failed.push((file, Error::data(format_args!("{STARTED} is no number")))),
                 Some(time) if i128::from(now) - i128::from(time) > self.patience.as_millis() as i128 => {
-                    expired.push(file)
+                    expired.push(file);
                 }
                 Some(_) => candidates.push((position, file)),
             }

@@ -3,6 +3,8 @@ use crate::component::{FRAGMENT_COUNT, FRAGMENT_ID, FRAGMENT_INDEX, SEGMENT_ORIG
 use crate::prelude::*;
 use crate::record::avro::{FileWriter, Header, Items};
 
+type Attribute = (Text, Text);
+
 processor! {
     /// Splits an Avro data file into smaller ones, or into bare records. Each record keeps its bytes.
     SplitAvro = avro_spec()
@@ -65,7 +67,7 @@ impl Processor for SplitAvro {
 
 impl SplitAvro {
     /// The parts, and the attributes that they all get.
-    fn split(&self, file: &FlowFile) -> Result<(Vec<Content>, Vec<(Text, Text)>)> {
+    fn split(&self, file: &FlowFile) -> Result<(Vec<Content>, Vec<Attribute>)> {
         let mut items = Items::of_file(file.content())?;
         let (mut header, mut attributes) = (items.header().cloned(), Vec::new());
         if let Some(header) = header.as_mut().filter(|_| !self.keep_metadata) {

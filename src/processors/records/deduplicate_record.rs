@@ -152,9 +152,9 @@ impl DeduplicateRecord {
         for (_, value) in record.iter().filter(|_| parts.is_empty()) {
             let start = key.len();
             if value.is_null() {
-                key.push('\0')
+                key.push('\0');
             } else {
-                value.push_to(key)
+                value.push_to(key);
             }
             end_piece(key, start);
         }

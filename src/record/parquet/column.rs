@@ -142,9 +142,9 @@ impl Column {
                 self.arena.extend_from_slice(&bytes);
                 let value = ByteArray::from(self.arena.split().freeze());
                 if physical == Physical::BYTE_ARRAY {
-                    values.binaries.push(value)
+                    values.binaries.push(value);
                 } else {
-                    values.fixeds.push(value.into())
+                    values.fixeds.push(value.into());
                 }
                 return LEVELS + size_of::<ByteArray>() + bytes.len();
             }

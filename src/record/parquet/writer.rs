@@ -109,14 +109,14 @@ impl RowGroup {
             (Shape::List(level, item), _) => {
                 self.add_each(slot, &node.items(value)?, repeated, *level, |group, value, repeated| {
                     group.add(layout, item, value, repeated)
-                })?
+                })?;
             }
             (Shape::Map(level, item), _) => {
                 self.add_each(slot, &node.entries(value)?, repeated, *level, |group, (key, value), repeated| {
                     let key = Scalar::Bytes(key.as_bytes().into());
                     group.size += group.columns[slot.columns.start].push(Some(key), slot.defined + 1, repeated);
                     group.add(layout, item, value, repeated)
-                })?
+                })?;
             }
             _ => self.size += self.columns[slot.columns.start].push(Some(node.lower(value)?), slot.defined, repeated),
         }

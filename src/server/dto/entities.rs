@@ -210,7 +210,8 @@ impl View<'_> {
             beside[format!("{side}GroupId")] = json!(end.group);
             beside[format!("{side}Type")] = json!(end.kind);
             if side == "source" {
-                own["availableRelationships"] = self.verdict(end).relationships.iter().map(|it| it.name()).collect();
+                own["availableRelationships"] =
+                    self.verdict(end).relationships.iter().map(crate::component::Relationship::name).collect();
             }
         }
         // What leaves a port or a funnel takes the relationship that has no name.

@@ -252,8 +252,7 @@ fn graph(events: &[Found]) -> Value {
         let mut link = |source: &str, target: &str, uuid: &str| {
             links.push(joined(json!({"sourceId": source, "targetId": target, "flowFileUuid": uuid}), when.clone()));
         };
-        let involved: BTreeSet<_> =
-            parents.iter().chain(children).map(|it| it.as_str()).chain([event.uuid()]).collect();
+        let involved: BTreeSet<_> = parents.iter().chain(children).map(|uuid| &**uuid).chain([event.uuid()]).collect();
         for uuid in involved {
             let is_made =
                 children.iter().any(|child| child == uuid) || matches!(kind, EventKind::Create | EventKind::Receive);

@@ -180,7 +180,7 @@ impl Parser<'_> {
             None => Expr::Column(None, name),
         };
         // Calcite parses `f.who.name`, but a record has no fields that it knows of.
-        match self.after(".", |parser| parser.name())? {
+        match self.after(".", Self::name)? {
             Some(field) => Ok(Expr::call(".", [column, Expr::text(&field)])),
             None => Ok(column),
         }

@@ -108,10 +108,10 @@ impl Canvas {
             match item.kind {
                 Kind::Processor => self.forget_verdicts(|id, _| *id == item.id),
                 Kind::Connection => {
-                    self.forget_verdicts(|id, _| id == item.end("source") || id == item.end("destination"))
+                    self.forget_verdicts(|id, _| id == item.end("source") || id == item.end("destination"));
                 }
                 Kind::ControllerService | Kind::ParameterContext | Kind::ProcessGroup => {
-                    self.forget_verdicts(|_, _| true)
+                    self.forget_verdicts(|_, _| true);
                 }
                 Kind::InputPort | Kind::OutputPort | Kind::Funnel | Kind::Label => {}
             }

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering;
 
 use super::instance::Compiled;
 use super::{Canvas, Edit, Item, Kind, Scheduled, binds_differently};
-use crate::component::{Level, Problem};
+use crate::component::{Level, Problem, ServiceHandle};
 use crate::engine::durable::board::{Post, Wish};
 use crate::engine::durable::{Activity, Error, Id, Result, worker};
 use crate::engine::step::guarded;
@@ -264,10 +264,7 @@ impl Canvas {
     fn disable(&mut self, ids: &[Id]) {
         let disabled: Vec<_> = self.enabled.extract_if(.., |id| ids.contains(id)).collect();
         for id in disabled.iter().rev() {
-            self.instances
-                .get_mut(id)
-                .and_then(|instance| instance.service.take())
-                .inspect(|service| service.disable());
+            self.instances.get_mut(id).and_then(|instance| instance.service.take()).inspect(ServiceHandle::disable);
         }
         self.forget_verdicts(|_, _| !disabled.is_empty());
     }

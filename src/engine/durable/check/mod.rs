@@ -164,7 +164,7 @@ impl Survey<'_> {
             // A source that has forgotten its place would start over.
             self.summary.incomplete = true;
             let items = self.flow.items.values().filter(|item| item.kind.is_configurable() && !read.contains(&item.id));
-            for component in items.map(Item::component).collect::<Vec<_>>() {
+            for component in items.map(super::Item::component).collect::<Vec<_>>() {
                 self.lost(format!("any state of {component}"));
             }
         }

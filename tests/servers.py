@@ -184,3 +184,13 @@ def contents(connection, count):
 
 def upload(parent, flow):
     return nipyapi.versioning.import_process_group_definition(parent, json.dumps(flow))
+
+
+def search(**terms):
+    terms = {field: {"value": value} for field, value in terms.items()}
+    api = nifi.ProvenanceApi()
+    submitted = api.submit_provenance_request(
+        body={"provenance": {"request": {"searchTerms": terms, "startDate": "01/01/2020 00:00:00 UTC"}}}
+    )
+    assert api.get_provenance(submitted.provenance.id).provenance.finished
+    return api.delete_provenance(submitted.provenance.id).provenance.results.provenance_events

@@ -66,7 +66,7 @@ enum Command {
     Stateless(stateless::StatelessCommand),
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Python processors")]
 pub struct PythonOptions {
     /// A folder of Python processors or NARs

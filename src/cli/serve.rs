@@ -12,7 +12,7 @@ use super::remote::{PASSWORD, failed, identity, trusted, variable};
 use super::{FlowOptions, Interpreter, Stop};
 use crate::component::{DataSize, Value};
 use crate::engine::durable::provenance::Retention;
-use crate::engine::durable::{self, Engine};
+use crate::engine::durable::{self, Engine, Item};
 use crate::flow::Definition;
 use crate::net::{ClientAuth, Listen, Tls};
 use crate::server::{self, Login, PREFIX, USER};
@@ -108,6 +108,7 @@ impl ServeCommand {
             ..durable::Options::new(flow_options.catalog)
         };
         let engine = Engine::open(&self.data, options).map_err(failed)?;
+        self.adopt_remembered_folders(&engine, interpreter)?;
 
         let (login, generated) = Login::open(engine.path(), variable(PASSWORD), self.tls.tls_client_subjects.clone())?;
         if let Some(password) = generated {
@@ -137,6 +138,19 @@ impl ServeCommand {
             durable::Error::Problems(problems) => Stop::Invalid(problems),
             error => failed(error),
         })
+    }
+
+    /// Adds the folders of Python processors that flows brought along when a program uploaded them.
+    fn adopt_remembered_folders(&self, engine: &Engine, interpreter: &dyn Interpreter) -> Result<(), Stop> {
+        let (mut canvas, mut python) = (engine.canvas(), self.options.python.clone());
+        let named: Vec<_> = python.extensions.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
+        let remembered =
+            canvas.root().texts(Item::EXTENSIONS).filter_map(|folder| Path::new(folder).canonicalize().ok());
+        python.extensions.extend(remembered.filter(|folder| !named.contains(folder)));
+        if python.extensions != self.options.python.extensions {
+            canvas.set_catalog(interpreter.catalog(&python).map_err(Stop::Failed)?);
+        }
+        Ok(())
     }
 
     fn refuse_what_has_no_effect(&self) -> Result<(), Stop> {

@@ -14,6 +14,12 @@ pub trait DistributedMapCacheClient: Send + Sync {
     /// Shows `decide` the entry and makes its change, as one step. A client may ask again after a conflict.
     fn update(&self, key: &str, decide: &mut dyn FnMut(Option<&[u8]>) -> Result<Change>) -> Result<()>;
 
+    /// Like `update`, for marking data as seen. A crash can leave the mark and undo the step that made it, so an entry
+    /// that the FlowFile with this `uuid` made before the cache was last started counts as absent.
+    fn claim(&self, key: &str, _uuid: &str, decide: &mut dyn FnMut(Option<&[u8]>) -> Result<Change>) -> Result<()> {
+        self.update(key, decide)
+    }
+
     fn get(&self, key: &str) -> Result<Option<Vec<u8>>> {
         let mut value = None;
         self.update(key, &mut |found| {

@@ -5,18 +5,8 @@ import re
 
 import nipyapi
 from nipyapi import canvas, nifi
-from servers import Server, add, contents, generate, headrace, refused, sink
+from servers import Server, add, contents, generate, headrace, refused, search, sink
 from serving import eventually
-
-
-def search(**terms):
-    terms = {field: {"value": value} for field, value in terms.items()}
-    api = nifi.ProvenanceApi()
-    submitted = api.submit_provenance_request(
-        body={"provenance": {"request": {"searchTerms": terms, "startDate": "01/01/2020 00:00:00 UTC"}}}
-    )
-    assert api.get_provenance(submitted.provenance.id).provenance.finished
-    return api.delete_provenance(submitted.provenance.id).provenance.results.provenance_events
 
 
 def test_provenance_is_searched_traced_read_and_replayed(server, group):

@@ -52,7 +52,7 @@ impl DetectDuplicate {
             let age = i128::from(now) - i128::from(i64::from_be_bytes(time));
             self.lifetime.is_none_or(|lifetime| age < lifetime.as_millis() as i128)
         };
-        self.cache.update(&key, &mut |found| {
+        self.cache.claim(&key, &file.uuid(), &mut |found| {
             original = found.and_then(|entry| match entry.split_first_chunk() {
                 Some((time, text)) => is_current(*time).then(|| String::from_utf8_lossy(text).into_owned()),
                 None => Some(String::new()),

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use sha2::{Digest, Sha256, Sha512};
 
 use super::paths;
-use crate::component::cache::{Claims, DistributedMapCacheClient};
+use crate::component::cache::{Change, Claims, DistributedMapCacheClient};
 use crate::component::records::{Finished, RECORD_COUNT, RecordIo, each_record};
 use crate::expression;
 use crate::prelude::*;
@@ -194,7 +194,11 @@ impl DeduplicateRecord {
         if !self.remember {
             return Ok(cache.get(&key)?.is_none());
         }
-        let is_new = cache.put_if_absent(&key, b"")?;
+        let mut is_new = false;
+        cache.claim(&key, &file.uuid(), &mut |found| {
+            is_new = found.is_none();
+            Ok(if is_new { Change::Put(Vec::new()) } else { Change::Keep })
+        })?;
         if is_new {
             claims.add(key);
         }

@@ -86,7 +86,9 @@ impl View<'_> {
         });
         let (shared, version) = (joined(self.counts(group), shared), versions::information(self, group));
         let beside = json!({"status": self.status(group, 0), "versionedFlowState": version["state"]});
-        (joined(shared.clone(), json!({"versionControlInformation": version})), joined(shared, beside))
+        let stateless = if self.tree.runs_statelessly(group) { "RUNNING" } else { "STOPPED" };
+        let within = json!({"versionControlInformation": version, "statelessGroupScheduledState": stateless});
+        (joined(shared.clone(), within), joined(shared, beside))
     }
 
     /// What processors and services have in common.

@@ -55,6 +55,8 @@ impl Fields {
                 ("defaultBackPressureObjectThreshold", Count),
                 ("defaultBackPressureDataSizeThreshold", Text),
                 ("executionEngine", Choice(&["INHERITED", "STANDARD", "STATELESS"])),
+                ("maxConcurrentTasks", Count),
+                ("statelessFlowTimeout", Text),
             ],
             Kind::Processor => &[("name", Text), ("position", Point), ("style", Style)],
             Kind::ControllerService => {

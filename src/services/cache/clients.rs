@@ -62,8 +62,8 @@ impl ControllerService for MapCacheClientService {
     }
 }
 
-impl DistributedMapCacheClient for MapCacheClientService {
-    fn update(&self, key: &str, decide: &mut dyn FnMut(Option<&[u8]>) -> Result<Change>) -> Result<()> {
+impl MapCacheClientService {
+    fn store(&self) -> Result<Arc<Store>> {
         let Client { port, context, .. } = &self.client;
         let mut server = self.server.lock();
         if !server.as_ref().is_some_and(|store| store.is_open()) {
@@ -72,7 +72,17 @@ impl DistributedMapCacheClient for MapCacheClientService {
             let found = servers::find(Address::Map(*port), context);
             *server = found.clone().filter(is_own).or(former).or(found);
         }
-        server.as_ref().ok_or_else(|| missing("MapCacheServer", *port))?.update(key, decide)
+        server.clone().ok_or_else(|| missing("MapCacheServer", *port))
+    }
+}
+
+impl DistributedMapCacheClient for MapCacheClientService {
+    fn update(&self, key: &str, decide: &mut dyn FnMut(Option<&[u8]>) -> Result<Change>) -> Result<()> {
+        self.store()?.update(key, None, decide)
+    }
+
+    fn claim(&self, key: &str, uuid: &str, decide: &mut dyn FnMut(Option<&[u8]>) -> Result<Change>) -> Result<()> {
+        self.store()?.update(key, Some(uuid), decide)
     }
 }
 
@@ -94,7 +104,7 @@ impl SetCacheClientService {
         let Client { port, context, .. } = &self.client;
         let server = servers::find(Address::Set(*port), context).ok_or_else(|| missing("SetCacheServer", *port))?;
         let mut present = false;
-        server.update(member, &mut |found| {
+        server.update(member, None, &mut |found| {
             present = found.is_some();
             Ok(change(present))
         })?;

@@ -1,4 +1,6 @@
 //! A cache's entries. They are its component state; only the order of eviction is kept beside that.
+//!
+//! An entry is its tick, its value in Base64 and, if a FlowFile has claimed it, that one's `uuid`, with spaces between.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -37,6 +39,8 @@ struct Ranking {
     ranks: HashMap<Text, Rank>,
     keys: BTreeMap<Rank, Text>,
     ticks: u64,
+    /// The last tick of the entries that were loaded.
+    loaded: u64,
     /// The version of the state that this describes. Any other was imported or cleared.
     version: Option<u64>,
 }
@@ -74,13 +78,20 @@ impl Store {
         }
     }
 
-    pub fn update(&self, key: &str, decide: &mut dyn FnMut(Option<&[u8]>) -> Result<Change>) -> Result<()> {
+    pub fn update(
+        &self,
+        key: &str,
+        claimant: Option<&str>,
+        decide: &mut dyn FnMut(Option<&[u8]>) -> Result<Change>,
+    ) -> Result<()> {
         let (ranking, journal) = &mut *self.inner.lock();
         let found = self.read(key, ranking, journal)?;
-        let entry = match decide(found.as_deref())? {
+        let shown = found.as_deref().filter(|_| !claimant.is_some_and(|uuid| self.was_left_by(uuid, key, ranking)));
+        let entry = match decide(shown)? {
             Change::Put(value) => {
                 self.check_size(key.len().max(value.len()))?;
-                Some(format!("{} {}", ranking.tick(), base64::encode(&value)))
+                let claimant = claimant.map(|uuid| format!(" {uuid}")).unwrap_or_default();
+                Some(format!("{} {}{claimant}", ranking.tick(), base64::encode(&value)))
             }
             Change::Remove if found.is_some() => None,
             _ => {
@@ -95,6 +106,13 @@ impl Store {
             self.write(&evicted, None, ranking, journal)?;
         }
         self.write(key, entry, ranking, journal)
+    }
+
+    /// Whether this FlowFile claimed the key before the entries were loaded.
+    fn was_left_by(&self, uuid: &str, key: &str, ranking: &Ranking) -> bool {
+        self.context.state().get(SCOPE).get(key).is_some_and(|entry| {
+            entry.splitn(3, ' ').nth(2) == Some(uuid) && age(entry).unsigned_abs() <= ranking.loaded
+        })
     }
 
     fn check_size(&self, size: usize) -> Result<()> {
@@ -113,7 +131,7 @@ impl Store {
             journal.rewrite(&entries)?;
         }
         let decode = |entry: &String| {
-            let value = entry.split_once(' ').and_then(|(_, value)| base64::decode(value.as_bytes()));
+            let value = entry.split(' ').nth(1).and_then(|value| base64::decode(value.as_bytes()));
             value.ok_or_else(|| Error::outside(format_args!("the state of {} is damaged", self.context.component())))
         };
         entries.get(key).map(decode).transpose()
@@ -140,9 +158,12 @@ impl Store {
     }
 }
 
+fn age(entry: &str) -> i64 {
+    entry.split(' ').next().and_then(|tick| tick.parse().ok()).unwrap_or(0)
+}
+
 impl Ranking {
     fn of(entries: &StateMap, version: u64) -> Self {
-        let age = |entry: &str| entry.split(' ').next().and_then(|tick| tick.parse::<i64>().ok()).unwrap_or(0);
         let mut by_age: Vec<_> = entries.iter().map(|(key, entry)| (age(entry), key)).collect();
         by_age.sort_unstable();
         let mut ranking = Self { version: Some(version), ..Self::default() };
@@ -150,7 +171,7 @@ impl Ranking {
             ranking.ticks = ranking.tick().max(age.unsigned_abs());
             ranking.place(key, Some((0, ranking.ticks)));
         }
-        ranking
+        Self { loaded: ranking.ticks, ..ranking }
     }
 
     fn tick(&mut self) -> u64 {
@@ -188,7 +209,7 @@ mod tests {
     }
 
     fn put(store: &Store, key: &str) {
-        store.update(key, &mut |_| Ok(Change::Put(b"x".to_vec()))).unwrap();
+        store.update(key, None, &mut |_| Ok(Change::Put(b"x".to_vec()))).unwrap();
     }
 
     #[test]

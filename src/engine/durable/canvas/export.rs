@@ -108,7 +108,7 @@ impl Export<'_> {
                     "instanceIdentifier": end.id,
                     "type": end.kind,
                     "groupId": end.group.as_ref().and_then(|group| self.identifiers.get(group)),
-                    "name": end.name(),
+                    "name": if end.kind == Kind::Funnel { "Funnel" } else { end.name() },
                 });
             }
         }

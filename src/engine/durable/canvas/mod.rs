@@ -92,6 +92,11 @@ impl Canvas {
         &self.options.catalog
     }
 
+    /// Takes types from another catalog, for the components that have none yet.
+    pub fn set_catalog(&mut self, catalog: Catalog) {
+        self.options.catalog = catalog;
+    }
+
     /// Adds an item, with NiFi's defaults for the fields that `definition` lacks. Only a parameter context has no group.
     pub fn create(&mut self, kind: Kind, group: Option<&str>, definition: Value) -> Result<Id> {
         let group = group.map(|group| self.get_as(Kind::ProcessGroup, group)).transpose()?;

@@ -30,6 +30,11 @@ impl Tree {
         self.items().filter(|item| self.is_enclosure(item))
     }
 
+    /// Whether this is a stateless group that is meant to run.
+    pub fn runs_statelessly(&self, group: &Item) -> bool {
+        self.is_enclosure(group) && self.is_meant_to_run(group)
+    }
+
     pub(super) fn is_meant_to_run(&self, group: &Item) -> bool {
         self.descendants(&group.id).any(|item| item.kind.is_node() && item.scheduled == Scheduled::Running)
     }

@@ -168,6 +168,31 @@ def test_a_flowfile_is_not_its_own_duplicate_after_a_restart(tmp_path):
         assert check_once() == (0, 1)
 
 
+def test_a_flowfiles_records_are_not_their_own_duplicates_after_a_restart(tmp_path):
+    with Server(tmp_path) as server:
+        root = server.use()
+        add_service(root, "MapCacheServer")
+        properties = {
+            "Record Reader": add_service(root, "CSVReader").id,
+            "Record Writer": add_service(root, "CSVRecordSetWriter").id,
+            "Deduplication Strategy": "multiple",
+            "distributed-map-cache": add_service(root, "MapCacheClientService", {"Server Hostname": "localhost"}).id,
+            "Cache Entry Identifier": "true",
+        }
+        source, sift = generate(root, "n\n1\n1\n"), add(root, "DeduplicateRecord", properties, ["failure", "duplicate"])
+        inbox, firsts = canvas.create_connection(source, sift), sink(root, sift, "non-duplicate")
+        canvas.create_connection(sift, sift, ["original"])
+        canvas.schedule_all_controllers(root.id, True)
+        canvas.schedule_processor(source, "RUN_ONCE")
+        contents(inbox, 1)
+        canvas.schedule_processor(sift, "RUN_ONCE")
+        assert contents(firsts, 1) == ["n\n1\n"]
+    with Server(tmp_path) as server:
+        server.use()
+        canvas.schedule_processor(sift, "RUN_ONCE")
+        assert contents(firsts, 2) == ["n\n1\n"] * 2
+
+
 def test_a_merge_is_traced_to_its_source_and_replayed(server, group):
     source = generate(group, "a\nb")
     split = add(group, "SplitText", {"Line Split Count": "1"}, ["original", "failure"])

@@ -96,9 +96,11 @@ impl Record {
     pub fn value_for<'a>(&'a self, position: usize, field: &'a Field) -> &'a Value {
         let aligned =
             self.schema.fields().get(position).is_some_and(|own| std::ptr::eq(own, field) || own.name == field.name);
-        if aligned && !self.values[position].is_null() {
-            return &self.values[position];
-        }
+        if aligned && !self.values[position].is_null() { &self.values[position] } else { self.search_for(field) }
+    }
+
+    #[inline(never)]
+    fn search_for<'a>(&'a self, field: &'a Field) -> &'a Value {
         let own = field.names().find_map(|name| self.schema.position(name));
         let stored = field.names().find_map(|name| match self.schema.position(name) {
             Some(position) => self.values[position].non_null(),

@@ -196,7 +196,7 @@ impl CsvReader {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&self, cell: &str, field: &Field) -> Result<Value> {
         let data_type = &field.data_type;
         let keeps_quotes =
@@ -211,7 +211,10 @@ impl CsvReader {
             let parsed = is_simple.then(|| Value::parse(text, data_type, &self.formats).ok()).flatten();
             return Ok(parsed.unwrap_or_else(|| cell.into()));
         }
-        Value::parse(text, data_type, &self.formats).map_err(|error| explain(error, cell, field))
+        match data_type {
+            DataType::String => Ok(text.into()),
+            _ => Value::parse(text, data_type, &self.formats).map_err(|error| explain(error, cell, field)),
+        }
     }
 }
 

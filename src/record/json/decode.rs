@@ -82,7 +82,7 @@ impl Decoder {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, reader: &mut Reader, data_type: &DataType, name: &str) -> Step<Value> {
         match (reader.peek(), data_type) {
             (b'"', DataType::String) => Ok((&*reader.string_value()?).into()),
@@ -91,6 +91,7 @@ impl Decoder {
             }
             (b'-' | b'0'..=b'9', DataType::Int | DataType::Long) if self.options.coerce => {
                 match number(token(reader)?)? {
+                    Value::Int(number) if matches!(data_type, DataType::Long) => Ok(Value::Long(number.into())),
                     number if number.is_a(data_type) => Ok(number),
                     number => Ok(number.convert(data_type, &self.formats)?),
                 }

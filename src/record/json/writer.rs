@@ -159,11 +159,12 @@ impl Writing {
         self.nulls == Nulls::All || self.nulls == Nulls::Given && was_given()
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&self, value: &Value, data_type: &DataType, level: usize, out: &mut String) -> Result<()> {
         match (value, data_type) {
             (Value::String(text), DataType::String) => self.style().string(text, out),
             (Value::Int(number), DataType::Int | DataType::Long) => out.push_str(itoa::Buffer::new().format(*number)),
+            (Value::Long(number), DataType::Long) => out.push_str(itoa::Buffer::new().format(*number)),
             (Value::Float(_), DataType::Float) | (Value::Double(_), DataType::Double) => {
                 return self.fraction(value, out);
             }

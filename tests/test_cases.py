@@ -12,6 +12,8 @@ import headrace as hr
 from headrace.testing import Runner
 
 GENERATED = {"uuid", "filename", "path"}
+# NiFi's `path` for an absolute entry of an archive, and ours, which differs on purpose.
+UNPACKED_PATHS = {"/abs": "abs", "/f": "f", "/c/": "c/", "//": "/"}
 
 CASES = [
     json.loads(line)
@@ -72,6 +74,8 @@ def test_processor(case):
 def assert_takes_match(case, expected, unmatched):
     view = json_values if case.get("compare") == "json" else bytes
     named = expected.get("attributes", {})
+    if case["type"] == "UnpackContent" and named.get("path") in UNPACKED_PATHS:
+        named = named | {"path": UNPACKED_PATHS[named["path"]]}
     wanted = (view(content_of(expected)), named, set(expected.get("present", [])) - GENERATED)
     seen = [
         (

@@ -139,6 +139,12 @@ def test_components_lists_native_and_python_types():
     assert b'did you mean "SplitText"' in headrace("components", "splittext").stderr
 
 
+def test_processes_for_a_misspelt_type_get_a_warning():
+    listing = ["components", "--extensions", EXAMPLE / "processors", "--processes"]
+    assert headrace(*listing, "MaskEmails=2").stderr == b""
+    assert b'did you mean "MaskEmails"?' in headrace(*listing, "MaskEmail=2").stderr
+
+
 def test_components_writes_a_page_for_each_type_and_links_to_all():
     assert headrace("components", "--pages", "pages").returncode == 0
     pages = files_in("pages")

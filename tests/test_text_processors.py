@@ -136,6 +136,22 @@ def test_grok_reads_a_typed_capture_and_a_file_as_windows_saves_it():
     assert [(record["w"], record["n"]) for record in records] == [("a", "1"), ("b", "2")]
 
 
+def test_grok_can_skip_blank_lines():
+    properties = {"Grok Expressions": "^%{WORD:w}$", "No Match Behavior": "skip-line"}
+    assert [record["_raw"] for record in read_records("GrokReader", properties, "\ufeff\na\n\nb\n\n")] == ["a", "b"]
+
+
+@pytest.mark.parametrize("trim", ["true", "false"])
+@pytest.mark.parametrize(
+    ("strategy", "condition"), [("Starts With", "a"), ("Satisfies Expression", "${line:startsWith('a')}")]
+)
+def test_route_text_looks_past_a_byte_order_mark(strategy, condition, trim):
+    properties = {"Matching Strategy": strategy, "a": condition, "Grouping Regular Expression": "(.).*"}
+    properties["Ignore Leading/Trailing Whitespace"] = trim
+    routed = texts(run("RouteText", properties, "\ufeffa1\r\n\r\na2", "\ufeff", "\ufeff\n"))
+    assert (routed["a"], routed["unmatched"]) == (["\ufeffa1\r\na2"], ["\r\n", "\ufeff", "\ufeff\n"])
+
+
 def test_syslog_keeps_any_character():
     [record] = read_records("Syslog5424Reader", {}, '<14>1 - h - - - [a b="é€"] \ufeffx\t😀\r\n')
     assert (record["structuredData"], record["body"]) == ({"a": {"b": "é€"}}, "x\t😀")

@@ -71,7 +71,10 @@ class Engine:
         self._close = weakref.finalize(self, _close, self._core, closed, os.getpid())
         close_at_exit(self)
         if brought := self._brought():
-            self._core.adopt(_core.Setup(self._folders + brought, _logs.emit, **self._python), self._core.folders())
+            setup = _core.Setup(self._folders + brought, _logs.emit, **self._python)
+            self._core.adopt(setup, self._core.folders())
+        for warning in setup.warnings():
+            _logs.logger.warning(warning)
         self._core.resume()
 
     @property

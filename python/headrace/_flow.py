@@ -65,6 +65,8 @@ class Flow:
             host_environment=host_environment,
             processes=dict(processes or {}),
         )
+        for warning in self._setup.warnings():
+            _logs.logger.warning(warning)
         self._source: Builder | _core.Definition = Builder(name, self._setup, self._parameters)
         self._classes: dict[str, Any] = {}
         self._compiled: tuple[int, _core.Flow] | None = None

@@ -19,8 +19,11 @@ impl Interpreter for Embedding {
         let settings = Options { host_environment: options.host_environment, processes };
         let extensions = Python::attach(|py| {
             PythonExtensions::new(py, options.extensions.clone(), settings).map_err(|error| error.value(py).to_string())
-        });
-        Ok(crate::processors::catalog().with_extensions(Arc::new(extensions?)))
+        })?;
+        for warning in extensions.warnings() {
+            eprintln!("warning: {warning}");
+        }
+        Ok(crate::processors::catalog().with_extensions(Arc::new(extensions)))
     }
 
     fn interrupted(&self) -> bool {

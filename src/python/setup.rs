@@ -47,6 +47,10 @@ impl PySetup {
         self.extensions.add_class(class)
     }
 
+    fn warnings(&self) -> Vec<String> {
+        self.extensions.warnings()
+    }
+
     /// A type's spec; its relationships, if these properties settle them; and whether the type could be loaded.
     #[pyo3(signature = (type_name, properties, *, service))]
     fn describe<'py>(

@@ -135,6 +135,18 @@ def test_an_entry_cannot_lead_out_of_its_folder(name):
     assert list(run("UnpackContent", {"Packaging Format": "zip"}, zipped({"fine": "", name: ""}))) == ["failure"]
 
 
+@pytest.mark.parametrize("format", ["zip", "tar"])
+def test_an_absolute_entry_is_written_below_the_working_folder(format, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    target, tarred = tmp_path / "outside" / "a", io.BytesIO()
+    with tarfile.open(fileobj=tarred, mode="w") as archive:
+        archive.addfile(tarfile.TarInfo(str(target)))
+    unpack = ("UnpackContent", {"Packaging Format": format}, "success", ["original", "failure"])
+    flow = chain(unpack, ("PutFile", {"Directory": "${path}"}, "success", ["failure"]))
+    flow.run([zipped({str(target): ""}) if format == "zip" else tarred.getvalue()])
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == [tmp_path.joinpath(*target.parts[1:])]
+
+
 def test_content_cannot_expand_without_limit(caplog):
     # A Zstandard frame of blocks that each say: 128 KB of zeros.
     bomb = b"\x28\xb5\x2f\xfd\x00\x38" + b"\x02\x00\x10\x00" * 9000 + b"\x01\x00\x00"

@@ -101,6 +101,18 @@ def test_concurrent_tasks_are_threads_on_one_instance(workers):
     assert len({instance for _, instance in found}) == 1
 
 
+def test_processes_for_a_misspelt_type_get_a_warning(workers, tmp_path, caplog):
+    workers.write(appending("1"))
+    chain(workers, "Probe", processes={"Probe": 2, "TransformXml": 2})
+    assert caplog.messages == []
+    chain(workers, "Probe", processes={"Prboe": 2})
+    hr.Engine(tmp_path / "data", processes={"TransformXlm": 2}).close()
+    assert [message.split("; ")[-1] for message in caplog.messages] == [
+        'did you mean "Probe"?',
+        'did you mean "TransformXml"?',
+    ]
+
+
 def test_extra_processes_each_have_a_scheduled_instance(workers):
     scheduled = "def onScheduled(self, context):\n    note(os.getpid())"
     workers.write(scheduled + appending("time.sleep(0.03) or os.getpid()"))

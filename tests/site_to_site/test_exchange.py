@@ -17,6 +17,7 @@ from remoting import DOOR, HATCH, TLS, receiver, sender
 from serving import drain, eventually, load, numbers, texts
 
 import headrace as hr
+from headrace.testing import Runner
 
 
 @pytest.fixture
@@ -174,6 +175,21 @@ def test_tls_with_stores_from_the_ssl_key_or_the_environment(serve, tmp_path, mo
     environment = os.environ | {f"HEADRACE_S2S_{name}": value for name, value in stores.items()}
     [output] = outputs(once(saved(download(receiver(server.url))), env=environment))
     assert output["content"] == "x"
+
+
+def test_an_inner_flow_has_the_stores_of_the_stateless_ssl_context_service(serve, tmp_path, monkeypatch):
+    server = serve(*TLS)
+    monkeypatch.chdir(tmp_path)
+    stores = {}
+    for kind, name in [("Keystore", "client.p12"), ("Truststore", "trust.p12")]:
+        stores |= {f"{kind} Filename": str(STORES / name), f"{kind} Type": "PKCS12", f"{kind} Password": "apachenifi"}
+    services = [hr.Service("StandardSSLContextService", stores, id="tls")]
+    inner = {"Dataflow File": saved(download(sender(server.url)))["flowPath"]}
+    for more, way in [({}, "failure"), ({"Stateless SSL Context Service": "tls"}, "original")]:
+        with Runner("ExecuteStateless", inner | more, services=services) as runner:
+            runner.enqueue("x")
+            runner.run()
+            assert len(runner[way]) == 1
 
 
 def test_damage_on_the_way_fails_the_checksum_and_loses_nothing(serve, log_in):

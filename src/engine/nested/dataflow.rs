@@ -39,7 +39,7 @@ properties! {
         flow: Option<Text> = key("Flow Name").required().non_empty().depends_on(STRATEGY, [Strategy::Registry]),
         /// The flow's version. Without it, the latest.
         version: Option<NonZeroU32> = key("Flow Version").depends_on(STRATEGY, [Strategy::Registry]),
-        /// The keys and the trust for a flow's URL, and for the Registries of its nested groups.
+        /// The keys and the trust for a flow's URL, the Registries of its nested groups, and its Site-to-Site.
         tls: Option<Service<dyn SSLContextProvider>> = key("Stateless SSL Context Service"),
         /// Its folder `dataflow-cache` keeps a copy of a downloaded flow, without sensitive values. The copy runs if a
         /// later download fails.
@@ -81,6 +81,11 @@ impl Place {
                 Ok(definition)
             }
         }
+    }
+
+    /// What the inner flow's Remote Process Groups use, in place of the engine's own.
+    pub fn tls(&self) -> Option<Arc<Tls>> {
+        self.tls.as_ref().map(|service| Arc::new(service.tls().clone()))
     }
 
     fn path(&self) -> Option<&Path> {

@@ -168,10 +168,12 @@ impl ExecuteStateless {
     fn compile(&self, definition: Definition) -> Result<Loaded> {
         let mut parameters = Parameters::default();
         parameters.extend(self.parameters.iter().map(|parameter| (parameter.name.as_str(), parameter.value.expose())));
+        let outer = self.context.host().apart();
+        let tls = self.place.tls().or_else(|| outer.tls.clone());
         let options = Options {
             parameters,
             failure_ports: list(self.failure_ports.as_ref()).map(str::to_owned).collect(),
-            host: Host { logs: Arc::new(Relay(self.context.clone())), ..self.context.host().apart() },
+            host: Host { logs: Arc::new(Relay(self.context.clone())), tls, ..outer },
             ..Options::new(self.catalog()?.for_inner_flow(self.folders()).map_err(Error::outside)?)
         };
         let graph = compile(&definition, &options)

@@ -17,7 +17,7 @@ pub fn check_count(count: usize) -> Result<()> {
     if count < MOST_ENTRIES { Ok(()) } else { Err(Error::Data(format!("it has more than {MOST_ENTRIES} entries"))) }
 }
 
-/// An entry's name, divided.
+/// An entry's name, divided. The folder is relative, even if the name is not.
 pub struct Name {
     pub folder: Option<String>,
     pub file: String,
@@ -32,8 +32,7 @@ impl Name {
         check_enclosed(name)?;
         let mut steps: Vec<_> = name.split('/').filter(|step| !step.is_empty()).collect();
         let file = steps.pop().unwrap_or_default().to_owned();
-        let root = if name.starts_with('/') { "/" } else { "" };
-        let folder = Some(format!("{root}{}", steps.join("/"))).filter(|folder| !folder.is_empty());
+        let folder = Some(steps.join("/")).filter(|folder| !folder.is_empty());
         Ok(Some(Self { folder, file }))
     }
 }

@@ -11,12 +11,15 @@ const FORMAT: &str = "Packaging Format";
 processor! {
     /// Makes a FlowFile of each file in an archive or a FlowFile package.
     ///
-    /// An entry's `path` can start with `/`, so write it below a folder of your own, as in `out/${path}`.
+    /// As in NiFi, an entry at the top of an archive has the `path` `/`, and a packaged FlowFile has whatever attributes
+    /// it was packed with. So write below a folder of your own, as in `out/${path}`, and unpack only FlowFile packages
+    /// that you trust.
     ///
     /// Unlike NiFi, it fails a package that has over a million entries, that expands to more than 1 GB plus 2000 times
-    /// its size, or that has `..` in an entry's path. A ZIP archive is read by its directory, so `file.size` is always
-    /// known, and one that lacks the directory or has two entries of one name fails. Every FlowFile of a
-    /// `flowfile-tar-v1` bundle is unpacked, where NiFi drops all but the first.
+    /// its size, or that has `..` in an entry's path. It takes the leading `/` off an absolute entry's name. A ZIP
+    /// archive is read by its directory, so `file.size` is always known, and one that lacks the directory or has two
+    /// entries of one name fails. Every FlowFile of a `flowfile-tar-v1` bundle is unpacked, where NiFi drops all but
+    /// the first.
     UnpackContent = spec(STANDARD)
         .needs_input()
         .pure()

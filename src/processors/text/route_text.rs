@@ -14,7 +14,10 @@ const GROUP: &str = "RouteText.Group";
 processor! {
     /// Sorts the lines of a text into new FlowFiles, one for each route and group.
     ///
-    /// Unlike NiFi, it writes UTF-16's byte order mark once, not before every line.
+    /// Every line is written unchanged to some route, so a blank line is tested and routed like any other.
+    ///
+    /// Unlike NiFi, it leaves UTF-8's byte order mark out when it tests and groups the first line. It writes UTF-16's
+    /// once, not before every line.
     RouteText = spec(STANDARD)
         .needs_input()
         .pure()
@@ -175,11 +178,12 @@ impl RouteText {
         for number in 1_u64.. {
             let Some(line) = lines.next_line()? else { break };
             let whole = line.text();
+            let bare = whole.strip_prefix('\u{FEFF}').filter(|_| number == 1).unwrap_or(&whole);
             // Untrimmed, an empty line keeps the first character of its terminator, as in NiFi.
-            let subject =
-                if self.trim { text::trim(&whole) } else { &whole[..(whole.len() - line.terminator().len()).max(1)] };
+            let end = (bare.len() - line.terminator().len()).max(1).min(bare.len());
+            let subject = if self.trim { text::trim(bare) } else { &bare[..end] };
             if self.matching == Matching::Expression {
-                variables.extend([("line", Text::new(&whole)), ("lineNo", number.into_text())]);
+                variables.extend([("line", Text::new(bare)), ("lineNo", number.into_text())]);
             }
             let context = expression::Context { variables: Some(&variables), ..file.into() };
             self.choose(tests.iter().map(|test| self.passes(test, subject, context)), &mut targets)?;

@@ -28,7 +28,7 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use serde::de::DeserializeOwned;
 
-use crate::component::{Cause, Context, Extensions, Factory, Spec};
+use crate::component::{Cause, Context, Extensions, Factory, Spec, closest};
 use crate::scratch::Scratch;
 use description::Declaration;
 use environment::{Environment, Source};
@@ -95,6 +95,20 @@ impl PythonExtensions {
         let transport = Transport::InProcess(adopted.get_item(1)?.unbind());
         let _replaced = self.classes.lock().insert(name.clone(), Arc::new(PythonType { declaration, transport }));
         Ok(name)
+    }
+
+    /// A warning for each type that is given processes and is not here. It is no error, as an inner flow or an upload
+    /// may bring the type later.
+    pub fn warnings(&self) -> Vec<String> {
+        if self.options.processes.is_empty() {
+            return Vec::new();
+        }
+        let known: Vec<_> = self.types().into_iter().map(|spec| spec.name.to_string()).collect();
+        let warning = |name: &String| {
+            let hint = closest(name, &known).map(|known| format!("; did you mean {known:?}?")).unwrap_or_default();
+            format!("processes are set for {name:?}, but no extension or built-in Python type has that name{hint}")
+        };
+        self.options.processes.keys().filter(|name| !known.contains(name)).map(warning).collect()
     }
 
     fn library(&self, py: Python<'_>) -> PyResult<&Library> {

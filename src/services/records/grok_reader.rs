@@ -13,6 +13,9 @@ service! {
     ///
     /// A Java stack trace after an entry goes to the field `stackTrace`, and the entry's own text to `_raw`.
     ///
+    /// A byte order mark is dropped. A blank line can be part of a message, so it follows No Match Behavior, as in
+    /// NiFi: `skip-line` leaves it out.
+    ///
     /// Unlike NiFi, it reads `%{INT:n:int}` into the field `n`, where NiFi makes an empty field `n:int`. It also allows
     /// blank lines among the expressions, and keeps skipped lines out of `_raw`.
     GrokReader = spec("org.apache.nifi.grok").bundle(SERIALIZATION_BUNDLE);

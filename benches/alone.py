@@ -5,7 +5,6 @@ import itertools
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 from openwhisk import latency
@@ -30,14 +29,21 @@ def test_labels(number):
 """
 
 
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, status)
+"""
+
+
 def measure(*command: str | Path) -> tuple[float, float]:
     """A command's seconds, and its peak memory in MB."""
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command[0]} ended with status {os.waitstatus_to_exitcode(status)}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    # A process starts with its parent's peak, so a small one stands between.
+    seconds, peak, status = subprocess.check_output([sys.executable, "-S", "-c", MEASURE, *command]).split()
+    if int(status):
+        sys.exit(f"{command[0]} ended with status {int(status)}")
+    return float(seconds), int(peak) / 1024
 
 
 def big_file(work: Path) -> str:

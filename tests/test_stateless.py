@@ -306,3 +306,9 @@ os.waitpid(child, 0) if child else os._exit(0)
 """
     printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True, timeout=60)
     assert len(set(printed.stdout.split())) == 2
+
+
+def test_large_content_is_read_whole(tmp_path):
+    content = random.Random(1).randbytes((33 << 20) + 1)
+    (tmp_path / "large").write_bytes(content)
+    assert hr.FlowFile(tmp_path / "large").content == content

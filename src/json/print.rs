@@ -80,7 +80,7 @@ impl Style {
     }
 
     /// Appends `text` as a JSON string.
-    #[inline]
+    #[inline(always)]
     pub fn string(self, text: &str, out: &mut String) {
         if !matches!(self.escapes, Escapes::Nothing | Escapes::Surrogates) || !is_plain(text.as_bytes()) {
             return self.escaped_string(text, out);

@@ -108,9 +108,7 @@ impl PyFlowFile {
     fn content<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
         match self.content.as_slice() {
             Some(bytes) => Ok(PyBytes::new(py, bytes)),
-            None => PyBytes::new_with(py, self.content.len() as usize, |buffer| {
-                py.detach(|| self.content.reader()?.read_exact(buffer)).map_err(unreadable)
-            }),
+            None => super::large_bytes::read(py, &self.content)?.map_err(unreadable),
         }
     }
 

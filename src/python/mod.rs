@@ -11,6 +11,7 @@ mod flow;
 mod flowfile;
 mod journal;
 mod language;
+mod large_bytes;
 mod processor;
 mod records;
 mod report;

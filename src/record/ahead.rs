@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use super::{Error, Record, RecordReader, Result, Schema};
 
 /// A batch has at most this many records, and what can be read in this time, so that large records make small batches.
-const BATCH_RECORDS: usize = 256;
-const BATCH_TIME: Duration = Duration::from_millis(2);
+const BATCH_RECORDS: usize = 1024;
+const BATCH_TIME: Duration = Duration::from_millis(4);
 
 /// Records, and what reading the next one gave: whether there is one, or its error.
 type Batch = (Vec<Record>, Result<bool>);

@@ -65,9 +65,9 @@ impl InnerFlow {
             feed.push(node, [input]);
         }
         if triggers_sources {
-            feed.close()
+            feed.close();
         } else {
-            run.drain()
+            run.drain();
         }
 
         let mut outputs = Vec::new();

@@ -1,4 +1,5 @@
 import os
+import signal
 import time
 import zipfile
 
@@ -31,3 +32,6 @@ def wheel(tmp_path, monkeypatch):
                 archive.writestr(path, text)
 
     return build
+
+# A shell starts a background job with Ctrl-C ignored, and the processes that tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)

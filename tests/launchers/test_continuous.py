@@ -14,7 +14,8 @@ KILLS = int(os.environ.get("HEADRACE_KILLS", "8"))
 
 def mover(*steps, **properties):
     Path("inbox").mkdir()
-    get = processor("get", {"Input Directory": "inbox", "Batch Size": "3"}, "GetFile", yieldDuration="10 millis")
+    source = {"Input Directory": "inbox", "Batch Size": "3", "Polling Interval": "10 millis"}
+    get = processor("get", source, "GetFile", yieldDuration="10 millis")
     return saved(download(sourced(guarded(get, *steps, put_file("outbox", **properties))))) | {
         "failurePortIds": ["failed"]
     }

@@ -33,5 +33,6 @@ def wheel(tmp_path, monkeypatch):
 
     return build
 
+
 # A shell starts a background job with Ctrl-C ignored, and the processes that tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -170,9 +170,14 @@ impl Catalog {
 
     /// The spec of a type that comes with Headrace, be it native or Python.
     pub fn built_in(&self, class: &str) -> Option<Spec> {
+        self.native_spec(class).or_else(|| self.extensions.as_ref()?.shipped(class))
+    }
+
+    /// The spec of a native processor or service.
+    pub fn native_spec(&self, class: &str) -> Option<Spec> {
         let native = self.native(class).map(|native| native.spec);
         let native = native.or_else(|| self.native_service(class).map(|native| native.spec));
-        native.map(|spec| spec()).or_else(|| self.extensions.as_ref()?.shipped(class))
+        native.map(|spec| spec())
     }
 
     /// What is known of a Python type without importing it.

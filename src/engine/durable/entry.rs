@@ -1,5 +1,7 @@
 //! A FlowFile in a queue.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Moment, Size};
@@ -52,6 +54,11 @@ impl Entry {
 
     pub fn size(&self) -> Size {
         Size::of(&self.file)
+    }
+
+    /// Whether it has been in the flow for longer than this.
+    pub fn has_outlived(&self, lifetime: Duration, now: Moment) -> bool {
+        self.lineage.entered + lifetime < now
     }
 
     /// About how much memory it takes.

@@ -27,6 +27,8 @@ use super::{Id, Moment, Size};
 use crate::component::{ComponentRef, Relationship, StateMap};
 use crate::flowfile::Text;
 
+const EXPIRED: &str = "It outlived the connection's expiration";
+
 #[derive(Default)]
 pub struct Board {
     pub nodes: HashMap<Id, Node>,
@@ -112,7 +114,7 @@ impl Board {
         for &queue in queues {
             let link = self.link(queue);
             let lifetime = link.queue.policy().expiration;
-            let is_expired = |entry: &Entry| lifetime.is_some_and(|lifetime| entry.lineage.entered + lifetime < now);
+            let is_expired = |entry: &Entry| lifetime.is_some_and(|lifetime| entry.has_outlived(lifetime, now));
             let mut entries = link.queue.poll(now, |entry| {
                 if size.reaches(most) {
                     return Pick::Stop;
@@ -122,7 +124,7 @@ impl Board {
             });
             let expired = entries.extract_if(.., |entry| is_expired(entry)).collect();
             taken.append(&mut entries);
-            self.discard(shared, queue, expired, EventKind::Expire, "It outlived the connection's expiration");
+            self.discard(shared, queue, expired, EventKind::Expire, EXPIRED);
         }
         taken
     }
@@ -131,8 +133,8 @@ impl Board {
     pub fn expire(&mut self, shared: &Shared, now: Moment) {
         let expiring = self.links.iter().filter_map(|(queue, link)| Some((*queue, link.queue.policy().expiration?)));
         for (queue, lifetime) in expiring.collect::<Vec<_>>() {
-            let expired = self.link(queue).queue.extract(|entry| entry.lineage.entered + lifetime < now);
-            self.discard(shared, queue, expired, EventKind::Expire, "It outlived the connection's expiration");
+            let expired = self.link(queue).queue.extract(|entry| entry.has_outlived(lifetime, now));
+            self.discard(shared, queue, expired, EventKind::Expire, EXPIRED);
         }
     }
 

@@ -278,8 +278,7 @@ fn find_end(connection: &Value, side: &str, endings: Vec<&Ending>) -> Result<Id>
 
 /// A hand-written flow may call a service `csv`, and have that for a value that means something else.
 fn names_service(catalog: &Catalog, item: &Item, key: &str) -> bool {
-    let processor = catalog.native(item.text("type")).map(|native| (native.spec)());
-    let spec = processor.or_else(|| catalog.service(item.text("type")).ok().map(|native| (native.spec)()));
+    let spec = catalog.native_spec(item.text("type"));
     spec.is_none_or(|spec| spec.property(key).or(spec.dynamic_property()).is_some_and(|it| it.service.is_some()))
 }
 

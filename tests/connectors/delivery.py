@@ -1,0 +1,165 @@
+"""What every source and every sink must survive. A test class derives from `Source` or `Sink`.
+
+Its autouse fixture sets `self.system`, and makes a topic, table or folder that is the test's own.
+"""
+
+import contextlib
+import logging
+import time
+
+import pytest
+from definitions import connection, download, port, processor
+
+import headrace as hr
+
+PATIENCE = 90
+SOON = {"penaltyDuration": "100 ms", "yieldDuration": "100 ms"}
+
+
+def messages(start, stop):
+    return [f"message-{number}" for number in range(start, stop)]
+
+
+def until(condition, what):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, what
+        time.sleep(0.1)
+
+
+class Connector:
+    system = None
+    """It has `down()` and `frozen()`, as a `System` does."""
+    type = None
+    terminated = ()
+    """The relationships that lead nowhere."""
+
+    def properties(self):
+        """With time-outs of a second or two."""
+        raise NotImplementedError
+
+    def services(self):
+        """For each identifier, the type and the properties."""
+        return {}
+
+    @contextlib.contextmanager
+    def running(self, folder, *connections, **ports):
+        subject = processor(
+            "subject", self.properties(), self.type, autoTerminatedRelationships=list(self.terminated), **SOON
+        )
+        services = [processor(name, properties, type) for name, (type, properties) in self.services().items()]
+        group = {"identifier": "delivery", "name": "delivery", "processors": [subject], "controllerServices": services}
+        with hr.Engine(folder) as engine:
+            group = engine.upload(hr.Flow.load(download(group | ports | {"connections": list(connections)})))
+            group.start()
+            try:
+                yield group
+            finally:
+                group.stop(timeout=10)
+
+    def complains(self, caplog):
+        caplog.clear()
+        until(lambda: any(it.levelno >= logging.WARNING for it in caplog.records), "no trouble was logged")
+
+
+class Source(Connector):
+    output = "success"
+    most_at_once = 10
+    """How many messages one trigger takes. Set the type's batch size to this."""
+
+    def publish(self, texts):
+        """Puts messages where the source will find them, with the real client."""
+        raise NotImplementedError
+
+    def texts_in(self, file):
+        return [file.text]
+
+    def sourcing(self, folder, **limits):
+        return self.running(folder, connection("subject", "out", self.output, **limits), outputPorts=[port("out")])
+
+    def collect(self, group, wanted):
+        missing = set(wanted)
+
+        def are_all_here():
+            with group.receive(timeout=0.2) as files:
+                missing.difference_update(text for file in files for text in self.texts_in(file))
+            return not missing
+
+        until(are_all_here, "messages were lost")
+
+    def test_nothing_is_lost_when_the_server_stops_and_returns(self, tmp_path):
+        with self.sourcing(tmp_path, backPressureObjectThreshold=2) as group:
+            self.publish(messages(0, 40))
+            until(lambda: group.queued, "nothing came")
+            with self.system.down():
+                time.sleep(0.5)
+            self.publish(messages(40, 50))
+            self.collect(group, messages(0, 50))
+
+    def test_a_full_queue_holds_it_back(self, tmp_path):
+        with self.sourcing(tmp_path, backPressureObjectThreshold=2) as group:
+            self.publish(messages(0, 40))
+            until(lambda: group.queued, "nothing came")
+            time.sleep(1)
+            assert group.queued <= 2 + self.most_at_once
+            self.collect(group, messages(0, 40))
+
+    def test_a_silent_server_does_not_hold_it_for_ever(self, tmp_path):
+        with self.sourcing(tmp_path) as group:
+            self.publish(messages(0, 1))
+            self.collect(group, messages(0, 1))
+            with self.system.frozen():
+                time.sleep(0.5)
+                began = time.monotonic()
+                group.stop(timeout=PATIENCE)
+                assert time.monotonic() - began < PATIENCE, "it had to be terminated"
+            group.start()
+            self.publish(messages(1, 5))
+            self.collect(group, messages(1, 5))
+
+
+class Sink(Connector):
+    terminated = ("success",)
+    retried = ("failure",)
+    """The relationships that lead back to the processor."""
+
+    def received(self):
+        """The messages that the server has, read with the real client. They may repeat."""
+        raise NotImplementedError
+
+    def flowfile(self, text):
+        return hr.FlowFile(text, {"filename": text})
+
+    def sinking(self, folder, **limits):
+        back = [connection("subject", "subject", selectedRelationships=list(self.retried))] if self.retried else []
+        return self.running(folder, connection("in", "subject", **limits), *back, inputPorts=[port("in")])
+
+    def send(self, group, texts, **options):
+        group.send([self.flowfile(text) for text in texts], **options)
+
+    def arrives(self, group, texts):
+        assert group.wait(PATIENCE)
+        until(lambda: set(self.received()) == set(texts), "messages were lost")
+
+    def test_nothing_is_lost_when_the_server_stops_and_returns(self, tmp_path, caplog):
+        with self.sinking(tmp_path) as group:
+            self.send(group, messages(0, 5))
+            self.arrives(group, messages(0, 5))
+            self.send(group, messages(5, 20))
+            with self.system.down():
+                self.send(group, messages(20, 25))
+                self.complains(caplog)
+            self.arrives(group, messages(0, 25))
+
+    def test_a_silent_server_pushes_back_and_times_out(self, tmp_path, caplog):
+        with self.sinking(tmp_path, backPressureObjectThreshold=2) as group:
+            sent = messages(0, 1)
+            self.send(group, sent)
+            self.arrives(group, sent)
+            with self.system.frozen():
+                with pytest.raises(TimeoutError):
+                    for text in messages(1, 50):
+                        self.send(group, [text], timeout=0.1)
+                        sent.append(text)
+                self.complains(caplog)
+            self.arrives(group, sent)

@@ -50,6 +50,14 @@ def free_port():
 _PORTS = (10_000 + (os.getpid() * 997 + step) % 20_000 for step in range(20_000))
 
 
+def descendants(process):
+    for listing in Path(f"/proc/{process}/task").glob("*/children"):
+        with contextlib.suppress(OSError):
+            for child in map(int, listing.read_text().split()):
+                yield child
+                yield from descendants(child)
+
+
 class System:
     """A server process, which keeps its port and its data when it is started again. It is a context manager."""
 
@@ -127,6 +135,12 @@ class System:
             self._signal(signal.SIGCONT)
 
     def _signal(self, number):
+        """Reaches its process group, and the children that have left it, as PostgreSQL's do."""
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGSTOP if number == signal.SIGKILL else number)
+        for child in list(descendants(self.process.pid)):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(child, number)
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self.process.pid, number)
 

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{
-    Cause, Config, Configuration, Context, Kind, Problem, Processor, Relationship, ServiceType, Spec, absent, closest,
+    Blueprint, Cause, Config, Configuration, Context, Kind, Problem, Processor, Relationship, Remote, ServiceHandle,
+    ServiceType, Spec, absent, closest, remote,
 };
 
 /// Makes the processor at one place in a flow, as often as it is needed. It is dropped when the flow is closed.
@@ -45,6 +46,12 @@ pub trait Extensions: Send + Sync {
         context: &Arc<Context>,
         install: bool,
     ) -> Option<Result<Arc<dyn Factory>, Cause>>;
+
+    /// Checks the settings of a shipped service, and gives the way to call it. It installs and starts nothing.
+    fn shipped_service(&self, config: &mut Config) -> Option<Arc<dyn Remote>>;
+
+    /// As [`Catalog::remote`].
+    fn remote(&self, class: &str, requirements: &[String], context: &Arc<Context>) -> Result<Arc<dyn Remote>, Cause>;
 
     /// The types in other folders, run in the same way as these. `None` if there can be no others.
     fn elsewhere(&self, _folders: Vec<PathBuf>) -> Option<Arc<dyn Extensions>> {
@@ -111,6 +118,31 @@ impl Recipe {
     }
 }
 
+/// A service type, be it native or Python.
+pub struct FoundService {
+    pub spec: Spec,
+    native: Option<&'static ServiceType>,
+    catalog: Catalog,
+}
+
+impl FoundService {
+    pub fn configure(
+        &self,
+        configuration: &Configuration,
+        context: &Arc<Context>,
+    ) -> Result<ServiceHandle, Vec<Problem>> {
+        Config::build(&self.spec, configuration, context, |config| {
+            config.catalog = Some(self.catalog.clone());
+            let mut service = match self.native {
+                Some(native) => (native.read)(config)?,
+                None => remote::handle(self.catalog.extensions.as_ref()?.shipped_service(config)?, config),
+            };
+            service.blueprint = Some(Arc::new(Blueprint::of(config)));
+            Some(service)
+        })
+    }
+}
+
 #[derive(Clone)]
 pub struct Catalog {
     processors: &'static [&'static [ProcessorType]],
@@ -155,10 +187,11 @@ impl Catalog {
 
     /// Every type's spec, in the order of their names.
     pub fn specs(&self) -> Vec<Spec> {
-        let processors = self.processors().map(|native| (native.spec)()).filter(|spec| spec.package != super::INTERNAL);
+        let processors = self.processors().map(|native| (native.spec)());
         let services = self.services().map(|native| (native.spec)());
         let extensions = self.extensions.iter().flat_map(|extensions| extensions.types());
         let mut specs: Vec<_> = processors.chain(services).chain(extensions).collect();
+        specs.retain(|spec| spec.package != super::INTERNAL);
         specs.sort_by(|a, b| a.name.cmp(&b.name));
         specs
     }
@@ -206,7 +239,7 @@ impl Catalog {
         }
         match self.extensions.as_ref().and_then(|it| it.instantiate_shipped(class, context, self.install)) {
             Some(factory) => factory,
-            None if !class.contains('.') && self.native_service(class).is_some() => Err(Cause::environment(
+            None if !class.contains('.') && self.service(class).is_ok() => Err(Cause::environment(
                 format!("{class} is a controller service, not a processor"),
                 "give it to a property of a processor that uses it",
             )),
@@ -218,8 +251,23 @@ impl Catalog {
         }
     }
 
-    pub fn service(&self, class: &str) -> Result<&'static ServiceType, Cause> {
-        self.native_service(class).ok_or_else(|| self.unsupported(Kind::Service, class))
+    pub fn service(&self, class: &str) -> Result<FoundService, Cause> {
+        let native = self.native_service(class);
+        let shipped = || self.extensions.as_ref()?.shipped(class).filter(|spec| spec.kind == Kind::Service);
+        let spec = native.map(|native| (native.spec)()).or_else(shipped);
+        let spec = spec.ok_or_else(|| self.unsupported(Kind::Service, class))?;
+        Ok(FoundService { spec, native, catalog: self.clone() })
+    }
+
+    /// An unlisted shipped service with no properties, whose first call installs these packages.
+    pub fn remote(
+        &self,
+        class: &str,
+        requirements: &[String],
+        context: &Arc<Context>,
+    ) -> Result<Arc<dyn Remote>, Cause> {
+        let extensions = self.extensions.as_ref().ok_or_else(|| self.unsupported(Kind::Service, class))?;
+        extensions.remote(class, requirements, context)
     }
 
     fn native_service(&self, class: &str) -> Option<&'static ServiceType> {

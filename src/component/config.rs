@@ -1,10 +1,14 @@
 //! One component's settings on their way from a flow definition into its fields.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Catalog, Cause, Context, Problem, PropertySpec, ServiceHandle, Services, Setting, Spec, closest};
+use super::{
+    Blueprint, Catalog, Cause, Context, Problem, PropertySpec, ServiceHandle, Services, Setting, Spec, closest,
+};
 use crate::expression::{Bindings, parameter_references};
 use crate::flowfile::Text;
 
@@ -33,7 +37,8 @@ pub struct Config<'a> {
     context: &'a Arc<Context>,
     problems: Vec<Problem>,
     failed: bool,
-    /// For a native processor: the catalog that it came from.
+    used: RefCell<HashMap<String, Arc<Blueprint>>>,
+    /// For a service or a native processor: the catalog that it came from.
     pub catalog: Option<Catalog>,
 }
 
@@ -45,7 +50,8 @@ impl<'a> Config<'a> {
         context: &'a Arc<Context>,
         build: impl FnOnce(&mut Self) -> Option<T>,
     ) -> Result<T, Vec<Problem>> {
-        let mut config = Self { spec, configuration, context, problems: Vec::new(), failed: false, catalog: None };
+        let (problems, used) = Default::default();
+        let mut config = Self { spec, configuration, context, problems, used, failed: false, catalog: None };
         config.conceal_secrets();
         config.refuse_unknown_keys();
         let built = build(&mut config);
@@ -70,7 +76,21 @@ impl<'a> Config<'a> {
 
     /// The service with this identifier.
     pub fn service(&self, id: &str) -> Result<ServiceHandle, Cause> {
-        self.configuration.services.find(id)
+        let service = self.configuration.services.find(id)?;
+        self.context.conceal_those_of(service.context());
+        self.used.borrow_mut().extend(service.blueprint.clone().map(|blueprint| (id.to_owned(), blueprint)));
+        Ok(service)
+    }
+
+    /// The services that have been asked for so far, by the identifier that was asked.
+    pub fn services_used(&self) -> HashMap<String, Blueprint> {
+        self.used.borrow().iter().map(|(id, blueprint)| (id.clone(), Blueprint::clone(blueprint))).collect()
+    }
+
+    /// The parameters that these texts refer to, and no others.
+    pub fn parameters_in<'t>(&self, texts: impl Iterator<Item = &'t Text>) -> HashMap<String, Option<String>> {
+        let value = |name: String| Some((name.clone(), self.bindings().parameters.get(&name)?.value.clone()));
+        texts.flat_map(|text| parameter_references(text)).filter_map(value).collect()
     }
 
     /// A property's text as the flow has it, under its key or a former one. No default is applied.

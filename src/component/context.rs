@@ -134,6 +134,12 @@ impl Context {
         }
     }
 
+    /// Keeps another's sensitive values out too.
+    pub fn conceal_those_of(&self, other: &Self) {
+        let secrets = other.secrets.lock().clone();
+        secrets.iter().for_each(|secret| self.conceal(secret));
+    }
+
     pub fn redact(&self, message: String) -> String {
         self.secrets.lock().iter().fold(message, |message, secret| message.replace(secret, "********"))
     }

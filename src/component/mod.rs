@@ -19,6 +19,7 @@
 
 mod absent;
 mod bins;
+mod blueprint;
 pub mod cache;
 mod catalog;
 mod condition;
@@ -36,6 +37,7 @@ mod macros;
 mod problem;
 mod processor;
 pub mod records;
+mod remote;
 mod resource;
 mod service;
 mod session;
@@ -46,7 +48,8 @@ mod value;
 mod watched;
 
 pub use bins::{AttributeStrategy, Bin, Bins, Closed, Closing, Fill};
-pub use catalog::{Catalog, Extensions, Factory, ProcessorType, Recipe};
+pub use blueprint::Blueprint;
+pub use catalog::{Catalog, Extensions, Factory, FoundService, ProcessorType, Recipe};
 pub use condition::Condition;
 pub use config::{Config, Configuration};
 pub use context::{Clock, Context, Host, Level, LogRecord, LogSink, Tracing};
@@ -59,6 +62,7 @@ pub use log_level::LogLevel;
 pub(crate) use macros::{choices, processor, properties, service};
 pub use problem::{Cause, ComponentRef, Problem, ProblemKind, closest};
 pub use processor::{Processor, Relationship};
+pub use remote::Remote;
 pub use resource::Resource;
 pub use service::{ControllerService, Service, ServiceHandle, ServiceType, Services};
 pub use session::{Acknowledgement, Held, Routed, Session, Shift, StateWrite, Supply, Transit, TransitKind, Work};

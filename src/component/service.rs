@@ -4,7 +4,7 @@ use std::any::{Any, type_name};
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{Cause, Config, Configuration, Context, Problem, PropertySpec, Result, Setting, Spec};
+use super::{Blueprint, Cause, Config, Context, PropertySpec, Result, Setting, Spec};
 
 /// One configured service. It lives as long as its flow, through any number of runs.
 pub trait ControllerService: Send + Sync {
@@ -29,27 +29,19 @@ pub struct ServiceType {
     pub read: fn(&mut Config) -> Option<ServiceHandle>,
 }
 
-impl ServiceType {
-    pub fn configure(
-        &self,
-        configuration: &Configuration,
-        context: &Arc<Context>,
-    ) -> Result<ServiceHandle, Vec<Problem>> {
-        Config::build(&(self.spec)(), configuration, context, self.read)
-    }
-}
-
 /// A configured service, with each interface that it provides.
 #[derive(Clone)]
 pub struct ServiceHandle {
     service: Arc<dyn ControllerService>,
     context: Arc<Context>,
     interfaces: Vec<Arc<dyn Any + Send + Sync>>,
+    /// A stand-in has none.
+    pub blueprint: Option<Arc<Blueprint>>,
 }
 
 impl ServiceHandle {
     pub fn new(service: Arc<dyn ControllerService>, context: Arc<Context>) -> Self {
-        Self { service, context, interfaces: Vec::new() }
+        Self { service, context, interfaces: Vec::new(), blueprint: None }
     }
 
     pub fn providing<I: ?Sized + Send + Sync + 'static>(mut self, interface: Arc<I>) -> Self {

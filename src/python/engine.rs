@@ -15,7 +15,7 @@ use super::flowfile::PyFlowFile;
 use super::journal::Journal;
 use super::processor::PythonExtensions;
 use super::setup::PySetup;
-use crate::component::{Cause, Context, DataSize, Extensions, Factory, Spec, StateMap, Value, closest};
+use crate::component::{Cause, Config, Context, DataSize, Extensions, Factory, Remote, Spec, StateMap, Value, closest};
 use crate::engine::durable::provenance::Retention;
 use crate::engine::durable::{
     Canvas, Contexts, Delivery, Engine, Error, Id, Item, Kind, Options, Result, Scheduled, Size, Upload,
@@ -300,5 +300,13 @@ impl Extensions for Adopted {
         install: bool,
     ) -> Option<Result<Arc<dyn Factory>, Cause>> {
         self.each().next_back()?.instantiate_shipped(class, context, install)
+    }
+
+    fn shipped_service(&self, config: &mut Config) -> Option<Arc<dyn Remote>> {
+        self.each().next_back()?.shipped_service(config)
+    }
+
+    fn remote(&self, class: &str, requirements: &[String], context: &Arc<Context>) -> Result<Arc<dyn Remote>, Cause> {
+        self.each().next_back().ok_or(Cause::Reported)?.remote(class, requirements, context)
     }
 }

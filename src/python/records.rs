@@ -126,6 +126,8 @@ fn read_value(object: &Bound<PyAny>, depth: usize) -> PyResult<Value> {
         iso()?.parse::<civil::Date>().map_err(|_| out_of_range())?.into()
     } else if object.is_instance_of::<PyTime>() {
         iso()?.parse::<civil::Time>().map_err(|_| out_of_range())?.into()
+    } else if let Ok(record) = object.cast::<super::processor::PyRecord>() {
+        record.get().0.clone().into()
     } else if object.is_instance(decimal_type(object.py())?)? {
         decimal::parse(object.str()?.to_str()?).ok_or_else(out_of_range)?.into()
     } else {

@@ -64,7 +64,7 @@ impl PySetup {
         let configuration = Configuration { properties: texts(properties), ..Configuration::default() };
         let described = py.detach(|| {
             if service {
-                return Ok(((self.catalog.service(type_name)?.spec)(), None, true));
+                return Ok((self.catalog.service(type_name)?.spec, None, true));
             }
             let factory = self.catalog.processor(type_name, None, &context);
             match factory.and_then(|factory| Recipe::new(factory, configuration, context.clone())) {

@@ -29,22 +29,22 @@ class _Made(NamedTuple):
 
 
 class Receipts:
-    """The `on_commit` callbacks of the triggers whose fate is not known yet."""
+    """The callbacks of the triggers whose fate is not known yet."""
 
     def __init__(self) -> None:
         self._numbers = itertools.count()
-        self._unsettled: dict[int, list[Callback]] = {}
+        self._unsettled: dict[int, tuple[Sequence[Callback], Sequence[Callback]]] = {}
 
-    def issue(self, callbacks: list[Callback]) -> int | None:
-        if not callbacks:
+    def issue(self, on_commit: Sequence[Callback], on_rollback: Sequence[Callback] = ()) -> int | None:
+        if not on_commit and not on_rollback:
             return None
         receipt = next(self._numbers)
-        self._unsettled[receipt] = callbacks
+        self._unsettled[receipt] = on_commit, on_rollback
         return receipt
 
     def settle(self, receipt: int, committed: bool) -> None:
-        callbacks = self._unsettled.pop(receipt, [])
-        for callback in callbacks if committed else ():
+        on_commit, on_rollback = self._unsettled.pop(receipt, ((), ()))
+        for callback in on_commit if committed else on_rollback:
             callback()
 
 
@@ -118,10 +118,10 @@ def _make(item: Any, file: FlowFile | None) -> _Made:
     require_strings(item.attributes, "an output's attributes")
     # A generator may yield one dict again and again, changing it in between.
     attributes = dict(item.attributes) if item.attributes else None
-    return _Made((item.relationship, attributes, _content(item.content, file)), item.on_commit)
+    return _Made((item.relationship, attributes, read_content(item.content, file)), item.on_commit)
 
 
-def _content(content: Any, file: FlowFile | None) -> bytes | FlowFile | None:
+def read_content(content: Any, file: FlowFile | None) -> bytes | FlowFile | None:
     if content is None or content is file:
         return None
     if isinstance(content, bytes | FlowFile):

@@ -46,4 +46,8 @@ class Host:
             instance = self._instances.setdefault(number, instance)
         self._serving.number = number
         instance.logger._threshold = request["threshold"]
-        return instance.trigger(request, batch) if call in ("trigger", "run") else getattr(instance, call)(request)
+        return (
+            instance.trigger(request, batch)
+            if call in ("trigger", "run", "invoke")
+            else getattr(instance, call)(request)
+        )

@@ -5,7 +5,7 @@ import traceback
 from types import TracebackType
 from typing import Literal
 
-Kind = Literal["invalid", "environment", "unsupported"]
+Kind = Literal["invalid", "environment", "unsupported", "data"]
 
 _SITE = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 _OURS = (os.path.join(_SITE, "headrace", ""), os.path.join(_SITE, "nifiapi", ""), "<frozen importlib")

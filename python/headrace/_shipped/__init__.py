@@ -1,4 +1,4 @@
-"""The built-in processors that are written in Python, one to a module, in a package for each subject.
+"""The built-in types that are written in Python, in a package for each subject.
 
 The engine asks here only for a type that is not native, and only the modules that mention its name are imported.
 """
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from headrace._shipped.api import Processor
+    from headrace._shipped.component import Component
 
 
 def specs() -> list[dict[str, Any]]:
@@ -24,19 +24,20 @@ def spec(name: str) -> dict[str, Any] | None:
     return found.spec() if found else None
 
 
-def source(name: str) -> dict[str, Any] | None:
-    """What it takes to start a worker for the type."""
+def source(name: str, also: Sequence[str] = ()) -> dict[str, Any] | None:
+    """What it takes to start a worker for the type, with these packages beside its own."""
     found = find(name)
     if found is None:
         return None
-    at_hand = _folders_with(found.requires)
+    requirements = [*found.requires, *also]
+    at_hand = _folders_with(requirements)
     declaration = {"name": found.__name__, "kind": "shipped", "version": "", "description": ""}
     return {
         "declaration": {**declaration, "shipped": found.spec()},
         "file": sys.modules[found.__module__].__file__,
         "in_package": False,
-        "alone": found.is_script,
-        "requirements": list(found.requires) if at_hand is None else [],
+        "alone": getattr(found, "is_script", False),
+        "requirements": requirements if at_hand is None else [],
         "path": at_hand or [],
         "api_path": [],
         "host_path": [os.path.abspath(folder) for folder in sys.path],
@@ -46,7 +47,7 @@ def source(name: str) -> dict[str, Any] | None:
 
 
 @functools.cache
-def find(name: str) -> "type[Processor] | None":
+def find(name: str) -> "type[Component] | None":
     """The type that has or had this simple or full name."""
     for found in _types(name.rpartition(".")[2]):
         names = (f"{found.package}.{found.__name__}", *found.formerly)
@@ -55,15 +56,15 @@ def find(name: str) -> "type[Processor] | None":
     return None
 
 
-def _types(mentioning: str) -> "Iterator[type[Processor]]":
+def _types(mentioning: str) -> "Iterator[type[Component]]":
     for file in sorted(Path(__file__).parent.glob("*/[!_]*.py")):
         if mentioning.encode() in file.read_bytes():
-            from headrace._shipped.api import Processor
+            from headrace._shipped.component import Component
 
             module = importlib.import_module(f"{__name__}.{file.parent.name}.{file.stem}")
             for item in vars(module).values():
-                if isinstance(item, type) and issubclass(item, Processor) and item.__module__ == module.__name__:
-                    yield item
+                if isinstance(item, type) and issubclass(item, Component) and item.__module__ == module.__name__:
+                    yield from [] if item.__name__.startswith("_") else [item]
 
 
 def _folders_with(requirements: Sequence[str]) -> list[str] | None:
@@ -74,7 +75,7 @@ def _folders_with(requirements: Sequence[str]) -> list[str] | None:
     folders = []
     for name, _, pin in (requirement.partition("==") for requirement in requirements):
         try:
-            package = metadata.distribution(name)
+            package = metadata.distribution(name.partition("[")[0])
         except metadata.PackageNotFoundError:
             return None
         if not fnmatch(package.version, pin):

@@ -1,157 +1,132 @@
-"""What a shipped processor is written with. `docs/building.md` shows one."""
+"""What a shipped processor or service is written with. `docs/shipped-types.md` shows how."""
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
 
-from headrace._core import FlowFile, PropertyValue
-from headrace._function import Output
+from headrace import _function
+from headrace._core import FlowFile
 from headrace._host import validators
 from headrace._host.problems import Problem
+from headrace._shipped.component import Component
+from headrace._shipped.properties import BOOLEAN, Dynamic, Property
 
-if TYPE_CHECKING:
-    from headrace._host.logger import Logger
+__all__ = [
+    "BOOLEAN",
+    "Dynamic",
+    "Failure",
+    "FlowFile",
+    "Output",
+    "Problem",
+    "Processor",
+    "Property",
+    "Result",
+    "Service",
+    "validators",
+]
 
-__all__ = ["BOOLEAN", "Dynamic", "Failure", "FlowFile", "Output", "Problem", "Processor", "Property", "validators"]
 
-BOOLEAN = ("true", "false")
+@dataclass(frozen=True)
+class Output(_function.Output):
+    """One FlowFile that a shipped processor puts out.
+
+    Attributes:
+        on_rollback: Called in the place of `on_commit` if the output is given up, so that a source delivers it again.
+        sent_to: For provenance, the URI to which the content went.
+        came_from: For provenance, the URI from which it was received or fetched.
+    """
+
+    on_rollback: Callable[[], object] | None = None
+    sent_to: str | None = None
+    came_from: str | None = None
+    penalize: bool = False
+
 
 Result = Output | Iterable[Output] | None
 
 
 class Failure(Exception):
-    """The FlowFile cannot be worked on. It goes to `failure`, and the message is logged without a traceback."""
+    """The FlowFile cannot be worked on. It alone goes to the relationship, and the message is logged."""
+
+    def __init__(
+        self,
+        message: object,
+        attributes: Mapping[str, str] | None = None,
+        relationship: str = "failure",
+        *,
+        penalize: bool = False,
+    ) -> None:
+        super().__init__(message)
+        self.attributes, self.relationship, self.penalize = attributes, relationship, penalize
 
 
-@dataclass(frozen=True)
-class _Declared:
-    _: KW_ONLY
-    default: str | None = None
-    required: bool = False
-    sensitive: bool = False
-    choices: Sequence[str] = ()
-    expressions: Literal["none", "environment", "attributes"] = "none"
-    validator: validators.Validator = validators.VALID
-    formerly: Sequence[str] = ()
-    depends_on: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """Other keys, each with the values for which this property counts; with none, any value."""
-    service: str | None = None
-    """The interface of the controller service that the value names."""
-
-    def spec(self, key: str, description: str) -> dict[str, Any]:
-        return {
-            "name": key,
-            "former_names": list(self.formerly),
-            "description": description,
-            "default": self.default,
-            "required": self.required or self.default is not None,
-            "sensitive": self.sensitive,
-            "dynamic": isinstance(self, Dynamic),
-            "expressions": self.expressions,
-            "choices": [{"value": value, "shown": value, "description": ""} for value in self.choices],
-            "service": self.service,
-            "dependencies": [{"property": key, "values": list(values)} for key, values in self.depends_on.items()],
-        }
-
-
-@dataclass(frozen=True)
-class Property(_Declared):
-    """A property, under its key in NiFi 2.11. On an instance it is the value, unset while it does not count."""
-
-    key: str
-    description: str
-
-    def __get__(self, processor: Processor, owner: type) -> PropertyValue:
-        return processor._values.get(self.key) or PropertyValue(None)
-
-
-@dataclass(frozen=True)
-class Dynamic(_Declared):
-    """The properties that the user names. On an instance it is their values by name."""
-
-    description: str
-
-    def __get__(self, processor: Processor, owner: type) -> dict[str, PropertyValue]:
-        fixed = {declared.key for declared in processor.declared(Property)}
-        return {key: value for key, value in processor._values.items() if key not in fixed}
-
-
-class Processor:
-    """One of NiFi's types, of the subclass's name. The docstring is its manual page.
-
-    The module must import without `requires`, so the methods import those packages.
-    """
-
-    package: ClassVar[str] = "org.apache.nifi.processors.standard"
-    bundle: ClassVar[str] = "nifi-standard-nar"
-    formerly: ClassVar[Sequence[str]] = ()
-    """Full class names in other releases, spelled out in the type's own module."""
-    requires: ClassVar[Sequence[str]] = ()
-    """Pins such as `lxml==6.*`."""
-    ignores: ClassVar[Sequence[str]] = ()
-    """Keys of other releases whose values no longer matter."""
+class Processor(Component):
     relationships: ClassVar[Mapping[str, str]]
+    auto_terminated: ClassVar[Sequence[str]] = ()
     writes: ClassVar[Mapping[str, str]] = {}
     is_source: ClassVar[bool] = False
+    input_is_optional: ClassVar[bool] = False
+    """With no incoming connection it is a source."""
     is_script: ClassVar[bool] = False
     """It runs its user's code on a session, with or without input, in a worker of its own."""
     keeps: ClassVar[str | None] = None
     """What the type keeps in `state`, if anything."""
+    state_scope: ClassVar[Literal["local", "cluster"]] = "cluster"
+    process_all: Callable[[Sequence[FlowFile]], Sequence[Result | Failure]] | None = None
+    """A method in the place of `process`, for up to 256 FlowFiles that wait. What it raises holds for all of them."""
 
     state: dict[str, str]
     """It commits with the outputs of a call, and an exception undoes it."""
+    has_more: bool
+    """Set by a `poll` that left something ready. A run that happens once polls again only then."""
 
-    def __init__(self, values: Mapping[str, PropertyValue], logger: Logger) -> None:
-        self._values, self.logger = values, logger
-
-    def check(self) -> Iterable[Problem]:
-        """What is wrong with the properties. It contacts nothing, and ends where it imports what is not installed."""
-        return ()
-
-    def start(self) -> None:
-        """Opens what the calls need."""
+    def ways(self) -> Iterable[str]:
+        """The relationships, where they depend on the properties."""
+        return self.relationships
 
     def process(self, file: FlowFile) -> Result:
         """One output is the FlowFile, changed. Several are its children, and take its place."""
         raise NotImplementedError
 
     def poll(self) -> Result:
-        """What a source has now."""
+        """What a source has now. It waits for at most a quarter of a second where nothing is there."""
         raise NotImplementedError
-
-    def stop(self) -> None:
-        """Closes what `start` opened."""
-
-    @staticmethod
-    def text(value: PropertyValue, file: FlowFile | None = None) -> str | None:
-        """A property's text, with its expressions evaluated."""
-        attributes = file.attributes if file is not None and value.isExpressionLanguagePresent() else None
-        return value.evaluateAttributeExpressions(attributes).getValue()
-
-    @classmethod
-    def declared(cls, kind: type[Any]) -> list[Any]:
-        members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
-        return [member for member in members.values() if isinstance(member, kind)]
 
     @classmethod
     def spec(cls) -> dict[str, Any]:
-        fixed = [each.spec(each.key, each.description) for each in cls.declared(Property)]
-        return {
-            "type": cls.__name__,
-            "package": cls.package,
-            "former_classes": list(cls.formerly),
-            "bundle": cls.bundle,
-            "description": inspect.getdoc(cls),
-            "input": "forbidden" if cls.is_source else "allowed" if cls.is_script else "required",
-            "properties": fixed + [each.spec("(any name)", each.description) for each in cls.declared(Dynamic)],
-            "ignored_keys": list(cls.ignores),
-            "relationships": [
-                {"name": name, "description": text, "auto_terminated": False}
-                for name, text in cls.relationships.items()
-            ],
+        is_optional = cls.is_script or cls.input_is_optional
+        return super().spec() | {
+            "input": "forbidden" if cls.is_source else "allowed" if is_optional else "required",
+            "relationships": [cls.way(name) for name in cls.relationships],
             "writes": [{"name": name, "description": text} for name, text in cls.writes.items()],
-            "state": {"scope": "local", "description": cls.keeps} if cls.keeps else None,
+            "state": {"scope": cls.state_scope, "description": cls.keeps} if cls.keeps else None,
         }
+
+    @classmethod
+    def way(cls, name: str) -> dict[str, Any]:
+        description = cls.relationships.get(name, "")
+        return {"name": name, "description": description, "auto_terminated": name in cls.auto_terminated}
+
+
+class Service(Component):
+    """A controller service. Each shipped type that names it gets a copy, and calls its methods directly.
+
+    Native processors reach one copy, in the service's own worker and from several threads, if it provides:
+
+    - `DistributedMapCacheClient`: `get(key) -> bytes | None`, and `replace(key, old, new) -> bool`, which is atomic
+      and takes `None` for no entry.
+    - `LookupService`, and with it `RecordLookupService` or `StringLookupService`: `lookup(coordinates, attributes)`,
+      which gives what JSON can hold, or `None`.
+    - `RecordSinkService`: `send(records, attributes, even_none) -> int`.
+
+    There, `Failure` means that the data is at fault, and any other exception that a later attempt may succeed.
+    """
+
+    provides: ClassVar[Sequence[str]]
+    """The simple names of its Java interfaces."""
+
+    @classmethod
+    def spec(cls) -> dict[str, Any]:
+        return super().spec() | {"kind": "service", "provides": list(cls.provides)}

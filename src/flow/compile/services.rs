@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::configuration::{check_secrets, configuration, restore_state};
 use super::{Options, ServiceStandIn};
-use crate::component::{Cause, ComponentRef, Configuration, Context, Problem, ServiceHandle, ServiceType, Services};
+use crate::component::{Cause, ComponentRef, Configuration, Context, FoundService, Problem, ServiceHandle, Services};
 use crate::expression::Bindings;
 use crate::flow::definition::model::{Component, Flow};
 
@@ -44,7 +44,7 @@ pub(super) struct Scope {
 }
 
 struct Slot {
-    service_type: Result<&'static ServiceType, Cause>,
+    service_type: Result<FoundService, Cause>,
     configuration: Configuration,
     context: Arc<Context>,
     outcome: Mutex<Option<Result<ServiceHandle, Cause>>>,
@@ -117,7 +117,7 @@ impl Registry {
     /// The services in use, each after those that it uses.
     pub fn finish(self, problems: &mut Vec<Problem>) -> Vec<ServiceHandle> {
         // A service with no interface, such as a cache server, is there to run although nothing names it.
-        let is_server = |slot: &&Slot| slot.service_type.as_ref().is_ok_and(|it| (it.spec)().provides.is_empty());
+        let is_server = |slot: &&Slot| slot.service_type.as_ref().is_ok_and(|it| it.spec.provides.is_empty());
         for scope in &self.scopes {
             scope.slots.iter().filter(is_server).for_each(|slot| drop(scope.build(slot)));
         }
@@ -166,7 +166,7 @@ impl Scope {
 
         let mut ledger = self.ledger.lock();
         ledger.chain.pop();
-        ledger.problems.extend(check_secrets(&(service_type.spec)(), &configuration, slot.context.component()));
+        ledger.problems.extend(check_secrets(&service_type.spec, &configuration, slot.context.component()));
         ledger.built.extend(built.as_ref().ok().cloned());
         let outcome = built.map_err(|problems| {
             ledger.problems.extend(problems);

@@ -74,7 +74,7 @@ impl Site<'_> {
         else {
             return (verdict, None);
         };
-        let (spec, configuration) = (verdict.spec.insert((service_type.spec)()), self.configuration());
+        let (spec, configuration) = (verdict.spec.insert(service_type.spec.clone()), self.configuration());
         verdict.problems = check_secrets(spec, &configuration, component);
         let service = service_type.configure(&configuration, self.context);
         let service = service.map_err(|problems| verdict.problems.extend(problems)).ok();

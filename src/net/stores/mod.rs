@@ -94,12 +94,20 @@ fn within(path: &Path) -> impl Fn(StoreError) -> StoreError {
 
 /// A private key and its chain of certificates.
 #[derive(Clone)]
-pub struct Identity(pub(super) Arc<CertifiedKey>);
+pub struct Identity(pub(super) Arc<CertifiedKey>, Arc<PrivateKeyDer<'static>>);
 
 impl Identity {
     /// From text that holds both. The password is for an `ENCRYPTED PRIVATE KEY`.
     pub fn from_pem(text: &str, password: &str) -> Result<Self, StoreError> {
         Entries::from_pem(text)?.identity(password)
+    }
+
+    pub fn chain(&self) -> &[Certificate] {
+        &self.0.cert
+    }
+
+    pub fn key(&self) -> &PrivateKeyDer<'static> {
+        &self.1
     }
 }
 
@@ -146,7 +154,7 @@ impl Entries {
         while let Some(issuer) = self.issuer_of(&chain) {
             chain.push(issuer.clone());
         }
-        Ok(Identity(Arc::new(CertifiedKey::new(chain, signer))))
+        Ok(Identity(Arc::new(CertifiedKey::new(chain, signer)), Arc::new(key)))
     }
 
     fn issuer_of(&self, chain: &[Certificate]) -> Option<&Certificate> {

@@ -52,6 +52,9 @@ pub struct Description {
 #[derive(Debug, Clone, Copy, Deserialize)]
 pub struct Manner {
     pub source: bool,
+    /// It is a source where no connection leads to it.
+    #[serde(default)]
+    pub may_be_source: bool,
     pub batch_size: Option<usize>,
     /// Its state commits with its FlowFiles, so its calls cannot overlap.
     pub stateful: bool,

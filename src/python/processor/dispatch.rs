@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use super::description::Manner;
 use super::instance::{Failure, Instance, Receipt};
 use super::process::Lost;
-use super::protocol::{Call, Outcome, Settings};
+use super::protocol::{Call, Outcome, Settings, Triggered};
 use super::script::Ledger;
 use super::transport::Transport;
 use crate::component::{Error, Level, Result, StateMap};
@@ -42,6 +42,7 @@ pub struct Done {
     pub state: Option<StateMap>,
     pub receipts: Vec<Receipt>,
     pub ledger: Option<Ledger>,
+    pub has_more: bool,
 }
 
 /// One trigger's FlowFiles, which its lanes claim a chunk at a time.
@@ -213,6 +214,7 @@ impl Lane<'_> {
             self.state.clone_from(&triggered.state);
         }
         let receipts = triggered.receipt.into_iter().map(|number| instance.receipt(self.slot, number)).collect();
-        Ok(Attempt::Answered(Done { outcomes, state: triggered.state, receipts, ledger: triggered.ledger }))
+        let Triggered { state, ledger, has_more, .. } = triggered;
+        Ok(Attempt::Answered(Done { outcomes, state, receipts, ledger, has_more }))
     }
 }

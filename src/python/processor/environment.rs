@@ -15,7 +15,7 @@ use crate::component::Cause;
 use crate::scratch::Scratch;
 
 /// Where discovery found a type, and what it takes to load it.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Source {
     pub declaration: Declaration,
     pub file: PathBuf,

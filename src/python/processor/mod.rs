@@ -14,6 +14,7 @@ mod process;
 mod protocol;
 mod proxy;
 mod records;
+mod remote;
 mod script;
 mod services;
 mod transport;
@@ -28,14 +29,14 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use serde::de::DeserializeOwned;
 
-use crate::component::{Cause, Context, Extensions, Factory, Spec, closest};
+use crate::component::{Cause, Config, Context, Extensions, Factory, Kind, Remote, Spec, closest};
 use crate::scratch::Scratch;
 use description::Declaration;
 use environment::{Environment, Source};
 use factory::PythonFactory;
-pub use guest::register;
-
-use protocol::Answer;
+pub use guest::{PyRecord, register};
+use protocol::{Answer, Settings};
+use remote::RemoteService;
 use transport::Transport;
 
 #[derive(Debug, Clone, Default)]
@@ -212,9 +213,34 @@ impl Extensions for PythonExtensions {
         context: &Arc<Context>,
         install: bool,
     ) -> Option<Result<Arc<dyn Factory>, Cause>> {
-        let source = ask_shipped::<Option<Source>>("source", Some(class)).transpose()?;
+        let is_processor = |source: &Source| source.declaration.spec().kind == Kind::Processor;
+        let source = ask_shipped::<Option<Source>>("source", Some(class));
+        let source = source.map(|source| source.filter(is_processor)).transpose()?;
         let opened = source.and_then(|source| self.share(source, install, None));
         Some(opened.map(|python_type| Arc::new(PythonFactory::new(python_type, context)) as _))
+    }
+
+    fn shipped_service(&self, config: &mut Config) -> Option<Arc<dyn Remote>> {
+        let (class, context) = (config.spec().class(), config.context());
+        let source: Source = config.accept(None, ask_shipped("source", Some(&class)))?;
+        // Its settings are checked in this interpreter, as most services never need a worker.
+        let host = Python::attach(|py| {
+            PyResult::Ok(py.import("headrace._shipped.instance")?.call_method1("host_for", (&class,))?.unbind())
+        });
+        let transport = Transport::InProcess(config.accept(None, host.map_err(unreadable))?);
+        let checker =
+            PythonFactory::new(Arc::new(PythonType { declaration: source.declaration.clone(), transport }), context);
+        let settings = checker.examine(config)?.settings;
+        Some(Arc::new(RemoteService::new(source, self.options.host_environment, settings, context)))
+    }
+
+    fn remote(&self, class: &str, requirements: &[String], context: &Arc<Context>) -> Result<Arc<dyn Remote>, Cause> {
+        let source = Python::attach(|py| {
+            let source = py.import("headrace._shipped")?.call_method1("source", (class, requirements))?;
+            Ok(pythonize::depythonize(&source)?)
+        });
+        let (source, use_host) = (source.map_err(unreadable)?, self.options.host_environment);
+        Ok(Arc::new(RemoteService::new(source, use_host, Settings::default(), context)))
     }
 }
 
@@ -225,8 +251,10 @@ fn ask_shipped<T: DeserializeOwned>(function: &str, class: Option<&str>) -> Resu
         let answer = class.map_or_else(|| function.call0(), |class| function.call1((class,)))?;
         Ok(pythonize::depythonize(&answer)?)
     });
-    answer.map_err(|error: PyErr| {
-        patience::repeat_interrupt(&error);
-        Cause::environment(format!("the built-in Python types cannot be read: {error}"), "install Headrace again")
-    })
+    answer.map_err(unreadable)
+}
+
+fn unreadable(error: PyErr) -> Cause {
+    patience::repeat_interrupt(&error);
+    Cause::environment(format!("the built-in Python types cannot be read: {error}"), "install Headrace again")
 }

@@ -45,7 +45,9 @@ impl<'a> Patience<'a> {
             return true;
         }
         let allowed = match self.call {
-            Call::Schedule { .. } | Call::Trigger { .. } | Call::Run { .. } if self.context.is_cancelled() => {
+            Call::Schedule { .. } | Call::Trigger { .. } | Call::Run { .. } | Call::Invoke { .. }
+                if self.context.is_cancelled() =>
+            {
                 AFTER_CANCEL
             }
             Call::Stop | Call::Remove => FOR_PARTING,

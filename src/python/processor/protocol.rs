@@ -15,7 +15,7 @@ use serde_json::{Value as Json, json};
 
 use super::script::Ledger;
 use super::services::Offer;
-use crate::component::{Cause, Context, Error, Level, ProblemKind, StateMap, StateScope};
+use crate::component::{Blueprint, Cause, Context, Error, Level, ProblemKind, StateMap, StateScope};
 use crate::flowfile::{Content, Text};
 
 /// The levels, in the order that gives their numbers.
@@ -58,6 +58,11 @@ pub enum Call<'a> {
         local: &'a StateMap,
         cluster: &'a StateMap,
     },
+    /// Calls a service's method.
+    Invoke {
+        method: &'a str,
+        arguments: &'a [Json],
+    },
     Settle {
         receipt: u64,
         committed: bool,
@@ -66,7 +71,7 @@ pub enum Call<'a> {
     Remove,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Settings {
     pub name: Text,
     /// The properties whose dependencies are met, with parameter references as they are written.
@@ -75,6 +80,8 @@ pub struct Settings {
     pub variables: HashMap<String, String>,
     pub tasks: usize,
     pub annotation_data: Option<String>,
+    /// For a shipped type, the services that its properties name.
+    pub services: HashMap<String, Blueprint>,
 }
 
 #[derive(Deserialize)]
@@ -101,6 +108,12 @@ pub struct Objection {
     pub property: Option<String>,
 }
 
+impl Objection {
+    pub fn blames_data(&self) -> bool {
+        self.kind == "data"
+    }
+}
+
 impl From<Objection> for Cause {
     fn from(Objection { kind, problem, fix, .. }: Objection) -> Self {
         let kind = match kind.as_str() {
@@ -120,6 +133,11 @@ pub struct Triggered {
     /// Present if the processor wants to hear whether its outputs were committed.
     pub receipt: Option<u64>,
     pub ledger: Option<Ledger>,
+    #[serde(default)]
+    pub has_more: bool,
+    /// What a service's method gave.
+    #[serde(default)]
+    pub returned: Json,
 }
 
 /// What became of one FlowFile, or of one call of a source.
@@ -134,6 +152,19 @@ pub struct Output {
     pub attributes: Vec<(Text, Text)>,
     /// `None` keeps the input's.
     pub content: Option<Content>,
+    pub remarks: Remarks,
+}
+
+/// What only a shipped processor can say of an output.
+#[derive(Default)]
+pub struct Remarks {
+    pub penalized: bool,
+    /// The input has failed, so no copy of it goes to `original`.
+    pub failed: bool,
+    /// The URI is where the content went, and not where it came from.
+    pub sent: bool,
+    /// Empty for none.
+    pub uri: Text,
 }
 
 /// A host's whole reply.

@@ -6,7 +6,7 @@ use super::dispatch::Dispatcher;
 use super::protocol::{Exception, Outcome, Output};
 use super::records::Records;
 use super::script::Script;
-use crate::component::{Context, Level, Processor, Relationship, Result, Session, StateMap, StateScope};
+use crate::component::{Context, Level, Processor, Relationship, Result, Session, StateMap, StateScope, TransitKind};
 use crate::flowfile::{Content, FILENAME, FlowFile};
 
 const FAILURE: Relationship = Relationship::fixed("failure");
@@ -95,7 +95,9 @@ impl Proxy {
         }
         check_unchanged(&files)?;
 
-        let state = manner.stateful.then(|| StateMap::clone(&session.state(StateScope::Local)));
+        let shipped = &self.dispatcher.instance.python_type.declaration.shipped;
+        let scope = shipped.as_ref().and_then(|spec| spec.state.as_ref()).map_or(StateScope::Local, |it| it.scope);
+        let state = manner.stateful.then(|| StateMap::clone(&session.state(scope)));
         let done = self.dispatcher.run(&files, state)?;
         let mut files = files.into_iter();
         for outcome in done.outcomes {
@@ -107,7 +109,10 @@ impl Proxy {
         files.rev().for_each(|file| session.put_back(file));
 
         if let Some(state) = done.state {
-            session.set_state(StateScope::Local, state);
+            session.set_state(scope, state);
+        }
+        if done.has_more {
+            session.has_more();
         }
         for receipt in done.receipts {
             session.on_commit(move || receipt.commit());
@@ -127,15 +132,19 @@ fn route(session: &mut Session, mut file: FlowFile, outcome: Outcome, has_origin
     match outcome {
         Outcome::Raised { traceback, exception } => fail(session, file, &traceback, exception),
         Outcome::Done(outputs) => match <[Output; 1]>::try_from(outputs) {
-            Ok([output]) if !has_original || output.relationship == FAILURE.name() => emit(session, file, output),
+            Ok([output]) if !has_original || output.remarks.failed || output.relationship == FAILURE.name() => {
+                emit(session, file, output, TransitKind::Fetch);
+            }
             Ok([output]) => {
                 let original = file.copy();
-                emit(session, file, output);
+                emit(session, file, output, TransitKind::Fetch);
                 session.route(original, ORIGINAL);
             }
             Err(outputs) => {
                 file.share();
-                outputs.into_iter().for_each(|output| emit(session, file.child(file.content().clone()), output));
+                for output in outputs {
+                    emit(session, file.child(file.content().clone()), output, TransitKind::Fetch);
+                }
                 if has_original { session.route(file, ORIGINAL) } else { session.remove(file) }
             }
         },
@@ -160,15 +169,23 @@ fn create(session: &mut Session, outcome: Outcome) {
             session.context().log_about(Level::Error, traceback, None, exception);
         }
         Outcome::Done(outputs) => {
-            outputs.into_iter().for_each(|output| emit(session, FlowFile::new(Content::default()), output));
+            for output in outputs {
+                emit(session, FlowFile::new(Content::default()), output, TransitKind::Receive);
+            }
         }
     }
 }
 
-fn emit(session: &mut Session, mut file: FlowFile, Output { relationship, attributes, content }: Output) {
+/// `arrival` is what it is called if the content came from outside.
+fn emit(session: &mut Session, mut file: FlowFile, output: Output, arrival: TransitKind) {
+    let Output { relationship, attributes, content, remarks } = output;
     attributes.into_iter().for_each(|(name, value)| file.set(name, value));
     if let Some(content) = content {
         file.set_content(content);
     }
-    session.route(file, Relationship::named(relationship));
+    if !remarks.uri.is_empty() {
+        session.report(if remarks.sent { TransitKind::Send } else { arrival }, &file, remarks.uri);
+    }
+    let relationship = Relationship::named(relationship);
+    if remarks.penalized { session.route_penalized(file, relationship) } else { session.route(file, relationship) }
 }

@@ -73,7 +73,7 @@ impl Ledger {
         let originals: Vec<_> = files.iter().map(FlowFile::snapshot).collect();
         let mut files: Vec<_> = files.into_iter().map(Some).collect();
         let mut requeued = Vec::new();
-        for (transfer, Output { relationship, attributes, content }) in self.transfers.into_iter().zip(outputs) {
+        for (transfer, Output { relationship, attributes, content, .. }) in self.transfers.into_iter().zip(outputs) {
             let mut file = match (transfer.itself.and_then(|at| files[at].take()), &transfer.parents[..]) {
                 (Some(file), _) => file,
                 (None, []) => FlowFile::new(Content::default()).with_uuid(transfer.uuid),

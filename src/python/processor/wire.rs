@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use super::protocol::{Outcome, Output, Upcall};
+use super::protocol::{Outcome, Output, Remarks, Upcall};
 use crate::flowfile::{Attributes, Content, ContentWriter, FlowFile, Text};
 
 pub const BUFFER_SIZE: usize = 64 << 10;
@@ -80,10 +80,12 @@ impl<W: Write> Encoder<W> {
             Outcome::Done(outputs) => {
                 self.number(DONE)?;
                 self.number(outputs.len() as u64)?;
-                outputs.iter().try_for_each(|Output { relationship, attributes, content }| {
+                outputs.iter().try_for_each(|Output { relationship, attributes, content, remarks }| {
                     self.bytes(relationship.as_str())?;
                     self.pairs(attributes.len(), attributes.iter().map(|(name, value)| (name, value)))?;
-                    self.content(content.as_ref())
+                    self.content(content.as_ref())?;
+                    self.0.write_all(&[remarks.penalized, remarks.failed, remarks.sent].map(u8::from))?;
+                    self.bytes(remarks.uri.as_str())
                 })
             }
         }
@@ -164,7 +166,15 @@ impl<R: BufRead> Decoder<R> {
             INLINE => Some(self.content()?),
             _ => return Err(garbled()),
         };
-        Ok(Output { relationship, attributes, content })
+        let mut flags = [0; 3];
+        self.0.read_exact(&mut flags)?;
+        let [penalized, failed, sent] = flags.map(|flag| flag != 0);
+        Ok(Output {
+            relationship,
+            attributes,
+            content,
+            remarks: Remarks { penalized, failed, sent, uri: self.text()? },
+        })
     }
 
     fn content(&mut self) -> io::Result<Content> {

@@ -108,7 +108,7 @@ impl View<'_> {
                 let groups: Vec<_> = self.tree.ancestors(item).map(|group| Some(&group.id)).collect();
                 let services = self.tree.all(Kind::ControllerService).filter(|it| groups.contains(&it.group.as_ref()));
                 let fitting = services.filter(|service| {
-                    self.catalog.service(service.text("type")).is_ok_and(|it| (it.spec)().provides.contains(interface))
+                    self.catalog.service(service.text("type")).is_ok_and(|it| it.spec.provides.contains(interface))
                 });
                 Some(fitting.map(|service| choice(&service.id, service.name(), "")).collect())
             }

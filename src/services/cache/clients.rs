@@ -133,14 +133,15 @@ fn missing(server: &str, Port(port): Port) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::component::{ComponentRef, Configuration, Host, ServiceType};
+    use crate::component::{Catalog, ComponentRef, Configuration, Host, ServiceType};
 
     #[test]
     fn a_set_client_reaches_the_set_server() {
         let host = Host::default();
         let configure = |kind: ServiceType, (key, value): (&str, &str)| {
             let configuration = Configuration { properties: [(key.into(), value.into())].into(), ..Default::default() };
-            kind.configure(&configuration, &Context::new(ComponentRef::of_class(kind.name, "", ""), &host)).unwrap()
+            let found = Catalog::new(&[], crate::services::FAMILIES).service(kind.name).unwrap();
+            found.configure(&configuration, &Context::new(ComponentRef::of_class(kind.name, "", ""), &host)).unwrap()
         };
         let server = configure(servers::SetCacheServer::TYPE, ("Port", "4557"));
         let client = configure(SetCacheClientService::TYPE, ("Server Hostname", "localhost"));

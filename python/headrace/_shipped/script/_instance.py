@@ -13,6 +13,7 @@ from headrace._core import Batch
 from headrace._host.context import JavaContext
 from headrace._host.instance import Request
 from headrace._host.problems import USER_ERRORS, Problem, explain
+from headrace._shipped.copies import Copies
 from headrace._shipped.instance import ShippedInstance
 from headrace._shipped.script import _dialect, _imports
 from headrace._shipped.script._bindings import REL_FAILURE, REL_SUCCESS, Context, Log, Value
@@ -85,7 +86,7 @@ class ScriptInstance(ShippedInstance):
             self._takes_one &= session.most_wanted <= 1
 
     def _settings(self, context: JavaContext) -> ExecuteScript:
-        return ExecuteScript(context.active_values(), self.logger)
+        return ExecuteScript(context.active_values(), self.logger, Copies({}, self._link, self.logger))
 
 
 def _check(settings: ExecuteScript) -> Iterator[Problem]:

@@ -12,6 +12,7 @@ class ExecuteScript(Processor):
     bundle = "nifi-scripting-nar"
     is_script = True
     keeps = "Whatever the script stores, in either scope."
+    state_scope = "local"
     relationships = {
         "success": "What the script transfers to `REL_SUCCESS`.",
         "failure": "What the script transfers to `REL_FAILURE`.",

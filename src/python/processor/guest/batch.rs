@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use pyo3::exceptions::PyTypeError;
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyDict, PyString};
@@ -13,7 +14,7 @@ use super::channel::Channel;
 use super::flowfile::InputFlowFile;
 use crate::flowfile::{Attributes, Content, ContentWriter, Text};
 use crate::python::flowfile::PyFlowFile;
-use crate::python::processor::protocol::{Outcome, Output};
+use crate::python::processor::protocol::{Outcome, Output, Remarks};
 use crate::python::processor::wire::{BUFFER_SIZE, Input};
 
 #[pyclass(module = "headrace._core")]
@@ -81,6 +82,12 @@ impl Batch {
         self.push(py, Outcome::Done(outputs.collect::<PyResult<_>>()?))
     }
 
+    /// As `put_all`, for the `Output`s of a shipped processor.
+    fn put_shipped(&mut self, py: Python<'_>, outputs: Vec<Bound<PyAny>>, failed: bool) -> PyResult<()> {
+        let outputs = outputs.iter().map(|made| shipped_output(made, failed));
+        self.push(py, Outcome::Done(outputs.collect::<PyResult<_>>()?))
+    }
+
     fn fail(&mut self, py: Python<'_>, traceback: String, exception: Bound<PyAny>) -> PyResult<()> {
         let exception = self.engine.is_none().then(|| Arc::new(PyErr::from_value(exception)) as _);
         self.push(py, Outcome::Raised { traceback, exception })
@@ -92,7 +99,20 @@ fn output(relationship: &Bound<PyAny>, attributes: &Bound<PyAny>, contents: Opti
         relationship: text(relationship, || "the relationship".into())?,
         attributes: pairs(attributes)?,
         content: contents.map(content).transpose()?.flatten(),
+        remarks: Remarks::default(),
     })
+}
+
+fn shipped_output(made: &Bound<PyAny>, failed: bool) -> PyResult<Output> {
+    let py = made.py();
+    let sent_to = made.getattr(intern!(py, "sent_to"))?;
+    let sent = !sent_to.is_none();
+    let uri = if sent { sent_to } else { made.getattr(intern!(py, "came_from"))? };
+    let uri = if uri.is_none() { Text::default() } else { text(&uri, || "a URI".into())? };
+    let remarks = Remarks { penalized: made.getattr(intern!(py, "penalize"))?.is_truthy()?, failed, sent, uri };
+    let (relationship, attributes) = (intern!(py, "relationship"), intern!(py, "attributes"));
+    let content = made.getattr(intern!(py, "content"))?;
+    Ok(Output { remarks, ..output(&made.getattr(relationship)?, &made.getattr(attributes)?, Some(&content))? })
 }
 
 /// The entries of a mapping from strings to strings, without those whose value is `None`.

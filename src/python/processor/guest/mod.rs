@@ -4,7 +4,9 @@ mod batch;
 mod channel;
 mod flowfile;
 mod link;
+mod records;
 mod server;
+mod service;
 mod value;
 
 use std::sync::Arc;
@@ -16,12 +18,19 @@ use super::wire::{Body, Input};
 use crate::flowfile::FlowFile;
 use batch::Batch;
 use link::Link;
+pub use records::Record as PyRecord;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Batch>()?;
     module.add_class::<Link>()?;
     module.add_function(wrap_pyfunction!(batch::spool, module)?)?;
     module.add_class::<flowfile::InputFlowFile>()?;
+    module.add("RecordError", module.py().get_type::<records::RecordError>())?;
+    module.add_class::<records::Record>()?;
+    module.add_class::<records::RecordPath>()?;
+    module.add_class::<records::RecordSet>()?;
+    module.add_function(wrap_pyfunction!(records::crossed_records, module)?)?;
+    module.add_class::<service::NativeService>()?;
     module.add_class::<server::Server>()?;
     module.add_class::<server::Connection>()?;
     module.add_class::<value::Bindings>()?;

@@ -9,7 +9,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
-use super::{ComponentRef, Immediate, StateStore};
+use super::{Bell, ComponentRef, Immediate, StateStore};
 use crate::flowfile::Text;
 use crate::net::Tls;
 
@@ -46,18 +46,19 @@ pub struct Context {
     state: Arc<StateStore>,
     secrets: Mutex<Vec<String>>,
     immediate: Immediate,
+    bell: Arc<Bell>,
 }
 
 impl Context {
     pub fn new(component: ComponentRef, host: &Host) -> Arc<Self> {
         let (state, secrets, immediate) = Default::default();
-        Arc::new(Self { component, host: host.clone(), state, secrets, immediate })
+        Arc::new(Self { component, host: host.clone(), state, secrets, immediate, bell: Arc::default() })
     }
 
     /// For another copy of the component, which shares its state and is cancelled on its own.
     pub fn twin(&self) -> Arc<Self> {
         let (component, state, (secrets, immediate)) = (self.component.clone(), self.state.clone(), Default::default());
-        Arc::new(Self { component, host: self.host.apart(), state, secrets, immediate })
+        Arc::new(Self { component, host: self.host.apart(), state, secrets, immediate, bell: Arc::default() })
     }
 
     pub fn component(&self) -> &ComponentRef {
@@ -75,6 +76,10 @@ impl Context {
 
     pub fn immediate(&self) -> &Immediate {
         &self.immediate
+    }
+
+    pub fn bell(&self) -> &Arc<Bell> {
+        &self.bell
     }
 
     pub fn tls(&self) -> Option<&Tls> {

@@ -18,6 +18,8 @@
 //! run. Bad data is no `Err`: it goes to `failure` through [`Session::fail`].
 
 mod absent;
+mod access;
+mod bell;
 mod bins;
 mod blueprint;
 pub mod cache;
@@ -47,6 +49,8 @@ mod units;
 mod value;
 mod watched;
 
+pub use access::{AccessToken, OAuth2AccessTokenProvider, ProxyConfigurationService};
+pub use bell::Bell;
 pub use bins::{AttributeStrategy, Bin, Bins, Closed, Closing, Fill};
 pub use blueprint::Blueprint;
 pub use catalog::{Catalog, Extensions, Factory, FoundService, ProcessorType, Recipe};
@@ -68,6 +72,6 @@ pub use service::{ControllerService, Service, ServiceHandle, ServiceType, Servic
 pub use session::{Acknowledgement, Held, Routed, Session, Shift, StateWrite, Supply, Transit, TransitKind, Work};
 pub use spec::*;
 pub use state::{StateMap, StateScope, StateStore};
-pub use units::{DataSize, Percentage};
+pub use units::{DataSize, Percentage, Port};
 pub use value::{Secret, Value};
 pub use watched::Watched;

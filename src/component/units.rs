@@ -55,6 +55,16 @@ impl Value for Percentage {
     }
 }
 
+/// A TCP or UDP port. To a listener, 0 means any that is free.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Port(pub u16);
+
+impl Value for Port {
+    fn parse(text: &str) -> Result<Self, Cause> {
+        text.trim().parse().map(Self).map_err(|_| Cause::malformed(text, "a port, from 0 to 65535"))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

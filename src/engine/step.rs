@@ -27,6 +27,7 @@ pub fn attempt(
 ) -> Result<Work, Rollback> {
     let context = shift.context;
     let _time = context.has_manual_clock().then(|| PinnedTime::at(context.now()));
+    context.bell().reset();
     let mut session = Session::new(shift);
     let triggered = guarded(|| {
         loop {

@@ -4,13 +4,17 @@
 //! for requests and a [`Server`] for an axum router.
 
 mod client;
+mod proxy;
 mod server;
+mod socket;
 mod stores;
 #[cfg(test)]
 mod tests;
 mod tls;
 
 pub use client::{agent, agent_config, explain, path_segment};
+pub use proxy::{Credentials, Proxy, ProxyKind};
 pub use server::{Listen, Peer, Server};
+pub use socket::{Dialer, Socket, authority};
 pub use stores::{Certificate, Identity, Names, Store, StoreError, StoreType, pem_certificates};
 pub use tls::{ClientAuth, Protocol, Tls};

@@ -1,6 +1,7 @@
 //! The native controller services, one to a file, in folders by subject.
 
 mod cache;
+pub mod http;
 pub mod json;
 mod lookup;
 pub mod records;
@@ -12,6 +13,7 @@ use crate::component::ServiceType;
 #[rustfmt::skip]
 pub const FAMILIES: &[&[ServiceType]] = &[
     records::TYPES,
+    http::TYPES,
     json::TYPES,
     lookup::TYPES,
     tls::TYPES,

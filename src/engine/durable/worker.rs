@@ -19,7 +19,7 @@ pub fn spawn(shared: &Arc<Shared>) -> io::Result<()> {
 }
 
 /// Works until the engine is closed, or until a job of this thread has been given up, and the thread replaced.
-fn work(shared: &Shared) {
+fn work(shared: &Arc<Shared>) {
     while let Some(job) = next_job(shared) {
         if !perform(shared, job) {
             return;
@@ -58,9 +58,12 @@ fn rest(shared: &Shared, board: &mut MutexGuard<Board>) {
 }
 
 /// Says whether the job was still wanted when it was done.
-fn perform(shared: &Shared, job: Job) -> bool {
+fn perform(shared: &Arc<Shared>, job: Job) -> bool {
     match job {
         Job::Start(station) => {
+            let (engine, id) = (Arc::downgrade(shared), station.recipe.context.component().id.clone());
+            let rouse = move || _ = engine.upgrade().map(|shared| shared.change(|board| board.rouse(&id)));
+            station.recipe.context.bell().answer_with(rouse);
             let started = start(&station).inspect_err(|error| complain(&station, "it could not start", error));
             drop(shared.change(|board| board.finish_start(&station, started.ok())));
             !station.recipe.context.is_cancelled()

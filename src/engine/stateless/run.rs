@@ -13,7 +13,7 @@ use super::scheduler::{Harvest, Scheduler};
 use super::{Commit, Failure, Fault, Input, Output, Report, RunOptions, Tally};
 use crate::component::{Acknowledgement, StateWrite};
 use crate::engine::step::guarded;
-use crate::flow::{Graph, NodeId, Role};
+use crate::flow::{Graph, NodeId, Role, Schedule};
 use crate::flowfile::Text;
 
 /// Threads beyond one a core, for processors that spend their triggers waiting.
@@ -102,6 +102,7 @@ impl Run {
             State { scheduler, phase: Phase::New, threads: Vec::new(), thread_limit, idle_threads: 0, live_threads: 0 };
         let (task_ready, event_ready, room_ready) = Default::default();
         let shared = Arc::new(Shared { state: Mutex::new(state), task_ready, event_ready, room_ready });
+        shared.answer_bells(&crew.graph);
         Self {
             shared,
             crew,
@@ -317,6 +318,22 @@ impl Drop for Run {
 }
 
 impl Shared {
+    /// Lets each source that has no timer end its own pause, in a continuous run.
+    fn answer_bells(self: &Arc<Self>, graph: &Graph) {
+        for (node, station) in graph.stations().filter(|(_, station)| station.is_source()) {
+            let (run, eager) =
+                (Arc::downgrade(self), matches!(station.settings.schedule, Schedule::Every(Duration::ZERO)));
+            station.recipe.context.bell().answer_with(move || {
+                let Some(shared) = run.upgrade().filter(|_| eager) else { return };
+                let scheduler = &mut shared.state.lock().scheduler;
+                if scheduler.options.continuous {
+                    scheduler.waiting.wake(node, jiff::Timestamp::MIN);
+                    shared.event_ready.notify_one();
+                }
+            });
+        }
+    }
+
     /// Lets a waiting feeder go on, and finds a thread for work that nobody is doing.
     fn rouse(self: &Arc<Self>, state: &mut State, crew: &Arc<Crew>) {
         if state.scheduler.intake.wants_more() {

@@ -224,6 +224,17 @@ impl Board {
         }
     }
 
+    /// Ends the pause of a source that had nothing.
+    pub fn rouse(&mut self, id: &Id) {
+        if let Some(post) = self.nodes.get_mut(id).and_then(|node| node.post.as_mut())
+            && matches!(post.station.settings.schedule, Schedule::Every(Duration::ZERO))
+            && !post.boredom.is_zero()
+        {
+            post.not_before = Moment::default();
+            self.agenda.poke(id);
+        }
+    }
+
     /// Ends a job that was lent nothing. `None` if the processor has been terminated since.
     pub fn finish(&mut self, station: &Arc<Station>) -> Option<&mut Post> {
         self.finish_with(station, |lent| lent.is_empty())
@@ -258,7 +269,8 @@ impl Board {
 
         let (idle, source) =
             (outcome.fates.is_empty() && outcome.arrivals.is_empty() && !outcome.inner_progress, station.is_source());
-        post.boredom = if idle && source { (post.boredom * 2).clamp(BORED / 100, BORED) } else { Duration::ZERO };
+        let bored = idle && source && !station.recipe.context.bell().has_rung();
+        post.boredom = if bored { (post.boredom * 2).clamp(BORED / 100, BORED) } else { Duration::ZERO };
         // A wake-up that found no input uses up none of the schedule.
         let scheduled = if idle && !source { now } else { next_trigger(station, now) };
         let not_before = scheduled.max(now + post.boredom).max(outcome.not_before);

@@ -5,6 +5,7 @@ import copy
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 from headrace._core import Batch, FlowFile, RecordError, crossed_records
@@ -119,7 +120,7 @@ class ShippedInstance(ComponentInstance):
         processor.state, processor.has_more = dict(request["state"] or {}), False
         files, made = [each._as_flowfile() for each in batch], list[Output]()
         try:
-            for file, outcome in zip(files or [None], _outcomes(processor, files), strict=True):
+            for file, outcome in zip_longest(files, _outcomes(processor, files)):
                 if isinstance(outcome, Exception):
                     self._fail(processor, file, outcome, batch)
                 else:

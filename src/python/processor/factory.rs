@@ -54,12 +54,12 @@ impl PythonFactory {
     /// Reads one property, and puts the service that it names within the processor's reach.
     fn value(&self, property: &PropertySpec, config: &mut Config) -> Option<Option<Text>> {
         let text = config.read::<Written>(property)?.map(|written| written.0);
-        if let (Some(interface), Some(text)) = (&property.service, &text)
-            && !self.is_shipped()
-        {
-            let service = services::open(interface, text, property, config);
-            let service = config.accept(Some(&property.name), service)?;
-            self.0.site.services.lock().insert(property.name.clone(), service);
+        if let (Some(interface), Some(text)) = (&property.service, &text) {
+            let reached = match services::open(interface, text, property, config) {
+                Err(_) if self.is_shipped() => check_copy(interface, text, config),
+                opened => opened.map(|service| _ = self.0.site.services.lock().insert(property.name.clone(), service)),
+            };
+            config.accept(Some(&property.name), reached)?;
         }
         Some(text)
     }
@@ -85,15 +85,10 @@ impl PythonFactory {
             if manner.records.is_some() && RECORD_IO.contains(&property.name.as_str()) {
                 values.insert(property.name.clone(), config.written(&property.name).cloned());
             } else if config.is_active(&property) {
-                let Some(value) = self.value(&property, config) else {
-                    complete = false;
-                    continue;
-                };
-                if let (Some(interface), Some(text), true) = (&property.service, &value, self.is_shipped()) {
-                    let found = check_service(interface, text, config);
-                    complete &= config.accept(Some(&property.name), found).is_some();
+                match self.value(&property, config) {
+                    Some(value) => _ = values.insert(property.name, value),
+                    None => complete = false,
                 }
-                values.insert(property.name, value);
             }
         }
 
@@ -123,7 +118,7 @@ impl PythonFactory {
 }
 
 /// A shipped type makes its own copy of the service, from the blueprint.
-fn check_service(interface: &Text, text: &str, config: &Config) -> Result<(), Cause> {
+fn check_copy(interface: &Text, text: &str, config: &Config) -> Result<(), Cause> {
     let service = config.service(&config.bindings().substitute(text)?)?;
     let name = service.context().component();
     match &service.blueprint {

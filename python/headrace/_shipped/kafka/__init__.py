@@ -1,0 +1,1 @@
+"""Apache Kafka, through librdkafka. `docs/kafka.md` is the manual."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ STRATEGIES = ("timestamps", "entities", "none")
 _ENTITY = "entity."
 _TRACKING = "entities.tracked"
 """Marks that entities are being tracked, even while there is none."""
+_ORIGIN = "listing.origin"
 _LAG = {"millis": 100, "seconds": 1000, "minutes": 60_000}
 """For how many milliseconds a system of each precision may still give a new entry a time that has passed."""
 
@@ -63,6 +65,8 @@ class Listing(Processor):
     """NiFi's state keys for the latest time that was seen, and the latest that was put out."""
     id_prefix: ClassVar[str] = "id."
     """How NiFi's state keys for the entries of that time start."""
+    oldest_first: ClassVar[bool] = True
+    """Otherwise entries keep the order in which they were found."""
 
     strategy = strategy_property()
     record_writer = Property(
@@ -111,16 +115,30 @@ class Listing(Processor):
     def record(self, entry: Entry) -> Mapping[str, Any]:
         raise NotImplementedError
 
+    def origin(self) -> Sequence[str | None]:
+        """What says where and what to list, without secrets. When it changes, the state is dropped."""
+        return ()
+
     def records_per_file(self) -> int | None:
         return None
 
+    def records_attributes(self) -> Mapping[str, str]:
+        """For a FlowFile of records."""
+        return {}
+
     def poll(self) -> Iterable[Output]:
+        origin = json.dumps(self.origin())
+        if self.state.pop(_ORIGIN, origin) != origin:
+            self.state = {}
         choose = {"timestamps": self._later, "entities": self._changed, "time-window": self._in_window}
         if (strategy := self.text(self.strategy)) in choose:
             entries = choose[strategy]()
         else:
             entries, self.state = list(self.entries(0)), {}
-        entries.sort(key=lambda entry: (entry.timestamp, entry.identifier))
+        if self.state and self.origin():
+            self.state[_ORIGIN] = origin
+        if self.oldest_first:
+            entries.sort(key=lambda entry: (entry.timestamp, entry.identifier))
         return list(self._outputs(entries))
 
     def _outputs(self, entries: Sequence[Entry]) -> Iterator[Output]:
@@ -130,7 +148,7 @@ class Listing(Processor):
         step = self.records_per_file() or len(entries) or 1
         for start in range(0, len(entries), step):
             if written := writer.write_dicts(map(self.record, entries[start : start + step]), schema=self.schema):
-                yield Output(written, written.attributes)
+                yield Output(written, {**written.attributes, **self.records_attributes()})
 
     def _later(self) -> list[Entry]:
         # NiFi may have seen a later time than it put out. It is the one put out that counts.

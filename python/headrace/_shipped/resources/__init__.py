@@ -1,0 +1,1 @@
+"""Gives an upload other bytes than the content."""

@@ -41,6 +41,8 @@ def test_a_directory_of_each_format_opens_whole(archive, tmp_path):
     # Each of the three was received, and had an attribute set.
     assert "FlowFiles 3 with 100011 bytes, provenance events 6" in done.stdout
     assert_sample(tmp_path / "data", provenance_age=CENTURY)
+    assert f"{pragma(tmp_path / 'data', 'user_version')[0]}.tar.xz" == FORMATS[-1].name
+    assert check(tmp_path / "data").returncode == 0
 
 
 def test_the_present_format_has_a_fixture(tmp_path):

@@ -1,5 +1,6 @@
 //! A FlowFile in a queue.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -7,16 +8,18 @@ use serde::{Deserialize, Serialize};
 use super::{Moment, Size};
 use crate::flowfile::{Dates, FlowFile};
 
-/// The number by which the store knows a connection's queue.
+/// The number by which the store knows a connection's local partition, and so its queue, or another of its partitions.
 pub type QueueId = u32;
 
 /// A queue's number, above a count of its arrivals. So a queue is one range of keys, in the order of arrival.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Key(pub i64);
 
 impl Key {
     const ARRIVAL_BITS: u32 = 43;
-    pub const MOST_QUEUES: QueueId = (1 << (63 - Self::ARRIVAL_BITS)) - 1;
+    pub const MOST_QUEUES: QueueId = (1 << (62 - Self::ARRIVAL_BITS)) - 1;
+    /// The numbers of the partitions that are not local.
+    pub const PARTITIONS: RangeInclusive<QueueId> = Self::MOST_QUEUES + 1..=2 * Self::MOST_QUEUES;
 
     pub fn first_of(queue: QueueId) -> Self {
         Self(i64::from(queue) << Self::ARRIVAL_BITS)

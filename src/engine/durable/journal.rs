@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::Id;
-use super::entry::{Entry, Key};
+use super::balanced::{Receipt, StoredPartition};
+use super::entry::{Entry, Key, QueueId};
 use super::provenance::Batch;
 use crate::component::StateMap;
 use crate::flowfile::Text;
@@ -25,6 +26,10 @@ pub struct Journal {
     /// New totals, by component and name.
     pub counters: HashMap<(Id, Text), i64>,
     pub provenance: Vec<Batch>,
+    /// By number. As with receipts, `None` removes one.
+    pub partitions: HashMap<QueueId, Option<StoredPartition>>,
+    /// By queue and sender.
+    pub receipts: HashMap<(QueueId, Id), Option<Receipt>>,
     weight: u64,
 }
 
@@ -49,7 +54,12 @@ impl Journal {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.weight == 0 && self.components.is_empty() && self.states.is_empty() && self.counters.is_empty()
+        let has_balanced = !self.partitions.is_empty() || !self.receipts.is_empty();
+        self.weight == 0
+            && self.components.is_empty()
+            && self.states.is_empty()
+            && self.counters.is_empty()
+            && !has_balanced
     }
 
     pub fn is_full(&self) -> bool {

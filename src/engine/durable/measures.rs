@@ -45,7 +45,7 @@ impl Add<Duration> for Moment {
 }
 
 /// So many FlowFiles with so much content.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Size {
     pub files: u64,
     pub bytes: u64,
@@ -58,6 +58,10 @@ impl Size {
 
     pub fn is_empty(self) -> bool {
         self.files == 0
+    }
+
+    pub fn half(self) -> Self {
+        Self { files: self.files / 2, bytes: self.bytes / 2 }
     }
 
     /// Whether it has come to either of the limit's figures.

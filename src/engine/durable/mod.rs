@@ -4,13 +4,14 @@
 //! |---|---|
 //! | `canvas` | the flow as it is edited, started and stopped, imported and exported |
 //! | `board` | the running flow: which node may work, and what comes of its work |
-//! | `queue` | one connection's FlowFiles |
+//! | `balanced`, `queue` | one connection's FlowFiles, and those of one of its partitions |
 //! | `worker`, `task`, `routing` | how a processor is triggered, outside the board's lock |
 //! | `journal`, `writer`, `store` | what is written, when, and where |
 //! | `check` | whether a stopped data directory is sound, and what can be saved of it |
 //! | `provenance`, `status`, `bulletins` | what happened |
-//! | `ports`, `queues` | what a program and an operator do with FlowFiles |
+//! | `ports`, `queues`, `peers` | what a program, an operator and a cluster do with FlowFiles |
 
+mod balanced;
 mod board;
 mod bulletins;
 mod canvas;
@@ -19,6 +20,7 @@ mod entry;
 mod error;
 mod journal;
 mod measures;
+mod peers;
 mod ports;
 pub mod provenance;
 mod queue;
@@ -39,6 +41,9 @@ use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
 
+pub use self::balanced::{
+    Compression, Member, Outcome, PartitionStatus, Request, Role, Roster, Standing, Ticket, Verdict,
+};
 use self::board::Board;
 pub use self::board::Tally;
 pub use self::bulletins::Bulletin;
@@ -47,6 +52,7 @@ pub use self::canvas::{Canvas, Contexts, Item, Kind, Scheduled, Tree, UNDECLARED
 pub use self::entry::{Claim, Entry, Lineage};
 pub use self::error::{Error, Result};
 pub use self::measures::{Moment, Size};
+pub use self::peers::{Errand, Passport};
 pub use self::ports::Delivery;
 use self::provenance::{Provenance, Retention};
 pub use self::queue::{Diagnostics, Prioritizer};
@@ -78,13 +84,23 @@ pub struct Options {
     pub threads: usize,
     /// How long a stop that must end waits for a processor before it terminates it.
     pub grace: Duration,
+    /// Whether it waits for [`Engine::set_roster`]. One that is alone takes back what was bound for other nodes.
+    pub clustered: bool,
 }
 
 impl Options {
     pub fn new(catalog: Catalog) -> Self {
         let threads = thread::available_parallelism().map_or(1, usize::from).max(5) * 2;
         let (log, grace) = (Arc::new(Tracing), Duration::from_secs(20));
-        Self { catalog: catalog.installing(), log, retention: Retention::default(), key_file: None, threads, grace }
+        Self {
+            catalog: catalog.installing(),
+            log,
+            retention: Retention::default(),
+            key_file: None,
+            threads,
+            grace,
+            clustered: false,
+        }
     }
 }
 
@@ -111,10 +127,11 @@ impl Engine {
         let shared =
             Arc::new(Shared::new(Board::default(), store.vault.clone(), options.retention, recovered.next_batch));
         let (bulletins, threads) = (Arc::<Bulletins>::default(), options.threads);
+        let roster = if options.clustered { Roster::default() } else { Roster::alone() };
         let canvas = Canvas::recover(shared.clone(), bulletins.clone(), options, &recovered.components)?;
         shared.change(|board| {
             (board.states, board.counters) = (recovered.states, recovered.counters);
-            board.recover(recovered.queues)
+            board.recover(recovered.queues).map(|()| board.set_roster(roster))
         })?;
 
         let history = Mutex::new([Arc::new(shared.board.lock().status())].into());

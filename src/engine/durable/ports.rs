@@ -64,7 +64,7 @@ impl Engine {
                 return Err(Error::Conflict(format!("a connection leads on from {port}, and takes its FlowFiles")));
             }
             // A penalty holds a FlowFile back from more work, and leaving the flow is none.
-            incoming.iter().for_each(|queue| _ = board.link(*queue).queue.has_ready(Moment::NEVER));
+            incoming.iter().for_each(|queue| _ = board.link(*queue).queue.local().has_ready(Moment::NEVER));
             let entries = board.poll(&self.shared, &incoming, most, Moment::now());
             let connections = incoming.iter().map(|queue| (*queue, board.links[queue].connection.id.clone())).collect();
             Ok((!entries.is_empty()).then(|| Delivery { shared: self.shared.clone(), port, entries, connections }))

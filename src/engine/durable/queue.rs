@@ -1,9 +1,10 @@
-//! One connection's FlowFiles on this node.
+//! The FlowFiles of one partition of a connection.
 //!
 //! The head of the queue is in memory, in the order of its prioritizers. The rest is swapped out: it is in the store
 //! alone, in the order of arrival. A FlowFile that is polled stays the queue's until it is acknowledged.
 
 use std::collections::BTreeMap;
+use std::ops::Add;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,10 +12,8 @@ use super::entry::{Entry, Key, QueueId};
 use super::{Moment, Size};
 use crate::flowfile::Text;
 
-/// The most that a queue keeps in memory, by [`Entry::weight`].
-const RESIDENT: Size = Size { files: 20_000, bytes: 64 << 20 };
-/// How much is swapped in at a time, once there is room for it.
-pub const SWAP: Size = Size { files: RESIDENT.files / 2, bytes: RESIDENT.bytes / 2 };
+/// The most that a local partition keeps in memory, by [`Entry::weight`].
+pub const RESIDENT: Size = Size { files: 20_000, bytes: 64 << 20 };
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Policy {
@@ -85,8 +84,38 @@ impl Diagnostics {
     }
 }
 
+impl Add for Diagnostics {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            active: self.active + other.active,
+            penalized: self.penalized + other.penalized,
+            swapped: self.swapped + other.swapped,
+            in_flight: self.in_flight + other.in_flight,
+        }
+    }
+}
+
+/// The keys to swap in: from `from`, short of `end`, until their weight reaches `most`.
+#[derive(Debug, Clone, Copy)]
+pub struct Hunger {
+    pub from: Key,
+    pub end: Key,
+    pub most: Size,
+}
+
+/// What the store has read for a [`Hunger`], up to the key `until`. `read` counts the entries that were damaged too.
+pub struct Stretch {
+    pub entries: Vec<Entry>,
+    pub read: Size,
+    pub until: Key,
+}
+
 pub struct Queue {
     policy: Policy,
+    /// The most that it keeps in memory. Half of that is swapped in at a time.
+    capacity: Size,
     ready: BTreeMap<(Vec<Rank>, Key), Arc<Entry>>,
     penalized: BTreeMap<(Moment, Key), Arc<Entry>>,
     sizes: Diagnostics,
@@ -97,9 +126,10 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn new(id: QueueId, policy: Policy) -> Self {
+    pub fn new(id: QueueId, policy: Policy, capacity: Size) -> Self {
         let (ready, penalized, sizes) = Default::default();
-        Self { policy, ready, penalized, sizes, weight: 0, swapped_from: Key::first_of(id), next: Key::first_of(id) }
+        let first = Key::first_of(id);
+        Self { policy, capacity, ready, penalized, sizes, weight: 0, swapped_from: first, next: first }
     }
 
     /// Takes over what the store had for this queue, all of it swapped out.
@@ -125,11 +155,6 @@ impl Queue {
         Diagnostics { penalized: self.penalized.len() as u64, ..self.sizes }
     }
 
-    /// How many more FlowFiles it takes before it pushes back.
-    pub fn room(&self) -> u64 {
-        if self.size().reaches(self.policy.limit) { 0 } else { self.policy.limit.files - self.size().files }
-    }
-
     /// The key that the next arrival gets.
     pub fn next_key(&self) -> Key {
         self.next
@@ -140,7 +165,7 @@ impl Queue {
         entry.key = self.next;
         self.next = self.next.next();
         let entry = Arc::new(entry);
-        if self.sizes.swapped.is_empty() && !self.resident().reaches(RESIDENT) {
+        if self.sizes.swapped.is_empty() && !self.resident().reaches(self.capacity) {
             self.admit(entry.clone(), entry.penalized_until);
             self.swapped_from = self.next;
         } else {
@@ -191,6 +216,11 @@ impl Queue {
         self.lend(taken)
     }
 
+    /// Counts an entry that it does not hold, as if it had lent it.
+    pub fn count_as_lent(&mut self, entry: &Entry) {
+        self.sizes.in_flight += entry.size();
+    }
+
     /// Forgets a lent entry.
     pub fn acknowledge(&mut self, entry: &Entry) {
         self.sizes.in_flight -= entry.size();
@@ -213,27 +243,25 @@ impl Queue {
         ready.chain(self.penalized.iter().map(|((until, _), entry)| (entry, *until)))
     }
 
-    /// The first key to swap in, if there is room for more.
-    pub fn hunger(&self) -> Option<Key> {
-        (!self.sizes.swapped.is_empty() && !self.resident().reaches(SWAP)).then_some(self.swapped_from)
+    /// What is swapped out, if anything.
+    pub fn unread(&self) -> Option<Hunger> {
+        let most = self.capacity.half();
+        (!self.sizes.swapped.is_empty()).then_some(Hunger { from: self.swapped_from, end: self.next, most })
     }
 
-    /// The first key that is not in memory.
-    pub fn swapped_from(&self) -> Key {
-        self.swapped_from
+    /// Whether there is room for a stretch.
+    pub fn is_hungry(&self) -> bool {
+        !self.resident().reaches(self.capacity.half())
     }
 
-    /// Takes what the store has read, up to the key `until`. `read` counts the entries that were damaged too.
-    pub fn swap_in(&mut self, entries: Vec<Entry>, read: Size, until: Key) {
+    /// Takes what the store has read, and lends it at once.
+    pub fn swap_in(&mut self, Stretch { entries, read, until }: Stretch) -> Vec<Arc<Entry>> {
         self.sizes.swapped -= read;
         self.swapped_from = until;
         if until == self.next {
             self.sizes.swapped = Size::default();
         }
-        for entry in entries {
-            let until = entry.penalized_until;
-            self.admit(Arc::new(entry), until);
-        }
+        entries.into_iter().inspect(|entry| self.count_as_lent(entry)).map(Arc::new).collect()
     }
 
     fn resident(&self) -> Size {
@@ -262,7 +290,7 @@ mod tests {
     use crate::flowfile::FlowFile;
 
     fn queue(prioritizers: Vec<Prioritizer>) -> Queue {
-        Queue::new(1, Policy { limit: Size { files: 3, bytes: 10 }, expiration: None, prioritizers })
+        Queue::new(1, Policy { limit: Size { files: 3, bytes: 10 }, expiration: None, prioritizers }, RESIDENT)
     }
 
     fn entry(content: &str, priority: Option<&str>, began: i64) -> Entry {
@@ -291,23 +319,16 @@ mod tests {
     }
 
     #[test]
-    fn a_lent_entry_pushes_back_until_it_is_acknowledged_and_returns_to_its_place() {
+    fn a_lent_entry_counts_until_it_is_acknowledged_and_returns_to_its_place() {
         let mut queue = queue(Vec::new());
         ["a", "b", "c"].into_iter().for_each(|content| _ = queue.put(entry(content, None, 0)));
         let second = Key::first_of(1).next();
         let lent = queue.poll(Moment(0), |entry| if entry.key == second { Pick::Take } else { Pick::Skip });
-        assert_eq!((text(&lent).as_str(), queue.room()), ("b", 0));
+        assert_eq!((text(&lent).as_str(), queue.size().files), ("b", 3));
         queue.acknowledge(&lent[0]);
-        assert_eq!(queue.room(), 1);
+        assert_eq!(queue.size().files, 2);
         queue.admit(lent[0].clone(), Moment(5));
         assert_eq!(queue.next_release(), Some(Moment(5)));
         assert_eq!(text(&queue.poll(Moment(5), |_| Pick::Take)), "abc");
-    }
-
-    #[test]
-    fn bytes_push_back_too() {
-        let mut queue = queue(Vec::new());
-        queue.put(entry("0123456789", None, 0));
-        assert_eq!(queue.room(), 0);
     }
 }

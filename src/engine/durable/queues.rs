@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::balanced::LoadBalancedQueue;
 use super::board::Board;
-use super::entry::{Entry, QueueId};
+use super::entry::Entry;
 use super::provenance::{EventKind, Recorder, Side};
-use super::queue::Queue;
 use super::{Engine, Error, Id, Moment, Result, Size};
 use crate::flowfile::{Custody, FlowFile};
 
@@ -21,17 +21,17 @@ pub struct Listed {
 }
 
 impl Engine {
-    /// The head of a queue, in the order in which it would be polled.
+    /// The head of a queue, in the order in which it would be polled, and then those of its other partitions.
     pub fn list(&self, connection: &Id, limit: usize) -> Result<Vec<Listed>> {
         let listed = self.shared.wait(SWAP_WAIT, |board| {
             let queue = queue(board, connection)?;
-            queue.has_ready(Moment::now());
+            queue.local().has_ready(Moment::now());
             let head = queue
                 .list()
                 .take(limit)
                 .map(|(entry, penalized_until)| Listed { entry: entry.clone(), penalized_until });
             let head: Vec<_> = head.collect();
-            Ok((head.len() == limit || queue.hunger().is_none()).then_some(head))
+            Ok((head.len() == limit || queue.hunger().next().is_none()).then_some(head))
         });
         listed?.ok_or_else(|| Error::Store("the queue could not be read in time".into()))
     }
@@ -43,21 +43,24 @@ impl Engine {
         found.ok_or_else(|| Error::NotFound(format!("FlowFile {uuid} at the head of the queue")))
     }
 
-    /// Drops what is in a queue now, except what a processor has. `progress` is told how much has gone, and can end it.
+    /// Drops what is in a queue now, except what a processor has and what is on the wire.
+    ///
+    /// `progress` is told how much has gone, and can end it.
     pub fn empty(&self, connection: &Id, mut progress: impl FnMut(Size) -> ControlFlow<()>) -> Result<Size> {
-        let end = queue(&mut self.shared.board.lock(), connection)?.next_key();
+        let mut mark = queue(&mut self.shared.board.lock(), connection)?.mark();
         let (mut dropped, mut finished) = (Size::default(), false);
         while !finished && progress(dropped).is_continue() {
             self.shared.wait(Duration::from_secs(1), |board| {
                 if board.journal.is_full() {
                     return Ok(None);
                 }
-                let queue = queue(board, connection)?;
-                let entries = queue.extract(|entry| entry.key < end);
-                finished = queue.diagnostics().swapped.is_empty() || queue.swapped_from() >= end;
+                let id = board.queue_of(connection)?;
+                board.link(id).queue.renew(&mut mark);
+                let entries = board.extract(id, |entry| mark.covers(entry.key));
+                finished = !board.link(id).queue.has_unread(&mark);
                 dropped += entries.iter().map(|entry| entry.size()).sum();
                 let progressed = finished || !entries.is_empty();
-                board.discard(&self.shared, end.queue(), entries, EventKind::Drop, "Its queue was emptied");
+                board.discard(&self.shared, id, entries, EventKind::Drop, "Its queue was emptied");
                 Ok(progressed.then_some(()))
             })?;
         }
@@ -88,7 +91,7 @@ impl Engine {
             (event.parents, event.children) = (vec![found.event.uuid().into()], vec![uuid.clone()]);
         }
         self.shared.change(|board| {
-            let queue = queue_id(board, connection).map_err(|_| refuse("its connection is gone"))?;
+            let queue = board.queue_of(connection).map_err(|_| refuse("its connection is gone"))?;
             board.put(queue, [Entry::arriving(file, lineage, recorder.now)]);
             board.journal.record(recorder.finish());
             Ok::<_, Error>(())
@@ -97,11 +100,6 @@ impl Engine {
     }
 }
 
-fn queue_id(board: &Board, connection: &Id) -> Result<QueueId> {
-    let found = board.links.iter().find(|(_, link)| link.connection.id == *connection);
-    found.map(|(queue, _)| *queue).ok_or_else(|| Error::NotFound(format!("connection {connection}")))
-}
-
-fn queue<'a>(board: &'a mut Board, connection: &Id) -> Result<&'a mut Queue> {
-    Ok(&mut board.link(queue_id(board, connection)?).queue)
+fn queue<'a>(board: &'a mut Board, connection: &Id) -> Result<&'a mut LoadBalancedQueue> {
+    Ok(&mut board.link(board.queue_of(connection)?).queue)
 }

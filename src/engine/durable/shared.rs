@@ -15,6 +15,8 @@ pub struct Shared {
     pub board: Mutex<Board>,
     pub for_workers: Condvar,
     pub for_writer: Condvar,
+    /// For the thread that hands out requests for peers.
+    pub for_courier: Condvar,
     for_callers: Condvar,
     pub vault: Arc<Vault>,
     pub retention: Retention,
@@ -24,9 +26,9 @@ pub struct Shared {
 
 impl Shared {
     pub fn new(board: Board, vault: Arc<Vault>, retention: Retention, next_batch: u64) -> Self {
-        let (for_workers, for_writer, for_callers) = Default::default();
+        let (for_workers, for_writer, for_courier, for_callers) = Default::default();
         let (board, next_batch) = (Mutex::new(board), AtomicU64::new(next_batch));
-        Self { board, for_workers, for_writer, for_callers, vault, retention, next_batch }
+        Self { board, for_workers, for_writer, for_courier, for_callers, vault, retention, next_batch }
     }
 
     /// Changes the board, and wakes whom that concerns.
@@ -86,6 +88,9 @@ impl Shared {
         }
         if board.needs_writer() {
             self.for_writer.notify_one();
+        }
+        if board.balancing.is_due() {
+            self.for_courier.notify_one();
         }
     }
 }

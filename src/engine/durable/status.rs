@@ -43,6 +43,8 @@ pub struct QueueStatus {
     pub left: Size,
     /// When the FlowFile that is next was queued.
     pub head_queued: Option<Moment>,
+    /// Whether it holds FlowFiles that are on their way to another node or partition.
+    pub balancing: bool,
 }
 
 impl Board {
@@ -54,9 +56,10 @@ impl Board {
         let queues = self.links.values().map(|link| {
             let (diagnostics, limit) = (link.queue.diagnostics(), link.queue.policy().limit);
             let head_queued = link.queue.list().next().map(|(entry, _)| entry.queued);
+            let balancing = link.queue.is_actively_load_balancing();
             (
                 link.connection.id.clone(),
-                QueueStatus { diagnostics, limit, entered: link.entered, left: link.left, head_queued },
+                QueueStatus { diagnostics, limit, entered: link.entered, left: link.left, head_queued, balancing },
             )
         });
         Status { time: Moment::now(), nodes: nodes.collect(), queues: queues.collect(), commits: self.commits.clone() }

@@ -62,10 +62,10 @@ pub fn run(shared: Arc<Shared>, store: Store) {
         }
         let idle = journal.is_empty();
         drop(journal);
-        for (queue, from, end) in hunger {
+        for (queue, hunger) in hunger {
             persist(&shared, &store, || {
-                let stretch = store.swap_in(from, end)?;
-                shared.change(|board| board.swap_in(queue, stretch));
+                let stretch = store.swap_in(hunger)?;
+                shared.change(|board| board.swap_in(queue, hunger, stretch));
                 Ok(())
             });
         }

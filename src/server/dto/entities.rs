@@ -196,7 +196,7 @@ impl View<'_> {
     }
 
     fn connection(&self, connection: &Item) -> (Value, Value) {
-        let mut own = json!({});
+        let mut own = json!({"loadBalanceStatus": self.load_balance_status(connection)});
         let mut beside = json!({"status": self.status(connection, 0)});
         for (dto, stored) in
             [("bends", "bends"), ("labelIndex", "labelIndex"), ("zIndex", "zIndex"), ("getzIndex", "zIndex")]

@@ -66,6 +66,14 @@ impl View<'_> {
         joined(identity, json!({"statsLastRefreshed": units::time(self.now.time), "aggregateSnapshot": snapshot}))
     }
 
+    pub(super) fn load_balance_status(&self, connection: &Item) -> &'static str {
+        match connection.text("loadBalanceStrategy") {
+            "DO_NOT_LOAD_BALANCE" | "" => "LOAD_BALANCE_NOT_CONFIGURED",
+            _ if self.now.queues.get(&connection.id).is_some_and(|queue| queue.balancing) => "LOAD_BALANCE_ACTIVE",
+            _ => "LOAD_BALANCE_INACTIVE",
+        }
+    }
+
     fn identity(&self, item: &Item) -> Value {
         let own = match item.kind {
             Kind::Connection => {
@@ -117,7 +125,11 @@ impl View<'_> {
                 let limit = self.now.queues.get(&item.id).map(|queue| queue.limit).unwrap_or_default();
                 let percent = |used: u64, limit: u64| used.saturating_mul(100).checked_div(limit).map(|it| it.min(100));
                 let (files, bytes) = (percent(queued.files, limit.files), percent(queued.bytes, limit.bytes));
-                joined(holding, json!({"percentUseCount": files, "percentUseBytes": bytes}))
+                let balance = self.load_balance_status(item);
+                joined(
+                    holding,
+                    json!({"percentUseCount": files, "percentUseBytes": bytes, "loadBalanceStatus": balance}),
+                )
             }
             Kind::ProcessGroup => {
                 let holding = joined(holding, json!({"processingNanos": busy.as_nanos() as u64}));

@@ -4,6 +4,7 @@
 //! step, so that the journal, whenever it is cut, holds only whole tasks.
 
 mod agenda;
+mod balancing;
 mod junction;
 mod post;
 mod wiring;
@@ -13,21 +14,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use self::agenda::Agenda;
+use self::balancing::Balancing;
 pub use self::junction::{Concurrency, Valve};
 pub use self::post::{Active, Job, Post, Wish};
 pub use self::wiring::{Layout, LinkPlan, NodePlan};
-use super::entry::{Entry, Key, QueueId};
+use super::balanced::LoadBalancedQueue;
+use super::entry::{Entry, QueueId};
 use super::journal::Journal;
 use super::provenance::{EventKind, Recorder};
-use super::queue::{Pick, Queue};
+use super::queue::{Hunger, Pick, Stretch};
 use super::shared::Shared;
-use super::store::Stretch;
 use super::writer::Commits;
-use super::{Id, Moment, Size};
+use super::{Error, Id, Moment, Result, Size};
 use crate::component::{ComponentRef, Relationship, StateMap};
 use crate::flowfile::Text;
-
-const EXPIRED: &str = "It outlived the connection's expiration";
 
 #[derive(Default)]
 pub struct Board {
@@ -38,6 +38,7 @@ pub struct Board {
     pub agenda: Agenda,
     pub journal: Journal,
     pub commits: Commits,
+    pub balancing: Balancing,
     pub states: HashMap<Id, Arc<StateMap>>,
     pub counters: HashMap<(Id, Text), i64>,
     /// The queues that have room for what is swapped out.
@@ -75,7 +76,7 @@ pub struct Link {
     pub source: Id,
     pub destination: Id,
     pub relationships: Vec<Relationship>,
-    pub queue: Queue,
+    pub queue: LoadBalancedQueue,
     pub entered: Size,
     pub left: Size,
     /// The groups around it that have a valve.
@@ -85,6 +86,11 @@ pub struct Link {
 impl Board {
     pub fn link(&mut self, queue: QueueId) -> &mut Link {
         self.links.get_mut(&queue).expect("a connection outlives its FlowFiles and the tasks of its ends")
+    }
+
+    pub fn queue_of(&self, connection: &Id) -> Result<QueueId> {
+        let found = self.links.iter().find(|(_, link)| link.connection.id == *connection);
+        found.map(|(queue, _)| *queue).ok_or_else(|| Error::NotFound(format!("connection {connection}")))
     }
 
     /// The node that does this one's work: its stateless group's, or itself.
@@ -98,14 +104,43 @@ impl Board {
             (self.links.get_mut(&queue).expect("a connection outlives its source's tasks"), Size::default());
         for entry in entries {
             size += entry.size();
-            self.journal.arrive(link.queue.put(entry));
+            link.queue.put(entry, &mut self.journal);
         }
         link.entered += size;
         if !size.is_empty() {
             self.agenda.poke(&link.destination);
-            self.hungry.extend(link.queue.hunger().map(|_| queue));
+            self.stir(queue);
         }
         size
+    }
+
+    /// Has the writer and the courier look at a queue, if it may have work for them.
+    fn stir(&mut self, id: QueueId) {
+        let queue = &self.links[&id].queue;
+        self.hungry.extend(queue.hunger().next().map(|_| id));
+        self.balancing.due.extend(queue.is_partitioned().then_some(id));
+    }
+
+    /// Changes a queue in any way, and wakes whom that may concern.
+    pub fn change_queue(&mut self, queue: QueueId, change: impl FnOnce(&mut LoadBalancedQueue, &mut Journal)) {
+        self.shrink(queue, change);
+        self.agenda.poke(&self.links[&queue].destination);
+        self.stir(queue);
+    }
+
+    /// Changes a queue, wakes whom its room concerns, and says by how much it shrank.
+    fn shrink(&mut self, queue: QueueId, change: impl FnOnce(&mut LoadBalancedQueue, &mut Journal)) -> Size {
+        let link = self.links.get_mut(&queue).expect("a connection outlives its FlowFiles");
+        let (was_full, before) = (link.queue.room() == 0, link.queue.size());
+        change(&mut link.queue, &mut self.journal);
+        if was_full {
+            self.agenda.poke(&link.source);
+        }
+        if link.queue.size().is_empty() {
+            let ports = link.valves.iter().flat_map(|group| &self.valves[group].ports);
+            ports.for_each(|port| self.agenda.poke(port));
+        }
+        before - link.queue.size()
     }
 
     /// Lends up to `most` from the queues in turn. What has expired ends here.
@@ -115,7 +150,7 @@ impl Board {
             let link = self.link(queue);
             let lifetime = link.queue.policy().expiration;
             let is_expired = |entry: &Entry| lifetime.is_some_and(|lifetime| entry.has_outlived(lifetime, now));
-            let mut entries = link.queue.poll(now, |entry| {
+            let mut entries = link.queue.local().poll(now, |entry| {
                 if size.reaches(most) {
                     return Pick::Stop;
                 }
@@ -124,7 +159,7 @@ impl Board {
             });
             let expired = entries.extract_if(.., |entry| is_expired(entry)).collect();
             taken.append(&mut entries);
-            self.discard(shared, queue, expired, EventKind::Expire, EXPIRED);
+            self.handle_expired_records(shared, queue, expired);
         }
         taken
     }
@@ -133,9 +168,18 @@ impl Board {
     pub fn expire(&mut self, shared: &Shared, now: Moment) {
         let expiring = self.links.iter().filter_map(|(queue, link)| Some((*queue, link.queue.policy().expiration?)));
         for (queue, lifetime) in expiring.collect::<Vec<_>>() {
-            let expired = self.link(queue).queue.extract(|entry| entry.has_outlived(lifetime, now));
-            self.discard(shared, queue, expired, EventKind::Expire, EXPIRED);
+            let expired = self.extract(queue, |entry| entry.has_outlived(lifetime, now));
+            self.handle_expired_records(shared, queue, expired);
         }
+    }
+
+    /// Lends the wanted entries of all that a queue has in memory, in any partition.
+    pub fn extract(&mut self, queue: QueueId, wanted: impl Fn(&Entry) -> bool) -> Vec<Arc<Entry>> {
+        self.links.get_mut(&queue).map(|link| link.queue.extract(wanted, &mut self.journal)).unwrap_or_default()
+    }
+
+    fn handle_expired_records(&mut self, shared: &Shared, queue: QueueId, expired: Vec<Arc<Entry>>) {
+        self.discard(shared, queue, expired, EventKind::Expire, "It outlived the connection's expiration");
     }
 
     /// Ends the life of lent entries of one queue.
@@ -148,51 +192,44 @@ impl Board {
         why: &'static str,
     ) {
         let link = self.links.get(&queue).expect("the entries came from it");
-        self.hungry.extend(link.queue.hunger().map(|_| queue));
+        self.hungry.extend(link.queue.hunger().next().map(|_| queue));
         if !entries.is_empty() {
             let mut recorder = Recorder::new(shared, &link.connection, None);
             entries.iter().for_each(|entry| recorder.end(kind, (&link.connection.id, entry), why));
             self.journal.record(recorder.finish());
-            self.acknowledge(entries);
+            self.release(queue, entries.into_iter());
         }
     }
 
-    /// Takes lent entries out of their queues and out of the store.
+    /// Takes entries that were polled out of their queues and out of the store.
     pub fn acknowledge(&mut self, entries: Vec<Arc<Entry>>) -> Size {
-        let mut total = Size::default();
-        for run in entries.chunk_by(|a, b| a.key.queue() == b.key.queue()) {
-            let link = self.links.get_mut(&run[0].key.queue()).expect("a connection outlives its FlowFiles");
-            let (was_full, size) = (link.queue.room() == 0, run.iter().map(|entry| entry.size()).sum());
-            run.iter().for_each(|entry| link.queue.acknowledge(entry));
-            link.left += size;
-            total += size;
-            if was_full {
-                self.agenda.poke(&link.source);
-            }
-            if link.queue.size().is_empty() {
-                let ports = link.valves.iter().flat_map(|group| &self.valves[group].ports);
-                ports.for_each(|port| self.agenda.poke(port));
-            }
+        let (mut entries, mut total) = (entries.into_iter().peekable(), Size::default());
+        while let Some(queue) = entries.peek().map(|entry| entry.key.queue()) {
+            total += self.release(queue, std::iter::from_fn(|| entries.next_if(|it| it.key.queue() == queue)));
         }
-        entries.into_iter().for_each(|entry| self.journal.leave(entry));
         total
     }
 
-    /// Returns a lent entry to its place.
-    pub fn restore(&mut self, entry: Arc<Entry>, penalized_until: Moment) {
-        let link = self.links.get_mut(&entry.key.queue()).expect("a connection outlives its FlowFiles");
-        link.queue.acknowledge(&entry);
-        link.queue.admit(entry, penalized_until);
-        self.agenda.poke(&link.destination);
+    fn release(&mut self, queue: QueueId, entries: impl Iterator<Item = Arc<Entry>>) -> Size {
+        let size = self.shrink(queue, |queue, journal| queue.acknowledge(entries, journal));
+        self.link(queue).left += size;
+        size
     }
 
-    /// Puts a changed entry in the place of a lent one.
+    /// Returns an entry that was polled to its place.
+    pub fn restore(&mut self, entry: Arc<Entry>, penalized_until: Moment) {
+        let queue = entry.key.queue();
+        let link = self.links.get_mut(&queue).expect("a connection outlives its FlowFiles");
+        link.queue.restore(entry, penalized_until, &mut self.journal);
+        self.agenda.poke(&link.destination);
+        if link.queue.is_partitioned() {
+            self.stir(queue);
+        }
+    }
+
+    /// Puts a changed entry in the place of one that was polled.
     pub fn replace(&mut self, old: Arc<Entry>, new: Entry) {
-        let (new, queue) = (Arc::new(Entry { key: old.key, ..new }), &mut self.link(old.key.queue()).queue);
-        queue.acknowledge(&old);
-        queue.admit(new.clone(), new.penalized_until);
-        self.journal.leave(old);
-        self.journal.arrive(new);
+        self.change_queue(old.key.queue(), |queue, journal| queue.replace(old, new, journal));
     }
 
     pub fn set_state(&mut self, component: &Id, state: Arc<StateMap>) {
@@ -211,7 +248,7 @@ impl Board {
     fn has_input(&mut self, id: &Id, now: Moment) -> bool {
         let mut ready = false;
         for queue in &self.nodes[id].incoming {
-            let queue = &mut self.links.get_mut(queue).expect("nodes are wired to links that exist").queue;
+            let queue = self.links.get_mut(queue).expect("nodes are wired to links that exist").queue.local();
             ready |= queue.has_ready(now);
             queue.next_release().inspect(|release| self.agenda.poke_at(id, *release));
         }
@@ -242,19 +279,13 @@ impl Board {
     }
 
     /// The stretches to swap in. Once the present journal is committed, the store has all of each.
-    pub fn take_hunger(&mut self) -> Vec<(QueueId, Key, Key)> {
-        let stretch = |id| {
-            let queue = &self.links.get(&id)?.queue;
-            Some((id, queue.hunger()?, queue.next_key()))
-        };
-        std::mem::take(&mut self.hungry).into_iter().filter_map(stretch).collect()
+    pub fn take_hunger(&mut self) -> Vec<(QueueId, Hunger)> {
+        let links = std::mem::take(&mut self.hungry).into_iter().filter_map(|id| Some((id, self.links.get(&id)?)));
+        links.flat_map(|(id, link)| link.queue.hunger().map(move |hunger| (id, hunger))).collect()
     }
 
-    pub fn swap_in(&mut self, queue: QueueId, Stretch { entries, read, until }: Stretch) {
-        let link = self.links.get_mut(&queue).expect("a connection outlives its FlowFiles");
-        link.queue.swap_in(entries, read, until);
-        self.agenda.poke(&link.destination);
-        self.hungry.extend(link.queue.hunger().map(|_| queue));
+    pub fn swap_in(&mut self, queue: QueueId, hunger: Hunger, stretch: Stretch) {
+        self.change_queue(queue, |queue, journal| queue.swap_in(hunger, stretch, journal));
     }
 
     /// Wakes the processors whose acknowledgements a commit may have made due.

@@ -189,7 +189,7 @@ impl Board {
         }
 
         let input = self.poll(shared, &incoming, most, now).into();
-        let swapped = incoming.iter().any(|queue| !self.links[queue].queue.diagnostics().swapped.is_empty());
+        let swapped = incoming.iter().any(|queue| self.link(*queue).queue.local().unread().is_some());
         let supply = if self.has_input(id, now) || swapped { Supply::Flowing } else { Supply::Paused };
         let node = self.nodes.get_mut(id)?;
         let exits = station.relationships.iter().map(|relationship| {

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use super::{Board, Link, Node, Tally, Valve, Wish};
 use crate::component::{ComponentRef, Relationship};
-use crate::engine::durable::entry::{Key, QueueId};
-use crate::engine::durable::queue::{Policy, Queue};
+use crate::engine::durable::balanced::{Balance, LoadBalancedQueue};
+use crate::engine::durable::entry::QueueId;
+use crate::engine::durable::queue::{Policy, RESIDENT};
+use crate::engine::durable::store::{StoredQueues, damaged};
 use crate::engine::durable::{Error, Id, Result, Size};
 
 /// A whole flow's shape.
@@ -36,6 +38,7 @@ pub struct LinkPlan {
     pub destination: Id,
     pub relationships: Vec<Relationship>,
     pub policy: Policy,
+    pub balance: Balance,
 }
 
 impl Board {
@@ -57,12 +60,12 @@ impl Board {
         self.counters.retain(|(component, _), _| !former.contains_key(component));
 
         let mut former = std::mem::take(&mut self.links);
-        for LinkPlan { queue: id, connection, source, destination, relationships, policy } in links {
+        for LinkPlan { queue: id, connection, source, destination, relationships, policy, balance } in links {
             let (mut queue, entered, left) = match former.remove(&id) {
                 Some(link) => (link.queue, link.entered, link.left),
-                None => (Queue::new(id, policy.clone()), Size::default(), Size::default()),
+                None => (LoadBalancedQueue::new(id, policy.clone(), RESIDENT), Size::default(), Size::default()),
             };
-            queue.set_policy(policy);
+            queue.configure(&policy, balance);
             self.nodes.entry(source.clone()).and_modify(|node| node.outgoing.push(id));
             self.nodes.entry(destination.clone()).and_modify(|node| node.incoming.push(id));
             let valves = valves.iter().filter(|(_, valve)| valve.inside.contains(&id)).map(|(group, _)| group.clone());
@@ -70,21 +73,30 @@ impl Board {
             self.links
                 .insert(id, Link { connection, source, destination, relationships, queue, entered, left, valves });
         }
+        former.into_values().for_each(|link| link.queue.retire(&mut self.journal));
 
         let former = std::mem::replace(&mut self.valves, valves);
         for (group, before) in former {
             self.valves.entry(group).and_modify(|valve| valve.opening = before.opening);
         }
+        self.arrange_partitions();
         Ok(())
     }
 
     /// Hands each queue what the store has for it.
-    pub fn recover(&mut self, stored: HashMap<QueueId, (Size, Key)>) -> Result<()> {
-        for (queue, (size, last)) in stored {
-            let orphaned = || crate::engine::durable::store::damaged(&format!("the connection of queue {queue}"));
-            self.links.get_mut(&queue).ok_or_else(orphaned)?.queue.recover(size, last);
-            self.hungry.insert(queue);
+    pub fn recover(&mut self, StoredQueues { mut sizes, partitions, receipts }: StoredQueues) -> Result<()> {
+        let orphaned = |queue| damaged(&format!("the connection of queue {queue}"));
+        for (id, partition) in partitions {
+            let link = self.links.get_mut(&partition.queue).ok_or_else(|| orphaned(id))?;
+            link.queue.recover_partition(id, partition, sizes.remove(&id));
         }
+        for (queue, (size, last)) in sizes {
+            self.links.get_mut(&queue).ok_or_else(|| orphaned(queue))?.queue.recover(size, last);
+        }
+        for (queue, sender, receipt) in receipts {
+            self.links.get_mut(&queue).ok_or_else(|| orphaned(queue))?.queue.recover_receipt(sender, receipt);
+        }
+        self.hungry.extend(self.links.keys());
         Ok(())
     }
 

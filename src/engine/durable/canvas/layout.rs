@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 use super::stateless;
 use super::{Item, Kind, Scheduled, Tree};
 use crate::component::{Cause, DataSize, Relationship, Value};
+use crate::engine::durable::balanced::{Balance, Compression, Strategy};
 use crate::engine::durable::board::{Concurrency, Layout, LinkPlan, NodePlan, Valve};
 use crate::engine::durable::queue::{Policy, Prioritizer};
 use crate::engine::durable::{Error, Result, Size};
@@ -80,6 +81,8 @@ fn link(tree: &Tree, connection: &Item) -> Result<LinkPlan> {
         destination: destination.id.clone(),
         relationships: connection.texts("selectedRelationships").map(Relationship::named).collect(),
         policy: policy(connection).map_err(|cause| invalid(connection, cause))?,
+        // Only a cluster checks these settings, since they do nothing elsewhere.
+        balance: balance(connection).unwrap_or_default(),
     })
 }
 
@@ -100,6 +103,24 @@ fn policy(connection: &Item) -> Result<Policy, Cause> {
         expiration: Some(Duration::parse(connection.text("flowFileExpiration"))?).filter(|period| !period.is_zero()),
         prioritizers: prioritizers.collect::<Result<_, _>>()?,
     })
+}
+
+pub(super) fn balance(connection: &Item) -> Result<Balance> {
+    let strategy = match (connection.text("loadBalanceStrategy"), connection.text("partitioningAttribute")) {
+        ("DO_NOT_LOAD_BALANCE" | "", _) => Strategy::DoNotBalance,
+        ("ROUND_ROBIN", _) => Strategy::RoundRobin,
+        ("SINGLE_NODE", _) => Strategy::SingleNode,
+        ("PARTITION_BY_ATTRIBUTE", name) if !name.trim().is_empty() => Strategy::ByAttribute(name.into()),
+        ("PARTITION_BY_ATTRIBUTE", _) => return Err(invalid(connection, "it names no attribute to partition by")),
+        (other, _) => return Err(invalid(connection, format!("there is no Load Balance Strategy {other:?}"))),
+    };
+    let compression = match connection.text("loadBalanceCompression") {
+        "DO_NOT_COMPRESS" | "" => Compression::Nothing,
+        "COMPRESS_ATTRIBUTES_ONLY" => Compression::Attributes,
+        "COMPRESS_ATTRIBUTES_AND_CONTENT" => Compression::AttributesAndContent,
+        other => return Err(invalid(connection, format!("there is no Load Balance Compression {other:?}"))),
+    };
+    Ok(Balance { strategy, compression })
 }
 
 fn valve(tree: &Tree, group: &Item) -> Result<Option<Valve>> {

@@ -214,6 +214,9 @@ impl Canvas {
             Kind::Processor | Kind::ControllerService => drop(item.parse::<model::Component>()?),
             Kind::ProcessGroup => drop(item.parse::<model::Group>()?),
             Kind::ParameterContext => drop(item.parse::<model::ParameterContext>()?),
+            Kind::Connection if self.options.clustered => {
+                drop((item.parse::<model::Connection>()?, layout::balance(item)?));
+            }
             Kind::Connection => drop(item.parse::<model::Connection>()?),
             Kind::InputPort | Kind::OutputPort | Kind::Funnel | Kind::Label => drop(item.parse::<model::Port>()?),
         }

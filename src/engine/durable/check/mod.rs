@@ -1,6 +1,7 @@
 //! Verifies a stopped data directory without changing it, and copies what is sound to a new one.
 
 mod flow;
+mod partitions;
 mod queued;
 mod salvage;
 mod scan;

@@ -26,10 +26,12 @@ impl Survey<'_> {
         for (queue, connection) in self.flow.queues() {
             accounts.entry(queue).or_default().connection = Some(self.flow.describe(connection));
         }
+        for (partition, queue) in self.partitions()? {
+            accounts.entry(partition).or_default().connection = accounts[&queue].connection.clone();
+        }
         let has_totals = self.table(("queues", "files, bytes"), &[], |_, row| {
-            let Ok((queue @ ..=Key::MOST_QUEUES, files, bytes)) = <(QueueId, i64, i64)>::try_from(row) else {
-                return Ok(false);
-            };
+            let totals = <(QueueId, i64, i64)>::try_from(row).ok().filter(|(id, ..)| id <= Key::PARTITIONS.end());
+            let Some((queue, files, bytes)) = totals else { return Ok(false) };
             accounts.entry(queue).or_default().stored = Some(Size { files: files as u64, bytes: bytes as u64 });
             Ok(true)
         })?;

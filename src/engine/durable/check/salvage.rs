@@ -12,7 +12,8 @@ use tempfile::TempDir;
 
 use super::flow::Flow;
 use crate::component::StateMap;
-use crate::engine::durable::entry::{Entry, Place};
+use crate::engine::durable::balanced::{Receipt, StoredPartition};
+use crate::engine::durable::entry::{Entry, Place, QueueId};
 use crate::engine::durable::journal::Journal;
 use crate::engine::durable::provenance::{Batch, Retention};
 use crate::engine::durable::store::{Directory, Store, Vault, sync_folder};
@@ -68,6 +69,16 @@ impl Salvage {
 
     pub fn counter(&mut self, component: &str, name: &str, total: i64) -> Result<()> {
         self.journal.counters.insert((component.into(), name.into()), total);
+        self.commit_if_full()
+    }
+
+    pub fn partition(&mut self, id: QueueId, partition: StoredPartition) -> Result<()> {
+        self.journal.partitions.insert(id, Some(partition));
+        self.commit_if_full()
+    }
+
+    pub fn receipt(&mut self, queue: QueueId, sender: Id, receipt: Receipt) -> Result<()> {
+        self.journal.receipts.insert((queue, sender), Some(receipt));
         self.commit_if_full()
     }
 

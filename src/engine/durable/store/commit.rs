@@ -20,6 +20,7 @@ impl Store {
     pub fn commit(&self, journal: &Journal) -> Result<()> {
         self.transaction(|uses| {
             self.write_queues(journal, uses)?;
+            self.write_partitions(journal)?;
             self.write_components(journal)?;
             self.write_provenance(journal, uses)?;
             self.prune(self.retention.bytes as i64, uses)
@@ -86,6 +87,25 @@ impl Store {
                 ON CONFLICT DO UPDATE SET files = files + ?2, bytes = bytes + ?3";
             self.execute(count, (queue, files, bytes))?;
             self.execute("DELETE FROM queues WHERE id = ?1 AND files <= 0", [queue])?;
+        }
+        Ok(())
+    }
+
+    fn write_partitions(&self, journal: &Journal) -> Result<()> {
+        for (id, partition) in &journal.partitions {
+            match partition {
+                Some(partition) => {
+                    self.execute("REPLACE INTO partitions VALUES (?1, ?2)", (id, rows::pack(partition)))?
+                }
+                None => self.execute("DELETE FROM partitions WHERE id = ?1", [id])?,
+            }
+        }
+        for ((queue, sender), receipt) in &journal.receipts {
+            let sender = sender.as_str();
+            match receipt.as_ref().map(rows::pack) {
+                Some(record) => self.execute("REPLACE INTO receipts VALUES (?1, ?2, ?3)", (queue, sender, record))?,
+                None => self.execute("DELETE FROM receipts WHERE queue = ?1 AND sender = ?2", (queue, sender))?,
+            }
         }
         Ok(())
     }

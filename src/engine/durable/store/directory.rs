@@ -10,7 +10,9 @@ use rusqlite::{Connection, OpenFlags};
 
 use crate::engine::durable::{Error, Result};
 
-pub const FORMAT_VERSION: i32 = 1;
+/// What takes a database from each format to the next, starting from an empty one.
+const MIGRATIONS: [&str; 2] = [include_str!("schema.sql"), include_str!("partitions.sql")];
+pub const FORMAT_VERSION: i32 = MIGRATIONS.len() as i32;
 
 const DATABASE: &str = "headrace.db";
 const LOG: &str = "headrace.db-wal";
@@ -92,8 +94,10 @@ impl Directory {
         database.execute_batch(SETTINGS)?;
         database.set_prepared_statement_cache_capacity(32);
         if version == 0 {
-            let schema = include_str!("schema.sql");
             self.path.ancestors().take(2).try_for_each(sync_folder)?;
+        }
+        if let Some(steps @ [_, ..]) = MIGRATIONS.get(version as usize..) {
+            let schema = steps.concat();
             database.execute_batch(&format!("BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"))?;
         }
         Ok(database)

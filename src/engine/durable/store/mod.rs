@@ -17,11 +17,12 @@ use rusqlite::Connection;
 
 pub use self::cipher::Cipher;
 pub use self::directory::{Directory, FORMAT_VERSION, sync_folder};
-pub use self::rows::decode;
+pub use self::rows::{decode, unpack};
 pub use self::vault::{Lease, Vault};
-use super::entry::{Entry, Key, QueueId};
+use super::balanced::{Receipt, StoredPartition};
+use super::entry::{Key, QueueId};
 use super::provenance::Retention;
-use super::queue::SWAP;
+use super::queue::{Hunger, Stretch};
 use super::{Error, Id, Result, Size};
 use crate::component::StateMap;
 use crate::flowfile::Text;
@@ -43,16 +44,17 @@ pub struct Recovered {
     pub components: Vec<String>,
     pub states: HashMap<Id, Arc<StateMap>>,
     pub counters: HashMap<(Id, Text), i64>,
-    /// What each queue that is not empty holds, and its last key.
-    pub queues: HashMap<QueueId, (Size, Key)>,
+    pub queues: StoredQueues,
     pub next_batch: u64,
 }
 
-/// A stretch of a queue, as [`Queue::swap_in`](super::queue::Queue::swap_in) takes it.
-pub struct Stretch {
-    pub entries: Vec<Entry>,
-    pub read: Size,
-    pub until: Key,
+#[derive(Default)]
+pub struct StoredQueues {
+    /// What each partition that is not empty holds, and its last key.
+    pub sizes: HashMap<QueueId, (Size, Key)>,
+    pub partitions: Vec<(QueueId, StoredPartition)>,
+    /// Each with its queue and its sender.
+    pub receipts: Vec<(QueueId, Id, Receipt)>,
 }
 
 impl Store {
@@ -85,7 +87,17 @@ impl Store {
             let (first, last) = (Key::first_of(id).0, Key::last_of(id).0);
             let query = "SELECT coalesce(max(key), ?1) FROM queued WHERE key BETWEEN ?1 AND ?2";
             let last = self.database.query_row(query, [first, last], |row| row.get(0))?;
-            recovered.queues.insert(id, (Size { files: files as u64, bytes: bytes as u64 }, Key(last)));
+            recovered.queues.sizes.insert(id, (Size { files: files as u64, bytes: bytes as u64 }, Key(last)));
+            Ok(())
+        })?;
+        self.each("SELECT id, record FROM partitions", |row| {
+            let (id, record): (QueueId, Vec<u8>) = row.try_into()?;
+            recovered.queues.partitions.push((id, unpack(&record)?));
+            Ok(())
+        })?;
+        self.each("SELECT queue, sender, record FROM receipts", |row| {
+            let (queue, sender, record): (QueueId, String, Vec<u8>) = row.try_into()?;
+            recovered.queues.receipts.push((queue, sender.into(), unpack(&record)?));
             Ok(())
         })?;
         recovered.next_batch = self.number("SELECT next_batch FROM totals")? as u64;
@@ -93,14 +105,14 @@ impl Store {
         Ok(recovered)
     }
 
-    /// Reads on from the key `from`, but not as far as `end`. A damaged entry is reported, and stays where it is.
-    pub fn swap_in(&self, from: Key, end: Key) -> Result<Stretch> {
+    /// A damaged entry is reported, and stays where it is.
+    pub fn swap_in(&self, Hunger { from, end, most }: Hunger) -> Result<Stretch> {
         let query = "SELECT key, size, checksum, record, content FROM queued WHERE key >= ?1 AND key < ?2 ORDER BY key";
         let mut statement = self.database.prepare_cached(query)?;
         let mut rows = statement.query([from.0, end.0])?;
         let (mut stretch, mut weight) = (Stretch { entries: Vec::new(), read: Size::default(), until: end }, 0);
         while let Some(row) = rows.next()? {
-            if (Size { bytes: weight, ..stretch.read }).reaches(SWAP) {
+            if (Size { bytes: weight, ..stretch.read }).reaches(most) {
                 stretch.until = Key(row.get(0)?);
                 break;
             }

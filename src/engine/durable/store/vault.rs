@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufWriter, Read, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
@@ -32,6 +32,10 @@ pub struct Vault {
     starved: AtomicBool,
 }
 
+/// A new file, and the size of its content.
+pub type Kept = (Arc<Lease>, u64);
+type Writer = flate2::CrcWriter<BufWriter<File>>;
+
 /// Keeps a file from being deleted.
 pub struct Lease {
     pub file: u64,
@@ -50,10 +54,7 @@ impl Vault {
     }
 
     /// Makes each FlowFile's content fit to be queued. Gives the new file and its size, if one was needed.
-    pub fn keep<'a>(
-        self: &Arc<Self>,
-        files: impl Iterator<Item = &'a mut FlowFile>,
-    ) -> io::Result<Option<(Arc<Lease>, u64)>> {
+    pub fn keep<'a>(self: &Arc<Self>, files: impl Iterator<Item = &'a mut FlowFile>) -> io::Result<Option<Kept>> {
         let (mut large, mut inline) = (Vec::new(), 0);
         for file in files.filter(|file| self.place(file.content()).is_none()) {
             if file.size() > INLINE || inline > INLINE_PER_TASK {
@@ -68,20 +69,62 @@ impl Vault {
         if large.is_empty() {
             return Ok(None);
         }
-        self.write(large).map(Some).inspect_err(|error| {
-            self.starved.fetch_or(error.kind() == io::ErrorKind::StorageFull, Ordering::Relaxed);
-        })
+        self.write(large).map(Some).inspect_err(|error| self.note(error))
+    }
+
+    /// Reads contents of these sizes, one after the other, and keeps them as [`Vault::keep`] would.
+    pub fn receive(
+        self: &Arc<Self>,
+        sizes: impl Iterator<Item = u64>,
+        reader: &mut dyn BufRead,
+    ) -> io::Result<(Vec<Content>, Option<Kept>)> {
+        let receive = || -> io::Result<_> {
+            let (mut contents, mut file, mut inline, mut offset) = (Vec::new(), None, 0, 0);
+            for size in sizes {
+                if size > INLINE || inline > INLINE_PER_TASK {
+                    let (lease, writer) = match &mut file {
+                        Some(file) => file,
+                        none => none.insert(self.create()?),
+                    };
+                    copy_exactly(reader, writer, size)?;
+                    contents.push(self.content(lease.file, offset, size));
+                    offset += size;
+                } else {
+                    let mut bytes = Vec::with_capacity(size as usize);
+                    copy_exactly(reader, &mut bytes, size)?;
+                    contents.push(bytes.into());
+                    inline += size;
+                }
+            }
+            let kept = file.map(|(lease, writer)| self.finish(writer).map(|()| (lease, offset)));
+            Ok((contents, kept.transpose()?))
+        };
+        receive().inspect_err(|error| self.note(error))
+    }
+
+    fn note(&self, error: &io::Error) {
+        self.starved.fetch_or(error.kind() == io::ErrorKind::StorageFull, Ordering::Relaxed);
     }
 
     pub fn was_starved(&self) -> bool {
         self.starved.swap(false, Ordering::Relaxed)
     }
 
-    fn write(self: &Arc<Self>, large: Vec<&mut FlowFile>) -> io::Result<(Arc<Lease>, u64)> {
+    fn create(self: &Arc<Self>) -> io::Result<(Arc<Lease>, Writer)> {
         // Provenance may name a file that is gone, so a name is never used twice.
         let lease = self.lease(u64::from_le_bytes(random()) >> 1);
         let file = BufWriter::with_capacity(256 << 10, File::create_new(self.path(lease.file))?);
-        let mut writer = flate2::CrcWriter::new(file);
+        Ok((lease, flate2::CrcWriter::new(file)))
+    }
+
+    fn finish(&self, mut writer: Writer) -> io::Result<()> {
+        writer.write_all(&writer.crc().sum().to_le_bytes())?;
+        writer.into_inner().into_inner()?.sync_data()?;
+        sync_folder(&self.folder)
+    }
+
+    fn write(self: &Arc<Self>, large: Vec<&mut FlowFile>) -> io::Result<Kept> {
+        let (lease, mut writer) = self.create()?;
         let (mut offsets, mut size) = (Vec::with_capacity(large.len()), 0);
         for (index, file) in large.iter().enumerate() {
             if index > 0 && file.content().is(large[index - 1].content()) {
@@ -92,9 +135,7 @@ impl Vault {
                 size += file.size();
             }
         }
-        writer.write_all(&writer.crc().sum().to_le_bytes())?;
-        writer.into_inner().into_inner()?.sync_data()?;
-        sync_folder(&self.folder)?;
+        self.finish(writer)?;
 
         let whole = Content::leased(self.path(lease.file), size, lease.clone());
         for (file, offset) in large.into_iter().zip(offsets) {
@@ -164,6 +205,20 @@ impl Vault {
             lease
         })
     }
+}
+
+fn copy_exactly(reader: &mut dyn BufRead, writer: &mut impl Write, mut size: u64) -> io::Result<()> {
+    while size > 0 {
+        let bytes = reader.fill_buf()?;
+        let count = size.min(bytes.len() as u64) as usize;
+        if count == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        writer.write_all(&bytes[..count])?;
+        reader.consume(count);
+        size -= count as u64;
+    }
+    Ok(())
 }
 
 fn number(name: &std::ffi::OsStr) -> Option<u64> {

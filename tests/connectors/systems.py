@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import os
+import pwd
 import shutil
 import signal
 import socket
@@ -146,7 +147,8 @@ class System:
 
     def _options(self):
         user = self.user if os.geteuid() == 0 else None
-        return {"cwd": self.folder, "env": os.environ | self.environment(), "user": user, "stdin": subprocess.DEVNULL}
+        who = {"user": user, "group": pwd.getpwnam(user).pw_gid} if user else {}
+        return {"cwd": self.folder, "env": os.environ | self.environment(), "stdin": subprocess.DEVNULL, **who}
 
     def __enter__(self):
         self.folder = Path(tempfile.mkdtemp(prefix=f"{type(self).__name__}-"))

@@ -1,6 +1,7 @@
 """Java's regular expressions and date patterns, which the engine has for its Expression Language."""
 
 import functools
+import uuid
 
 from headrace._core import Bindings, PropertyValue
 
@@ -12,6 +13,12 @@ def matches(pattern: str | None, text: str) -> bool:
 
 def finds(pattern: str, text: str) -> bool:
     return _evaluate("${text:find(${pattern})}", text=text, pattern=pattern) == "true"
+
+
+def split(pattern: str, text: str) -> list[str]:
+    """The parts between the matches, empty ones too."""
+    mark = uuid.uuid4().hex
+    return _evaluate("${text:replaceAll(${pattern}, ${mark})}", text=text, pattern=pattern, mark=mark).split(mark)
 
 
 def format_time(pattern: str, milliseconds: int) -> str:

@@ -1,0 +1,88 @@
+"""ConsumeKafka's rate against that of the bare client that it is built on: kafka.py [MESSAGES].
+
+Each reads the same backlog from a broker on loopback, with the same settings, and commits as it goes. The clock runs
+from the first messages to the last, so joining the group is left out. It needs `scripts/install-servers kafka`.
+"""
+
+import json
+import statistics
+import sys
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from confluent_kafka import Consumer
+
+import headrace as hr
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from connectors.kafka_broker import Kafka
+
+PARTITIONS, BATCH, ROUNDS = 4, 10_000, 3
+STRATEGIES = {
+    "DEMARCATOR": {"Message Demarcator": "\n"},
+    "FLOW_FILE": {},
+    "RECORD": {
+        "Record Reader": hr.Service("JsonTreeReader", {}),
+        "Record Writer": hr.Service("JsonRecordSetWriter", {}),
+    },
+}
+
+
+def bare(address: str, topic: str) -> Iterator[int]:
+    settings = {"group.id": str(uuid.uuid4()), "auto.offset.reset": "earliest", "enable.auto.commit": False}
+    with Consumer(
+        {"bootstrap.servers": address, "check.crcs": True, "fetch.queue.backoff.ms": 10, **settings}
+    ) as client:
+        client.subscribe([topic])
+        while True:
+            if values := [message.value() for message in client.consume(BATCH, 0.1) if not message.error()]:
+                client.commit()
+                yield len(values)
+
+
+def in_a_flow(strategy: str, address: str, topic: str) -> Iterator[int]:
+    cluster = hr.Service("Kafka3ConnectionService", {"bootstrap.servers": address, "security.protocol": "PLAINTEXT"})
+    properties = {"Kafka Connection Service": cluster, "Topics": topic, "Group ID": str(uuid.uuid4())}
+    properties |= {"auto.offset.reset": "earliest", "Processing Strategy": strategy, **STRATEGIES[strategy]}
+    with hr.Flow("consume") as flow:
+        unwanted = ["parse failure"] if strategy == "RECORD" else []
+        flow.add("ConsumeKafka", properties, terminate=unwanted, every="0 sec")["success"] >> flow.output("out")
+        with closing(flow.stream()) as files:
+            for _, file in files:
+                yield 1 if strategy == "FLOW_FILE" else int(file.attributes["kafka.count"])
+
+
+def rate(counts: Iterator[int], total: int) -> float:
+    with closing(counts):
+        seen = first = next(counts)
+        start = time.perf_counter()
+        while seen < total:
+            seen += next(counts)
+        return (seen - first) / (time.perf_counter() - start)
+
+
+def main(total: int = 2_000_000) -> None:
+    with Kafka() as kafka:
+        topic, producer = kafka.topic(PARTITIONS), kafka.producer(**{"linger.ms": 50})
+        for number in range(total):
+            producer.produce(topic, json.dumps({"id": number, "note": "x" * 170}), partition=number % PARTITIONS)
+            if number % 50_000 == 0:
+                producer.flush()
+        producer.flush()
+        readers = {"bare client": bare} | {name: partial(in_a_flow, name) for name in STRATEGIES}
+        rates: dict[str, list[float]] = {name: [] for name in readers}
+        for _ in range(ROUNDS):
+            for name, reader in readers.items():
+                share = total if name in ("bare client", "DEMARCATOR") else max(total // 20, 2 * BATCH)
+                rates[name].append(rate(reader(kafka.address, topic), share))
+    peer = statistics.median(rates["bare client"])
+    for name, measured in rates.items():
+        print(f"{name:12} {statistics.median(measured):10,.0f} messages/s {statistics.median(measured) / peer:5.0%}")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

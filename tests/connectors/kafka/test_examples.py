@@ -1,0 +1,43 @@
+"""The examples that need a broker, run as their READMEs say."""
+
+import json
+from pathlib import Path
+
+import pytest
+from connectors.solr_server import Solr
+from launching import once
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+REPORTS = "logsFlow", "metricsFlow", "provenanceFlow"
+
+
+@pytest.fixture(scope="module")
+def solr():
+    with Solr() as server:
+        yield server
+
+
+@pytest.mark.parametrize("destination", ["kafka", "solr"])
+def test_kafka_to_solr_and_its_reports(kafka, topic, solr, destination):
+    solr.clear()
+    kafka.publish(topic, ['{"id": "a", "shop": "north"}', "not JSON", '{"id": "b", "shop": "south"}'])
+    folder, index = EXAMPLES / "kafka_to_solr", {"ZooKeeper": solr.zookeeper, "Collection": "things"}
+    configuration = json.loads((folder / "configuration.json").read_text())
+    configuration["parameters"] = {"Brokers": kafka.address, "Topic": topic, **index}
+    parameters = index if destination == "solr" else {"Brokers": kafka.address, "Prefix": f"{topic}-"}
+    for report in REPORTS:
+        configuration[report] |= {"flowPath": f"report-to-{destination}.json", "parameters": parameters}
+
+    done = once(configuration, cwd=folder)
+    assert done.returncode == 0, done.stderr
+    documents = solr.documents()
+    assert [it for it in documents if "shop" in it] == [{"id": "a", "shop": "north"}, {"id": "b", "shop": "south"}]
+    assert kafka.committed(f"{topic}-to-solr", topic) == [3]
+
+    if destination == "kafka":
+        lines = (line for kind in ("logs", "metrics", "provenance") for line in kafka.values(f"{topic}-{kind}"))
+        documents = [{name: [value] for name, value in json.loads(line).items()} for line in lines]
+    reported = {name: [it[name][0] for it in documents if name in it] for name in ("message", "rollbacks", "eventType")}
+    assert any(f"offset 1 of {topic}-0" in message for message in reported["message"])
+    assert reported["rollbacks"] in ([0], ["0"])
+    assert {"RECEIVE", "SEND"} <= {*reported["eventType"]}

@@ -4,6 +4,7 @@ Each reads the same backlog from a broker on loopback, with the same settings, a
 from the first messages to the last, so joining the group is left out. It needs `scripts/install-servers kafka`.
 """
 
+import gc
 import json
 import statistics
 import sys
@@ -33,6 +34,7 @@ STRATEGIES = {
 
 
 def bare(address: str, topic: str) -> Iterator[int]:
+    gc.set_threshold(100_000)  # As ConsumeKafka's worker does.
     settings = {"group.id": str(uuid.uuid4()), "auto.offset.reset": "earliest", "enable.auto.commit": False}
     with Consumer(
         {"bootstrap.servers": address, "check.crcs": True, "fetch.queue.backoff.ms": 10, **settings}

@@ -167,6 +167,27 @@ def test_it_logs_in(kafka, topic, mechanism):
     assert len(drain("ConsumeKafka", consuming(kafka, topic, {}, sasl(kafka, mechanism)))) == 1
 
 
+def test_amazons_service_logs_in_with_scram(kafka, topic):
+    kafka.publish(topic, ["a"])
+    service = hr.Service("AmazonMSKConnectionService", sasl(kafka, "SCRAM-SHA-512"))
+    assert len(drain("ConsumeKafka", consuming(kafka, topic, {"Kafka Connection Service": service}))) == 1
+
+
+def test_javas_settings_are_translated(kafka, topic):
+    kafka.publish(topic, ["a"])
+    settings = sasl(kafka, "PLAIN") | {
+        "sasl.username": None,
+        "sasl.password": None,
+        "sasl.jaas.config": f'PlainLoginModule required username="{USER}" password="{PASSWORD}";',
+        "partition.assignment.strategy": "org.apache.kafka.clients.consumer.CooperativeStickyAssignor",
+        "request.timeout.ms": "1 min",
+        "receive.buffer.bytes": "-1",
+        "ssl.endpoint.identification.algorithm": " ",
+    }
+    assert len(drain("ConsumeKafka_2_6", formerly_consuming(kafka, topic, settings))) == 1
+    assert kafka.committed(topic, topic) == [1]
+
+
 def test_a_wrong_password_is_named(kafka, topic):
     with pytest.raises(hr.FlowFailed, match="Invalid username or password"):
         drain("ConsumeKafka", consuming(kafka, topic, {}, sasl(kafka, "PLAIN", "wrong")))

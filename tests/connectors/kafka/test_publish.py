@@ -114,7 +114,8 @@ def test_offsets_commit_in_the_publishers_transaction(kafka, topic):
 
 
 def test_the_record_sink(kafka, topic):
-    sink = hr.Service("KafkaRecordSink_2_6", former(kafka, topic, {"record-sink-record-writer": JSON_OUT, "acks": "1"}))
+    settings = {"acks": "all", "retries": "0", "buffer.memory": "1048576"}
+    sink = hr.Service("KafkaRecordSink_2_6", former(kafka, topic, {"record-sink-record-writer": JSON_OUT} | settings))
     outputs = run("PutRecord", {"Record Reader": JSON_IN, "Record Destination Service": sink}, '[{"n": 1}, {"n": 2}]')
     assert list(outputs) == ["success"]
     assert kafka.values(topic) == ['{"n":1}', '{"n":2}']

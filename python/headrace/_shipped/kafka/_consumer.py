@@ -1,5 +1,6 @@
 """What the consuming processors of all releases share."""
 
+import gc
 import threading
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -77,6 +78,8 @@ class Consumer(Processor):
         raise NotImplementedError
 
     def start(self) -> None:
+        # The worker is this type's own. Looking for cycles among a batch's messages would take a third of its time.
+        gc.set_threshold(100_000)
         self._member: Member | None = None
         self._lock = threading.Lock()
         self._unpack, self._uri = self._unpacking(), self.brokers().uri()

@@ -58,11 +58,14 @@ class Producer(Component):
 
         brokers, troubles = self.brokers(), Troubles()
         waits = sum(self.seconds(wait) or 0 for wait in (brokers.metadata_wait, brokers.ack_wait))
+        given = brokers.settings(troubles, consuming=False)
+        # Java's client is idempotent unless another setting rules it out.
+        can_repeat = given.get("retries") != "0" and int(given.get("max.in.flight.requests.per.connection", 5)) <= 5
         settings = {
             "delivery.timeout.ms": round(waits * 1000),
-            "enable.idempotence": self.text(self.guarantee) == "all",
+            "enable.idempotence": self.text(self.guarantee) == "all" and can_repeat,
             "queue.buffering.max.kbytes": max(32 << 10, (self.size(self.most_bytes) or 0) >> 9),
-            **brokers.settings(troubles, consuming=False),
+            **given,
             "acks": self.text(self.guarantee),
             "compression.type": self.text(self.compression),
             "message.max.bytes": max(self.size(self.most_bytes) or 0, 1000),

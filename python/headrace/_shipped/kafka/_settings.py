@@ -56,8 +56,13 @@ _RENAMED = {
     "ssl.endpoint.identification.algorithm": "ssl.endpoint.identification.algorithm",
 }
 _OVERRULED = (
+    "acks",
     "auto.commit.interval.ms",
+    "auto.offset.reset",
+    "compression.type",
     "enable.auto.commit",
+    "group.id",
+    "max.request.size",
     "key.deserializer",
     "key.serializer",
     "value.deserializer",

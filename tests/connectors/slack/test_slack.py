@@ -101,6 +101,8 @@ class Slack(ThreadingHTTPServer):
                 return self.history(given)
             case "conversations.replies":
                 return {"messages": [each for each in self.messages if each.get("thread_ts") == given["ts"]]}
+            case "apps.connections.open":
+                return {"url": self.socket_url}
             case "users.info":
                 return {"user": {"id": given["user"], "name": "ada"}}
             case "files.getUploadURLExternal":
@@ -247,6 +249,50 @@ def test_consumes_the_history_and_then_new_messages_and_replies_once_each(slack)
     assert texts == [["two"], ["one <@ada>", "early reply"], ["late reply"], ["three", "reply to three"]]
     assert files[1].json()[1].items() >= {"channel": "C1", "username": "ada", "threadTs": first, "blocks": None}.items()
     assert_has(files[1], {"slack.channel.id": "C1", "slack.channel.name": "general", "slack.message.count": "2"})
+
+
+def test_listens_acknowledges_and_follows_to_a_new_socket(slack):
+    events = [
+        {"type": "message", "subtype": "bot_message"},
+        {"type": "message", "user": "U1", "thread_ts": "1.5"},
+        {"type": "message", "subtype": "message_changed"},
+    ]
+    acknowledged = []
+
+    def talk(socket):
+        socket.send('{"type": "hello"}')
+        socket.send(
+            json.dumps(
+                {
+                    "type": "events_api",
+                    "envelope_id": str(len(acknowledged)),
+                    "payload": {"event": events[len(acknowledged)]},
+                }
+            )
+        )
+        acknowledged.append(json.loads(socket.recv())["envelope_id"])
+        socket.send('{"type": "disconnect", "reason": "refresh_requested"}')
+
+    given = {
+        "App Token": "token",
+        "Bot Token": "token",
+        "Methods Endpoint Url Prefix": slack.url,
+        "Event Type to Receive": "Receive Message Events",
+        "Resolve User Details": True,
+    }
+    with require_module("websockets.sync.server").serve(talk, "127.0.0.1", 0) as server:
+        threading.Thread(target=server.serve_forever).start()
+        slack.socket_url = f"ws://127.0.0.1:{server.socket.getsockname()[1]}/"
+        with Runner("ListenSlack", given) as runner:
+            files = polled(runner, 2)
+    assert [each.attributes["slack.event.type"] for each in files] == ["MessageEvent", "MessageChangedEvent"]
+    assert files[0].json() == {
+        "type": "message",
+        "user": "U1",
+        "threadTs": "1.5",
+        "userDetails": {"id": "U1", "name": "ada"},
+    }
+    delivery.until(lambda: acknowledged == ["0", "1", "2"], "not all were acknowledged")
 
 
 class TestPublishSlack(delivery.Sink):

@@ -61,6 +61,12 @@ def test_puts_nothing_that_is_empty_or_has_no_place(place):
         assert (len(runner["reject"]), len(runner["failure"]), place.files()) == (1, 2, {"good": b"x"})
 
 
+def test_a_full_disk_is_a_failure(sftp):
+    (sftp.path / "a").symlink_to("/dev/full")
+    given = sftp.properties({"Remote Path": sftp.name, "Dot Rename": False})
+    assert once("PutSFTP", given, LARGE[:100_000], {"filename": "a"})[0] == "failure"
+
+
 def test_a_name_is_no_ftp_command(ftp):
     ftp.write("kept")
     assert (
@@ -219,3 +225,10 @@ class TestGet(InPlace, delivery.Source):
     def publish(self, texts):
         for text in texts:
             self.place.write(text, text.encode())
+
+
+class TestList(TestGet):
+    verb, more, most_at_once = "List", {"Listing Strategy": "entities"}, 40
+
+    def texts_in(self, file):
+        return [file.attributes["filename"]]

@@ -1,6 +1,7 @@
 """Calls to Slack."""
 
 import json
+import re
 import time
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -14,6 +15,12 @@ from headrace._shipped.tls import Tls
 REQUIRES = ["urllib3==2.*"]
 API = "https://slack.com/api/"
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+ENDPOINT = Property(
+    "Methods Endpoint Url Prefix",
+    f"Where the Web API is, if not at `{API}`.",
+    expressions="environment",
+    validator=validators.URL_VALIDATOR,
+)
 
 
 class Refused(Failure):
@@ -107,12 +114,13 @@ class Slack(Component):
 
 class Bot(Slack):
     access_token = Property("Access Token", "The OAuth token of a bot or a user.", required=True, sensitive=True)
-    endpoint = Property(
-        "Methods Endpoint Url Prefix",
-        f"Where the Web API is, if not at `{API}`.",
-        expressions="environment",
-        validator=validators.URL_VALIDATOR,
-    )
+    endpoint = ENDPOINT
 
     def start(self) -> None:
         self.api = Api(self.text(self.endpoint), self.text(self.access_token), timeout=self.seconds(self.timeout))
+
+
+def camel_case(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {re.sub("_(.)", lambda found: found[1].upper(), key): camel_case(each) for key, each in value.items()}
+    return [camel_case(each) for each in value] if isinstance(value, list) else value

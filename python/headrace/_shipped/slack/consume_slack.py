@@ -7,7 +7,7 @@ from typing import Any
 
 from headrace._shipped.api import Output, Processor, Property, validators
 from headrace._shipped.kinds import Period, Switch
-from headrace._shipped.slack._api import Bot, RateLimited, Refused
+from headrace._shipped.slack._api import Bot, RateLimited, Refused, camel_case
 
 Message = dict[str, Any]
 
@@ -169,7 +169,7 @@ class ConsumeSlack(Bot, Processor):
         return Output(content.encode(errors="replace"), attributes, came_from=self.api.prefix + "conversations.history")
 
     def _shown(self, channel: str, message: Message) -> Message:
-        shown = dict.fromkeys(_FIELDS.split()) | _camel_case(message) | {"channel": channel}
+        shown = dict.fromkeys(_FIELDS.split()) | camel_case(message) | {"channel": channel}
         if not self.flag(self.has_blocks):
             shown["blocks"] = None
         if self.flag(self.resolves):
@@ -189,9 +189,3 @@ class ConsumeSlack(Bot, Processor):
                 self.logger.warn(f"the name of the user {identifier} is not known: {error}")
                 self._users[identifier] = None
         return self._users[identifier]
-
-
-def _camel_case(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {re.sub("_(.)", lambda found: found[1].upper(), key): _camel_case(each) for key, each in value.items()}
-    return [_camel_case(each) for each in value] if isinstance(value, list) else value

@@ -40,7 +40,7 @@ class _Get(Searching, Collector[File]):
         folder, host = posixpath.dirname(path), self.text(self.host) or ""
         with self.session() as remote:
             content = spooled(remote.read(path))
-        places = {"path": folder + "/", "absolute.path": remote.absolute(folder) + "/"}
+        places = {"path": folder + "/", "absolute.path": posixpath.join(remote.absolute(folder), "")}
         attributes = facts(file) | places | {f"get{self.protocol}.remote.source": host}
         return Output(content, attributes, came_from=f"{self.protocol}://{host}/{path}")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
@@ -37,6 +38,13 @@ def _text(value: object) -> str:
 
 def milliseconds(time: datetime) -> int:
     return round(time.timestamp() * 1000)
+
+
+def moment(text: str) -> datetime:
+    """From RFC 3339. Before 3.11, Python reads neither its `Z` nor every number of decimals."""
+    if not (parts := re.fullmatch(r"([^.]{19})(?:\.(\d+))?(Z|[+-]\d\d:\d\d)", text)):
+        raise ValueError(f"{text!r} is not a time")
+    return datetime.fromisoformat(f"{parts[1]}.{parts[2] or '':0<6.6}{parts[3].replace('Z', '+00:00')}")
 
 
 def compact_json(value: object) -> str:

@@ -3,6 +3,7 @@
 import base64
 
 from connectors.clouds.stand_ins import ACCESS_KEY, SECRET_KEY
+from connectors.systems import require_module
 
 import headrace as hr
 from headrace.testing import Runner
@@ -36,6 +37,7 @@ def problems(type, properties):
 
 def at(server, **credentials):
     """The properties that lead an AWS processor to the server."""
+    require_module("botocore")
     provider = hr.Service(AWS_CREDENTIALS, AWS_KEYS | credentials)
     return {"Endpoint Override URL": server.url, "Region": "us-east-1", "AWS Credentials Provider Service": provider}
 

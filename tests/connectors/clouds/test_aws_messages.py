@@ -149,6 +149,57 @@ def test_a_stream_is_read_as_records(moto, strategy):
 
 
 @pytest.mark.parametrize(
+    ("key", "field"), [(["streamName", "shardId"], "sequenceNumber"), (["leaseKey"], "checkpoint")], ids=["new", "old"]
+)
+def test_the_newer_consumer_joins_what_follows_nifis_checkpoint(moto, key, field):
+    stream, table, tables = Stream(moto), unique(), moto.client("dynamodb")
+    done, first, last = map(stream.put, "abc")
+    tables.create_table(
+        TableName=table,
+        KeySchema=[
+            {"AttributeName": name, "KeyType": kind} for name, kind in zip(key, ["HASH", "RANGE"], strict=False)
+        ],
+        AttributeDefinitions=[{"AttributeName": name, "AttributeType": "S"} for name in key],
+        BillingMode="PAY_PER_REQUEST",
+    )
+    item = {name: {"S": stream.name if name == "streamName" else done["ShardId"]} for name in key}
+    tables.put_item(TableName=table, Item=item | {field: {"S": done["SequenceNumber"]}})
+    properties = {"Stream Name": stream.name, "Application Name": table, "Processing Strategy": "LINE_DELIMITED"}
+    joined = only(run("ConsumeKinesis", at(moto) | properties))
+    assert (joined.text, joined.attributes["record.count"]) == ("b\nc", "2")
+    has(
+        joined,
+        {f"aws.kinesis.{end}.sequence.number": it["SequenceNumber"] for end, it in [("first", first), ("last", last)]},
+    )
+
+
+def test_the_newer_consumer_adds_metadata_to_records_from_a_time_on(moto):
+    stream = Stream(moto)
+    stream.put('{"n":1}')
+    properties = {"Stream Name": stream.name, "Application Name": "none", "Processing Strategy": "RECORD"}
+    properties |= {"Record Reader": hr.Service("JsonTreeReader"), "Record Writer": hr.Service("JsonRecordSetWriter")}
+    properties |= {"Initial Stream Position": "AT_TIMESTAMP", "Stream Position Timestamp": "2020-01-01T00:00:00Z"}
+    [row] = only(run("ConsumeKinesis", at(moto) | properties | {"Output Strategy": "INJECT_METADATA"})).json()
+    assert (row["n"], row["kinesisMetadata"]["stream"]) == (1, stream.name)
+
+
+def test_a_shard_is_read_before_those_that_came_of_it():
+    shards = [{"ShardId": "child", "ParentShardId": "parent"}, {"ShardId": "parent"}]
+
+    def answer(request):
+        asked = json.loads(request.body)
+        if not (shard := asked.get("ShardIterator")):
+            return 200, {}, {"Shards": shards, "ShardIterator": asked.get("ShardId")}
+        record = {"SequenceNumber": "1", "PartitionKey": "k", "ApproximateArrivalTimestamp": 1}
+        return 200, {}, {"Records": [record | {"Data": base64.b64encode(shard.encode()).decode()}]}
+
+    properties = {"Stream Name": "s", "Application Name": "none"}
+    with Mock(answer) as server, Runner("ConsumeKinesis", at(server) | properties) as runner:
+        runner.run(3)
+    assert [file.text for file in runner["success"]] == ["parent", "child"]
+
+
+@pytest.mark.parametrize(
     ("status", "headers", "body", "relationship", "expected"),
     [
         (200, {"X-Amz-Log-Result": "aGk="}, b"42", "success", {"result.payload": "42", "result.log": "hi"}),
@@ -233,6 +284,14 @@ class TestConsumeKinesisStream(Relayed, delivery.Source):
     def publish(self, texts):
         records = [{"Data": text, "PartitionKey": "k"} for text in texts]
         self.stream.client.put_records(StreamName=self.stream.name, Records=records)
+
+
+class TestConsumeKinesis(TestConsumeKinesisStream):
+    type = "ConsumeKinesis"
+
+    def prepare(self, moto):
+        self.stream = Stream(moto)
+        self.own = {"Stream Name": self.stream.name, "Application Name": "none"}
 
 
 class TestPutKinesisStream(Relayed, delivery.Sink):

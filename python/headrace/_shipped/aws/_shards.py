@@ -29,6 +29,8 @@ class Message:
     key: str
     arrival: datetime
     data: bytes
+    behind: int | None
+    """By how many milliseconds the shard had more when this was read."""
 
 
 class Shards:
@@ -96,9 +98,10 @@ class Shards:
             self._iterators[shard] = state[shard], following
         else:
             state[shard], self._listed = END, 0
-        self.is_behind |= bool(records or reply.get("MillisBehindLatest") or not following)
+        behind = reply.get("MillisBehindLatest")
+        self.is_behind |= bool(records or behind or not following)
         return [
-            Message(shard, record["SequenceNumber"], at, key, record["ApproximateArrivalTimestamp"], data)
+            Message(shard, record["SequenceNumber"], at, key, record["ApproximateArrivalTimestamp"], data, behind)
             for record in records
             for at, (key, data) in enumerate(unpack(record["PartitionKey"], record["Data"]))
         ]

@@ -1,19 +1,15 @@
 from __future__ import annotations
 
-import time
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import groupby
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from headrace._shipped import java
-from headrace._shipped.api import BOOLEAN, Dynamic, Failure, Output, Problem, Property, validators
-from headrace._shipped.aws._base import Aws, refusal
-from headrace._shipped.aws._shards import END, START, Message, Shards
+from headrace._shipped.api import BOOLEAN, Dynamic, Problem, Property, validators
+from headrace._shipped.aws._consuming import Consumer
+from headrace._shipped.aws._shards import Message
 from headrace._shipped.clouds import milliseconds
-from headrace._shipped.records import Reader, Record, Writer
+from headrace._shipped.records import Record
 
-_MOST_RECORDS = 1000
 _OLD = "amazon-kinesis-stream-"
 _WRITTEN: dict[str, list[str]] = {"Record Writer": []}
 
@@ -22,7 +18,7 @@ def _without_effect(key: str, default: str, former: str) -> Property:
     return Property(key, "Has no effect.", default=default, formerly=[_OLD + former])
 
 
-class ConsumeKinesisStream(Aws):
+class ConsumeKinesisStream(Consumer):
     """Reads a data stream: each shard in order, and a shard that was split or merged before those that came of it.
 
     Unlike NiFi, it keeps its positions in its own state, which commits with the FlowFiles, and takes no leases. So one
@@ -30,12 +26,6 @@ class ConsumeKinesisStream(Aws):
     checkpoint in the application's DynamoDB table, if NiFi left one. Tested against moto.
     """
 
-    package, api, is_source = "org.apache.nifi.processors.aws.kinesis.stream", "kinesis", True
-    keeps = "The last sequence number of each shard, and the time at which reading began."
-    relationships = {
-        "success": "A Kinesis record, or with a reader and a writer a set of records.",
-        "parse.failure": "With a reader and a writer: a Kinesis record that could not be read, as it came.",
-    }
     writes = {
         "aws.kinesis.*": "`shard.id`, `sequence.number`, `partition.key` and `approximate.arrival.timestamp`.",
         "record.count, mime.type": "Of a set of records.",
@@ -43,12 +33,6 @@ class ConsumeKinesisStream(Aws):
     }
 
     stream = Property("Amazon Kinesis Stream Name", "The stream.", required=True, formerly=["kinesis-stream-name"])
-    application = Property(
-        "Application Name",
-        "The DynamoDB table in which NiFi kept its checkpoints. It is only read, and need not exist.",
-        required=True,
-        formerly=[_OLD + "application-name"],
-    )
     dynamodb = Property(
         "DynamoDB Override",
         "A URL for that table in the place of the region's.",
@@ -112,102 +96,33 @@ class ConsumeKinesisStream(Aws):
     retry_wait = _without_effect("Retry Wait", "1 sec", "retry-wait")
     library = Dynamic("A setting of the Kinesis Client Library, which is not used.", unsupported=True)
 
-    def ways(self) -> list[str]:
-        return list(self.relationships) if self.record_reader.isSet() else ["success"]
-
     def check(self) -> Iterator[Problem]:
         if self.record_reader.isSet() != self.record_writer.isSet():
             yield Problem("invalid", "a reader and a writer go together", "set both, or neither", "Record Reader")
         try:
-            self._start()
+            if self.timestamp.isSet():
+                self.start_time()
         except ValueError:
             yield Problem("invalid", "it does not fit Timestamp Format", "correct one", "Stream Position Timestamp")
 
-    def poll(self) -> list[Output]:
-        if not self.state and (start := self._start()) is not None:
-            self.state[START] = str(start)
-        with self.failing():
-            messages = self._shards.read(self.state, _MOST_RECORDS)
-        self.has_more = self._shards.is_behind
-        reader, writer = self.reader(self.record_reader), self.writer(self.record_writer)
-        if not (reader and writer):
-            return [self._output(message.data, message) for message in messages]
-        by_shard = groupby(messages, lambda message: message.shard)
-        return [output for _, ones in by_shard for output in self._as_records(list(ones), reader, writer)]
+    def start_time(self) -> int:
+        return java.parse_time(self.text(self.time_format) or "", self.timestamp.value or "")
 
-    @cached_property
-    def _shards(self) -> Shards:
-        return Shards(self.client(), self.stream.value or "", self._checkpoint)
+    def table_endpoint(self) -> str | None:
+        return self.text(self.dynamodb)
 
-    @cached_property
-    def _leases(self) -> Any:
-        return self.connect("dynamodb", self.region_name(), self.text(self.dynamodb))
+    def groups_by_schema(self) -> bool:
+        return self.on_difference.value == "GROUP_RECORDS"
 
-    @cached_property
-    def _began(self) -> int:
-        return time.time_ns() // 1_000_000
+    def decorated(self, record: Record, metadata: Mapping[str, Any]) -> Record:
+        return Record({"metadata": Record(metadata), "value": record}) if self.output.value == "USE_WRAPPER" else record
 
-    def _start(self) -> int | None:
-        if self.position.value == "AT_TIMESTAMP":
-            return java.parse_time(self.text(self.time_format) or "", self.timestamp.value or "")
-        return self._began if self.position.value == "LATEST" else None
-
-    def _checkpoint(self, shard: str) -> str | None:
-        try:
-            reply = self._leases.get_item(TableName=self.application.value, Key={"leaseKey": {"S": shard}})
-        except Exception as error:
-            if not (said := refusal(error)) or said.code not in ("ResourceNotFoundException", "AccessDeniedException"):
-                raise
-            self.logger.info(f"{shard} starts at the initial position, for want of a checkpoint: {said.code}")
-            return None
-        checkpoint: str = reply.get("Item", {}).get("checkpoint", {}).get("S", "")
-        return checkpoint if checkpoint.isdigit() or checkpoint == END else None
-
-    def _as_records(self, messages: Sequence[Message], reader: Reader, writer: Writer) -> Iterator[Output]:
-        attributes = {"kinesis.name": self.stream.value or ""}
-        sets: list[list[tuple[Record, Message]]] = []
-        for message in messages:
-            try:
-                records = [self._wrapped(record, message) for record in reader.read(message.data, attributes)]
-            except Failure as failure:
-                yield self._unusable(message, failure)
-                continue
-            for record in records:
-                candidates = sets if self.on_difference.value == "GROUP_RECORDS" else sets[-1:]
-                if (alike := next((each for each in candidates if each[0][0].has_schema_of(record)), None)) is None:
-                    sets.append(alike := [])
-                alike.append((record, message))
-        for each in sets:
-            try:
-                if written := writer.write((record for record, _ in each), attributes):
-                    yield self._output(written, each[-1][1], **written.attributes)
-            except Failure as failure:
-                yield from (self._unusable(message, failure) for message in dict.fromkeys(one for _, one in each))
-
-    def _wrapped(self, record: Record, message: Message) -> Record:
-        if self.output.value != "USE_WRAPPER":
-            return record
-        metadata = {
-            "stream": self.stream.value,
-            "shardId": message.shard,
-            "sequenceNumber": message.sequence,
-            "subSequenceNumber": message.subsequence,
-            "shardedSequenceNumber": f"{message.sequence}{message.subsequence:020}",
-            "partitionKey": message.key,
-            "approximateArrival": message.arrival,
-        }
-        return Record({"metadata": Record(metadata), "value": record})
-
-    def _unusable(self, message: Message, failure: Failure) -> Output:
-        self.logger.error(f"record {message.sequence} of {message.shard} goes to parse.failure: {failure}")
-        return self._output(message.data, message, "parse.failure", **{"record.error.message": str(failure)})
-
-    def _output(self, content: Any, message: Message, way: str = "success", /, **more: str) -> Output:
-        arrival = java.format_time(self.text(self.time_format) or "", milliseconds(message.arrival))
-        attributes = {
-            "aws.kinesis.shard.id": message.shard,
-            "aws.kinesis.sequence.number": message.sequence,
-            "aws.kinesis.partition.key": message.key,
+    def attributes(self, messages: Sequence[Message]) -> dict[str, str]:
+        last = messages[-1]
+        arrival = java.format_time(self.text(self.time_format) or "", milliseconds(last.arrival))
+        return {
+            "aws.kinesis.shard.id": last.shard,
+            "aws.kinesis.sequence.number": last.sequence,
+            "aws.kinesis.partition.key": last.key,
             "aws.kinesis.approximate.arrival.timestamp": arrival,
         }
-        return Output(content, attributes | more, way, came_from=f"{self.client().meta.endpoint_url}/{message.shard}")

@@ -47,7 +47,7 @@ class PutKinesisStream(StreamSink):
 
 
 class PutKinesisFirehose(StreamSink):
-    """Sends the content, of at most 1,000 KiB, as a record to Firehose. Tested against moto."""
+    """Sends the content, of at most 1,000 KiB, as a record to Firehose. Tested against a mock of its API."""
 
     package, api = "org.apache.nifi.processors.aws.kinesis.firehose", "firehose"
     prefix = "aws.kinesis.firehose."

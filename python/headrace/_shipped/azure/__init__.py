@@ -1,0 +1,1 @@
+"""Azure's Blob Storage and Data Lake Storage, through Microsoft's clients."""

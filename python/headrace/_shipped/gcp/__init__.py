@@ -1,0 +1,1 @@
+"""Google Cloud, through its JSON APIs."""

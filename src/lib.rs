@@ -9,6 +9,7 @@ pub mod cli;
 
 pub mod server;
 
+pub mod cluster;
 pub mod launch;
 
 pub mod engine;

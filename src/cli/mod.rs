@@ -1,6 +1,7 @@
 //! The `headrace` command. Data goes to standard output; logs and progress go to standard error.
 
 mod check;
+mod cluster;
 mod components;
 mod export;
 mod graph;
@@ -8,6 +9,7 @@ mod import;
 mod inputs;
 mod manual;
 mod new;
+mod node;
 mod outputs;
 mod package;
 mod progress;
@@ -61,6 +63,7 @@ enum Command {
     Graph(graph::GraphCommand),
     Check(check::CheckCommand),
     Serve(serve::ServeCommand),
+    Cluster(cluster::ClusterCommand),
     Export(export::ExportCommand),
     Import(import::ImportCommand),
     Stateless(stateless::StatelessCommand),
@@ -152,6 +155,7 @@ pub fn main(arguments: Vec<OsString>, interpreter: &dyn Interpreter) -> u8 {
             Command::Graph(command) => command.execute(interpreter),
             Command::Check(command) => command.execute(interpreter),
             Command::Serve(command) => command.execute(interpreter),
+            Command::Cluster(command) => command.execute(interpreter),
             Command::Export(command) => command.execute(),
             Command::Import(command) => command.execute(),
             Command::Stateless(command) => command.execute(interpreter),

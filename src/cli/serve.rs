@@ -6,10 +6,11 @@ use std::thread;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use rustls::ServerConfig;
 
+use super::node::NodeOptions;
 use super::remote::{PASSWORD, failed, identity, trusted, variable};
 use super::{FlowOptions, Interpreter, Stop};
+use crate::cluster::{self, Cluster, State};
 use crate::component::{DataSize, Value};
 use crate::engine::durable::provenance::Retention;
 use crate::engine::durable::{self, Engine, Item};
@@ -59,12 +60,12 @@ pub struct ServeCommand {
     /// How to write the log
     #[arg(long, value_name = "FORMAT", default_value = "text")]
     log_format: LogFormat,
-    #[arg(long, value_name = "URL", hide = true)]
-    etcd: Option<String>,
     #[command(flatten)]
     options: FlowOptions,
     #[command(flatten)]
     tls: TlsOptions,
+    #[command(flatten)]
+    node: NodeOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -97,7 +98,9 @@ impl ServeCommand {
     pub(super) fn execute(&self, interpreter: &dyn Interpreter) -> Result<(), Stop> {
         self.refuse_what_has_no_effect()?;
         self.start_log();
-        let listen = self.listen()?;
+        let tls = self.tls.read()?;
+        let listen = self.listen(&tls)?;
+        let membership = self.node.resolve(tls, listen.address, self.key_file.clone())?;
         let definition = self.flow.as_deref().map(Definition::load).transpose()?;
         let flow_options = self.options.resolve(interpreter)?;
         let retention =
@@ -110,20 +113,27 @@ impl ServeCommand {
         let engine = Engine::open(&self.data, options).map_err(failed)?;
         self.adopt_remembered_folders(&engine, interpreter)?;
 
-        let (login, generated) = Login::open(engine.path(), variable(PASSWORD), self.tls.tls_client_subjects.clone())?;
-        if let Some(password) = generated {
-            // On standard output, to keep it out of the log.
-            println!("The password of {USER} is {password}\nIt is shown only now. {PASSWORD} sets another.");
+        let cluster = membership.map(|options| Cluster::open(engine.clone(), &options)).transpose().map_err(failed)?;
+        if cluster.is_none() && Cluster::knows(engine.path()) {
+            tracing::warn!(
+                "this data directory has been a node's, and without --etcd it has none of the cluster's state"
+            );
         }
+
+        let login = self.login(&engine, cluster.as_ref())?;
         let scheme = if listen.tls.is_some() { "https" } else { "http" };
         let hosts = self.allowed_hosts.iter().chain([&self.host]).cloned().collect();
         let routes = server::site_to_site::routes(self.transaction_ttl)?;
-        let (api, server) = server::start(engine.clone(), login, hosts, routes, listen)?;
+        let (api, server) = server::start(engine.clone(), cluster.clone(), login, hosts, routes, listen)?;
         tracing::info!("serving {scheme}://{}{PREFIX}", server.address());
 
-        let started =
-            definition.map_or(Ok(()), |it| server::deploy(&mut engine.canvas(), &it, &flow_options.parameters));
-        if started.is_ok() {
+        let deploy =
+            definition.as_ref().map(|it| || server::deploy(&mut engine.canvas(), it, &flow_options.parameters));
+        let started = match &cluster {
+            None => deploy.map_or(Ok(()), |deploy| deploy()).map(|()| true).map_err(cluster::Error::from),
+            Some(cluster) => join(cluster, self.node.address(scheme, server.address())?, deploy, interpreter),
+        };
+        if matches!(started, Ok(true)) {
             engine.canvas().converge();
             api.set_ready(true);
             while !interpreter.interrupted() {
@@ -132,12 +142,25 @@ impl ServeCommand {
             tracing::info!("stopping");
         }
         api.set_ready(false);
+        cluster.inspect(|cluster| cluster.leave());
         drop(server);
         let closed = engine.close();
-        started.and(closed).map_err(|error| match error {
-            durable::Error::Problems(problems) => Stop::Invalid(problems),
+        started.and(closed.map_err(Into::into)).map_err(|error| match error {
+            cluster::Error::Engine(durable::Error::Problems(problems)) => Stop::Invalid(problems),
             error => failed(error),
         })
+    }
+
+    fn login(&self, engine: &Engine, cluster: Option<&Arc<Cluster>>) -> Result<Login, Stop> {
+        let given = variable(PASSWORD);
+        let (mut login, generated) = Login::open(engine.path(), given.clone(), self.tls.tls_client_subjects.clone())?;
+        let is_own =
+            cluster.map_or(Ok(true), |cluster| login.share(cluster.clone(), given.as_deref())).map_err(failed)?;
+        if let Some(password) = generated.filter(|_| is_own) {
+            // On standard output, to keep it out of the log.
+            println!("The password of {USER} is {password}\nIt is shown only now. {PASSWORD} sets another.");
+        }
+        Ok(login)
     }
 
     /// Adds the folders of Python processors that flows brought along when a program uploaded them.
@@ -155,9 +178,7 @@ impl ServeCommand {
 
     fn refuse_what_has_no_effect(&self) -> Result<(), Stop> {
         let FlowOptions { parameters, parameter_files, failure_ports, .. } = &self.options;
-        if self.etcd.is_some() {
-            Err(failed("--etcd is not supported: this Headrace runs on one node, and has no cluster"))
-        } else if !failure_ports.is_empty() {
+        if !failure_ports.is_empty() {
             Err(failed("--failure-port is for `headrace run`: a served flow has no run to fail"))
         } else if self.flow.is_none() && !(parameters.is_empty() && parameter_files.is_empty()) {
             Err(failed("parameters are for a FLOW; name one"))
@@ -173,11 +194,11 @@ impl ServeCommand {
             if self.log_format == LogFormat::Json { log.json().flatten_event(true).try_init() } else { log.try_init() };
     }
 
-    fn listen(&self) -> Result<Listen, Stop> {
+    fn listen(&self, tls: &Tls) -> Result<Listen, Stop> {
         let unknown = |cause: &dyn std::fmt::Display| failed(format!("--host {} is no address: {cause}", self.host));
         let mut addresses = (self.host.as_str(), self.port).to_socket_addrs().map_err(|error| unknown(&error))?;
         let address: SocketAddr = addresses.next().ok_or_else(|| unknown(&"it resolves to none"))?;
-        let tls = self.tls.tls_certificate.as_deref().map(|certificate| self.tls.server(certificate)).transpose()?;
+        let tls = tls.identity.is_some().then(|| tls.server(ClientAuth::Wanted)).transpose().map_err(failed)?;
         if tls.is_none() && !address.ip().is_loopback() && !self.tls.allow_plain_http {
             return Err(failed(
                 "off loopback, passwords and flows would cross the network in the clear: give --tls-certificate, \
@@ -188,10 +209,33 @@ impl ServeCommand {
     }
 }
 
+/// Waits until the node is connected and the flow is deployed, and says whether that came before Ctrl-C.
+fn join(
+    cluster: &Arc<Cluster>,
+    address: String,
+    deploy: Option<impl Fn() -> durable::Result<()>>,
+    interpreter: &dyn Interpreter,
+) -> cluster::Result<bool> {
+    cluster.join(address)?;
+    while !interpreter.interrupted() {
+        if cluster.roster().own_state() == State::Connected {
+            match deploy.as_ref().map_or(Ok(Ok(())), |deploy| cluster.edit(deploy)) {
+                Err(cluster::Error::Unavailable(cause)) => {
+                    tracing::warn!("the flow cannot be deployed yet: {cause}");
+                    thread::sleep(POLL * 10);
+                }
+                deployed => return Ok(deployed?.map(|()| true)?),
+            }
+        }
+        thread::sleep(POLL / 5);
+    }
+    Ok(false)
+}
+
 impl TlsOptions {
-    fn server(&self, certificate: &Path) -> Result<Arc<ServerConfig>, Stop> {
-        let identity = Some(identity(certificate, self.tls_key.as_deref())?);
+    fn read(&self) -> Result<Tls, Stop> {
+        let identity = self.tls_certificate.as_deref().map(|it| identity(it, self.tls_key.as_deref())).transpose()?;
         let trusted = self.tls_client_ca.as_deref().map(trusted).transpose()?;
-        Tls { identity, trusted, ..Tls::default() }.server(ClientAuth::Wanted).map_err(failed)
+        Ok(Tls { identity, trusted, ..Tls::default() })
     }
 }

@@ -71,7 +71,7 @@ pub use resource::Resource;
 pub use service::{ControllerService, Service, ServiceHandle, ServiceType, Services};
 pub use session::{Acknowledgement, Held, Routed, Session, Shift, StateWrite, Supply, Transit, TransitKind, Work};
 pub use spec::*;
-pub use state::{StateMap, StateScope, StateStore};
+pub use state::{SharedState, StateMap, StateScope, StateStore};
 pub use units::{DataSize, Percentage, Port};
 pub use value::{Secret, Value};
 pub use watched::Watched;

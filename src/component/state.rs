@@ -20,6 +20,14 @@ pub enum StateScope {
 pub struct StateStore {
     slots: [Mutex<Slot>; 2],
     keeper: OnceLock<Keeper>,
+    /// In a cluster, it stands for the second slot.
+    share: OnceLock<Share>,
+}
+
+struct Share {
+    state: Arc<SharedState>,
+    keep: Keeper,
+    swap: Box<dyn Fn(u64, StateMap) -> bool + Send + Sync>,
 }
 
 type Keeper = Box<dyn Fn(Arc<StateMap>) + Send + Sync>;
@@ -29,6 +37,62 @@ struct Slot {
     working: Arc<StateMap>,
     committed: Arc<StateMap>,
     writes: u64,
+}
+
+/// A component's cluster-scoped state, as one node sees it.
+pub struct SharedState {
+    slot: Mutex<Slot>,
+    /// What the cluster has, and under which revision.
+    stored: Mutex<(Arc<StateMap>, i64)>,
+}
+
+impl Default for SharedState {
+    fn default() -> Self {
+        Self::new(Arc::default(), None, 0)
+    }
+}
+
+impl SharedState {
+    fn new(stored: Arc<StateMap>, unshared: Option<Arc<StateMap>>, revision: i64) -> Self {
+        let state = unshared.unwrap_or_else(|| stored.clone());
+        Self {
+            slot: Mutex::new(Slot { working: state.clone(), committed: state, writes: 0 }),
+            stored: Mutex::new((stored, revision)),
+        }
+    }
+
+    /// One that a trigger which has been given up cannot reach. `unshared` is what is on its way to the cluster.
+    pub fn renewed(&self, unshared: Option<Arc<StateMap>>) -> Self {
+        let (stored, revision) = self.known();
+        Self::new(stored, unshared, revision)
+    }
+
+    pub fn known(&self) -> (Arc<StateMap>, i64) {
+        self.stored.lock().clone()
+    }
+
+    pub fn version(&self) -> u64 {
+        self.slot.lock().writes
+    }
+
+    /// The cluster has taken a state from here.
+    pub fn stored(&self, state: &Arc<StateMap>, revision: i64) {
+        *self.stored.lock() = (state.clone(), revision);
+    }
+
+    /// Takes another node's write. What has been written here since the last one counts as later.
+    pub fn follow(&self, state: Arc<StateMap>, revision: i64) {
+        let Slot { working, committed, writes } = &mut *self.slot.lock();
+        let (former, _) = std::mem::replace(&mut *self.stored.lock(), (state.clone(), revision));
+        *writes += 1;
+        [working, committed].into_iter().filter(|it| Arc::ptr_eq(it, &former)).for_each(|it| *it = state.clone());
+    }
+
+    pub fn reset(&self, state: Arc<StateMap>, revision: i64) {
+        let mut slot = self.slot.lock();
+        self.stored(&state, revision);
+        *slot = Slot { working: state.clone(), committed: state, writes: slot.writes + 1 };
+    }
 }
 
 impl StateStore {
@@ -45,7 +109,33 @@ impl StateStore {
         self.keep_with(stored, drop);
     }
 
+    /// Sets the cluster scope apart again. `keep` is told of its writes outside a transaction, and `swap` makes those
+    /// that depend on a version.
+    pub fn share(
+        &self,
+        state: Arc<SharedState>,
+        keep: impl Fn(Arc<StateMap>) + Send + Sync + 'static,
+        swap: impl Fn(u64, StateMap) -> bool + Send + Sync + 'static,
+    ) {
+        self.share.get_or_init(|| Share { state, keep: Box::new(keep), swap: Box::new(swap) });
+    }
+
+    pub fn is_shared(&self, scope: StateScope) -> bool {
+        self.shared(scope).is_some()
+    }
+
+    fn shared(&self, scope: StateScope) -> Option<&Share> {
+        self.share.get().filter(|_| scope == StateScope::Cluster)
+    }
+
+    fn keep(&self, scope: StateScope, state: &Arc<StateMap>) {
+        self.shared(scope).map(|share| &share.keep).or(self.keeper.get()).inspect(|keep| keep(state.clone()));
+    }
+
     fn slot(&self, scope: StateScope) -> MutexGuard<'_, Slot> {
+        if let Some(share) = self.shared(scope) {
+            return share.state.slot.lock();
+        }
         self.slots[if self.keeper.get().is_some() { 0 } else { scope as usize }].lock()
     }
 
@@ -70,11 +160,14 @@ impl StateStore {
 
     /// Like [`StateStore::set`], but where a version is given, only if the state still has it.
     pub fn replace(&self, scope: StateScope, version: Option<u64>, state: StateMap) -> bool {
+        if let Some((share, version)) = self.shared(scope).zip(version) {
+            return (share.swap)(version, state);
+        }
         let mut slot = self.slot(scope);
         let current = version.is_none_or(|version| version == slot.writes);
         if current {
             let state = Arc::new(state);
-            self.keeper.get().inspect(|keep| keep(state.clone()));
+            self.keep(scope, &state);
             *slot = Slot { working: state.clone(), committed: state, writes: slot.writes + 1 };
         }
         current
@@ -87,7 +180,7 @@ impl StateStore {
         slot.committed = Arc::default();
         let result = change(Arc::make_mut(&mut slot.working), slot.writes);
         slot.committed = slot.working.clone();
-        self.keeper.get().inspect(|keep| keep(slot.working.clone()));
+        self.keep(scope, &slot.working);
         slot.writes += 1;
         result
     }
@@ -105,7 +198,8 @@ impl StateStore {
 
     /// Forgets what was staged and never committed.
     pub fn revert(&self) {
-        for mut slot in self.slots.iter().map(Mutex::lock) {
+        for scope in [StateScope::Local, StateScope::Cluster] {
+            let mut slot = self.slot(scope);
             slot.working = slot.committed.clone();
         }
     }

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::Api;
 use crate::engine::durable::{self, Canvas, Engine};
 use crate::flow::Unreadable;
-use crate::flowfile::{Attributes, Content, FILENAME, MIME_TYPE};
+use crate::flowfile::{Attributes, Content, FILENAME, MIME_TYPE, Text};
 use crate::launch;
 use crate::net::{Peer, path_segment};
 
@@ -32,6 +32,10 @@ pub struct Call {
     pub parts: Vec<String>,
     pub query: Vec<(String, String)>,
     pub body: Content,
+    /// The node of the cluster that has signed it, if it is not a client's.
+    pub node: Option<Text>,
+    /// The id of the request that it may submit, which is the same on every node.
+    pub ticket: Text,
 }
 
 impl Call {

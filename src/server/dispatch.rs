@@ -19,9 +19,9 @@ use tokio::sync::mpsc;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 
-use super::call::{Result, invalid, missing};
-use super::{Answer, Api, Call, PREFIX, Refusal, Reply, Route, guard};
-use crate::flowfile::{Content, ContentWriter};
+use super::call::{Result, header_text, invalid, missing};
+use super::{Answer, Api, Call, PREFIX, Refusal, Reply, Route, cluster, guard};
+use crate::flowfile::{Content, ContentWriter, new_uuid};
 use crate::net::Peer;
 
 /// How long a body may stall.
@@ -49,16 +49,31 @@ pub async fn serve(State(api): State<Arc<Api>>, Extension(peer): Extension<Peer>
 }
 
 fn answer(api: &Arc<Api>, peer: Peer, head: Parts, body: Body) -> Answer {
-    let base = format!("{}{PREFIX}", guard::own_origin(&head.headers, peer.secure, &api.hosts)?);
+    let node = api.cluster.as_ref().map_or(Ok(None), |cluster| cluster::sender(cluster, &peer, &head))?;
+    let passed_on = |name: &str| header_text(&head.headers, name).filter(|_| node.is_some());
+    let base = match node {
+        Some(_) => passed_on(cluster::BASE).unwrap_or(PREFIX).to_owned(),
+        None => format!("{}{PREFIX}", guard::own_origin(&head.headers, peer.secure, &api.hosts)?),
+    };
+    let ticket = passed_on(cluster::TICKET).map_or_else(new_uuid, Into::into);
     let found = find(&api.routes, &head.method, head.uri.path());
     let is_open = found.as_ref().is_ok_and(|(route, _)| !route.needs_login);
-    let user = if is_open { String::new() } else { api.login.identify(&peer, &head.headers)? };
+    let user = if is_open || node.is_some() { String::new() } else { api.login.identify(&peer, &head.headers)? };
     let (route, parts) = found?;
+    if route.is_for_nodes() && node.is_none() {
+        return Err(Refusal::new(StatusCode::FORBIDDEN, "only another node of the cluster may call this"));
+    }
     let query = form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).into_owned().collect();
     let body = receive(body, route.limit)?;
-    let call = Call { api: api.clone(), peer, user, base, headers: head.headers, parts, query, body };
-    let answer = (route.handler)(&call);
-    if head.method != Method::GET && !is_open && route.logged {
+    let call = Call { api: api.clone(), peer, user, base, headers: head.headers, parts, query, body, node, ticket };
+    let answer = match api.cluster.as_deref().filter(|_| call.node.is_none()) {
+        Some(cluster) => {
+            let target = head.uri.path_and_query().map_or("", |it| it.as_str());
+            cluster::Spread { cluster, route, call: &call, target }.answer()
+        }
+        None => (route.handler)(&call),
+    };
+    if head.method != Method::GET && !is_open && call.node.is_none() && route.logged {
         let status = answer.as_ref().map_or_else(|refusal| refusal.status, |reply| reply.status);
         tracing::info!(user = call.user, status = status.as_u16(), "{} {}", head.method, head.uri.path());
     }

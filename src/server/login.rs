@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::net::{IpAddr, Ipv6Addr};
 use std::num::NonZeroU32;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::http::{HeaderMap, StatusCode, header};
@@ -19,6 +20,7 @@ use serde_json::{Value, json};
 
 use super::Refusal;
 use super::call::{Result, header_text};
+use crate::cluster::{self, Cluster, Credential};
 use crate::net::Peer;
 
 pub const USER: &str = "admin";
@@ -33,21 +35,20 @@ const FAILING_ADDRESSES: usize = 100;
 const WINDOW: Duration = Duration::from_secs(60);
 
 pub struct Login {
-    hash: Hash,
-    /// Signs tokens. It is made at each start, so a new password ends every session.
-    key: hmac::Key,
+    /// Its key is made at each start, so a new password ends every session. A cluster's is made with the password.
+    own: Mutex<Arc<Credential>>,
+    cluster: Option<Arc<Cluster>>,
     /// The subjects of the certificates that may log in. If there are none, each that TLS has accepted may.
     subjects: Vec<String>,
     attempts: Mutex<Attempts>,
-    /// Tokens that were logged out, with when they expire.
-    revoked: Mutex<HashMap<String, i64>>,
 }
 
 #[derive(Default)]
 struct Attempts {
     failures: HashMap<IpAddr, (Instant, u32)>,
-    /// The password's tag once it is known, so that a scraper that sends it each time costs no slow hash.
-    known: Option<hmac::Tag>,
+    /// A key, and the password's tag under it once that is known, so that a scraper that sends it each time costs no
+    /// slow hash.
+    known: Option<([u8; 32], hmac::Tag)>,
 }
 
 impl Login {
@@ -56,16 +57,33 @@ impl Login {
     pub fn open(data: &Path, password: Option<String>, subjects: Vec<String>) -> io::Result<(Self, Option<String>)> {
         let path = data.join(FILE);
         let generated = (password.is_none() && !path.exists()).then(|| hex::encode(random::<16>()));
-        let (key, password) = (hmac::Key::new(hmac::HMAC_SHA256, &random::<32>()), password.or(generated.clone()));
+        let (key, password) = (random::<32>(), password.or(generated.clone()));
         let hash = match &password {
             Some(password) => Hash::of(password).store(data)?,
             None => Hash::parse(&fs::read_to_string(&path)?).ok_or_else(|| {
                 io::Error::other(format!("{} is damaged; set HEADRACE_PASSWORD to replace it", path.display()))
             })?,
         };
-        let known = password.map(|password| hmac::sign(&key, &labelled(&password)));
+        let known = password.map(|password| (key, hmac::sign(&signer(&key), &labelled(&password))));
         let attempts = Mutex::new(Attempts { known, ..Attempts::default() });
-        Ok((Self { hash, key, subjects, attempts, revoked: Mutex::default() }, generated))
+        let own = Mutex::new(Arc::new(Credential { hash: hash.line(), key, revoked: HashMap::new() }));
+        Ok((Self { own, cluster: None, subjects, attempts }, generated))
+    }
+
+    /// Goes by the cluster's password from now on. This node's becomes that if there is none, or if it was `given` and
+    /// differs. Says whether it did.
+    pub fn share(&mut self, cluster: Arc<Cluster>, given: Option<&str>) -> cluster::Result<bool> {
+        let own = self.credential();
+        cluster.revise_credential(&|shared| {
+            let is_kept = |shared: Credential| given.is_none_or(|password| is_password(&shared, password));
+            (!shared.is_some_and(is_kept)).then(|| Credential::clone(&own))
+        })?;
+        self.cluster = Some(cluster);
+        Ok(self.credential().key == own.key)
+    }
+
+    fn credential(&self) -> Arc<Credential> {
+        self.cluster.as_ref().and_then(|cluster| cluster.credential()).unwrap_or_else(|| self.own.lock().clone())
     }
 
     /// Who sent a request, by its `Authorization` header or else by its certificate.
@@ -101,12 +119,13 @@ impl Login {
         if is_barred {
             return Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, "too many logins have failed; wait a minute"));
         }
-        let matches = match &attempts.known {
-            Some(tag) => hmac::verify(&self.key, &labelled(password), tag.as_ref()).is_ok(),
-            None => self.hash.matches(password),
+        let credential = self.credential();
+        let matches = match attempts.known.as_ref().filter(|(key, _)| *key == credential.key) {
+            Some((key, tag)) => hmac::verify(&signer(key), &labelled(password), tag.as_ref()).is_ok(),
+            None => is_password(&credential, password),
         };
         if matches && user == USER {
-            attempts.known = Some(hmac::sign(&self.key, &labelled(password)));
+            attempts.known = Some((credential.key, hmac::sign(&signer(&credential.key), &labelled(password))));
             return Ok(true);
         }
         attempts.failures.entry(address).or_insert((Instant::now(), 0)).1 += 1;
@@ -120,24 +139,31 @@ impl Login {
         let claims =
             json!({"sub": USER, "preferred_username": USER, "iat": now, "exp": now + TOKEN_SECONDS, "jti": id});
         let signed = [json!({"alg": "HS256"}), claims].map(|part| URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
-        format!("{signed}.{}", URL_SAFE_NO_PAD.encode(hmac::sign(&self.key, signed.as_bytes())))
+        format!("{signed}.{}", URL_SAFE_NO_PAD.encode(hmac::sign(&signer(&self.credential().key), signed.as_bytes())))
     }
 
-    pub(super) fn revoke(&self, token: &str) {
-        if let Some(expiry) = self.expiry(token) {
-            let (now, mut revoked) = (Timestamp::now().as_second(), self.revoked.lock());
-            revoked.retain(|_, expiry| *expiry > now);
-            revoked.insert(token.to_owned(), expiry);
+    pub(super) fn revoke(&self, token: &str) -> Result<()> {
+        let Some(expiry) = self.expiry(token) else { return Ok(()) };
+        let revoke = |mut credential: Credential| {
+            credential.revoked.retain(|_, expiry| *expiry > Timestamp::now().as_second());
+            credential.revoked.insert(token.to_owned(), expiry);
+            credential
+        };
+        if let Some(cluster) = &self.cluster {
+            return Ok(cluster.revise_credential(&|shared| shared.map(revoke))?);
         }
+        let mut own = self.own.lock();
+        *own = Arc::new(revoke(Credential::clone(&own)));
+        Ok(())
     }
 
     /// When a token expires, if it is good now.
     fn expiry(&self, token: &str) -> Option<i64> {
-        let (signed, signature) = token.rsplit_once('.')?;
-        hmac::verify(&self.key, signed.as_bytes(), &URL_SAFE_NO_PAD.decode(signature).ok()?).ok()?;
+        let ((signed, signature), credential) = (token.rsplit_once('.')?, self.credential());
+        hmac::verify(&signer(&credential.key), signed.as_bytes(), &URL_SAFE_NO_PAD.decode(signature).ok()?).ok()?;
         let claims: Value = serde_json::from_slice(&URL_SAFE_NO_PAD.decode(signed.split_once('.')?.1).ok()?).ok()?;
         let is_current = |expiry: &i64| *expiry > Timestamp::now().as_second();
-        claims["exp"].as_i64().filter(is_current).filter(|_| !self.revoked.lock().contains_key(token))
+        claims["exp"].as_i64().filter(is_current).filter(|_| !credential.revoked.contains_key(token))
     }
 }
 
@@ -160,9 +186,13 @@ impl Hash {
         Some(Self { rounds: rounds.parse().ok()?, salt: hex::decode(salt).ok()?, derived })
     }
 
+    fn line(&self) -> String {
+        format!("{SCHEME} {} {} {}", self.rounds, hex::encode(&self.salt), hex::encode(&self.derived))
+    }
+
     fn store(self, data: &Path) -> io::Result<Self> {
         let mut file = tempfile::NamedTempFile::new_in(data)?;
-        writeln!(file, "{SCHEME} {} {} {}", self.rounds, hex::encode(&self.salt), hex::encode(&self.derived))?;
+        writeln!(file, "{}", self.line())?;
         file.as_file().sync_all()?;
         file.persist(data.join(FILE))?;
         File::open(data)?.sync_all().map(|()| self)
@@ -171,6 +201,14 @@ impl Hash {
     fn matches(&self, password: &str) -> bool {
         pbkdf2::verify(pbkdf2::PBKDF2_HMAC_SHA512, self.rounds, &self.salt, password.as_bytes(), &self.derived).is_ok()
     }
+}
+
+fn is_password(credential: &Credential, password: &str) -> bool {
+    Hash::parse(&credential.hash).is_some_and(|hash| hash.matches(password))
+}
+
+fn signer(key: &[u8; 32]) -> hmac::Key {
+    hmac::Key::new(hmac::HMAC_SHA256, key)
 }
 
 /// No token has a space, so a password's tag signs none.

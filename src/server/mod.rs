@@ -6,6 +6,7 @@
 //! | `dto` | NiFi's JSON for what is on the canvas, in both directions |
 //! | `dispatch`, `route`, `call` | how a request finds its handler, which runs on a thread that may block |
 //! | `guard`, `login` | who may call |
+//! | `cluster` | how any node answers for its cluster |
 //! | `requests` | work whose outcome a client comes back for |
 //! | `served` | the flow that `headrace serve` is given |
 //! | `site_to_site` | transactions on the ports that allow remote access |
@@ -13,6 +14,7 @@
 //! Another module adds routes by handing its own [`Route`]s to [`start`]. They get the same guard, login and limits.
 
 mod call;
+mod cluster;
 mod dispatch;
 mod dto;
 mod guard;
@@ -38,6 +40,7 @@ pub use self::login::{Login, USER};
 use self::requests::Requests;
 pub use self::route::Route;
 pub use self::served::deploy;
+use crate::cluster::Cluster;
 use crate::engine::durable::{Engine, Id, Moment};
 use crate::net::{Listen, Server};
 
@@ -48,6 +51,7 @@ const NIFI_VERSION: &str = "2.11.0";
 /// What all requests share.
 pub struct Api {
     pub engine: Arc<Engine>,
+    pub cluster: Option<Arc<Cluster>>,
     login: Login,
     /// The names that the server goes by, besides `localhost` and addresses.
     hosts: Vec<String>,
@@ -71,6 +75,7 @@ impl Api {
 /// Serves NiFi's routes and `more`, until the server is dropped.
 pub fn start(
     engine: Arc<Engine>,
+    cluster: Option<Arc<Cluster>>,
     login: Login,
     hosts: Vec<String>,
     more: Vec<Route>,
@@ -79,7 +84,18 @@ pub fn start(
     let routes: Vec<_> = routes::all().into_iter().chain(more).collect();
     let max_body = routes.iter().map(|route| route.limit).max().unwrap_or(0).try_into().unwrap_or(usize::MAX);
     let (requests, editors, cleared, ready) = Default::default();
-    let api = Arc::new(Api { engine, login, hosts, routes, requests, editors, cleared, started: Moment::now(), ready });
+    let api = Arc::new(Api {
+        engine,
+        cluster,
+        login,
+        hosts,
+        routes,
+        requests,
+        editors,
+        cleared,
+        started: Moment::now(),
+        ready,
+    });
     let router = Router::new().fallback(dispatch::serve).with_state(api.clone());
     Ok((api, Server::start(router, Listen { max_body, ..listen })?))
 }

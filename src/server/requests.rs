@@ -46,7 +46,7 @@ pub struct Ticket {
 impl Ticket {
     /// `path` is where requests of its kind are asked after.
     pub fn new(call: &Call, path: &str) -> Self {
-        let id = crate::flowfile::new_uuid().to_string();
+        let id = call.ticket.to_string();
         Self { uri: format!("{}{path}/{id}", call.base), id }
     }
 

@@ -71,6 +71,11 @@ impl Route {
         Self { path: self.path[PREFIX.len()..].to_owned(), ..self }
     }
 
+    /// Whether only the cluster's nodes may call it.
+    pub(super) fn is_for_nodes(&self) -> bool {
+        self.path.strip_prefix(PREFIX).is_some_and(|path| path.starts_with("/cluster/"))
+    }
+
     /// The segments of `path` that stand where this route has braces, if the others are the same.
     pub(super) fn parts(&self, path: &str) -> Option<Vec<String>> {
         let (mut given, mut parts) = (path.trim_end_matches('/').split('/'), Vec::new());

@@ -5,7 +5,7 @@ import re
 
 import nipyapi
 from nipyapi import canvas, nifi
-from servers import Server, add, contents, generate, headrace, refused, search, sink
+from servers import Server, add, contents, generate, refused, search, sink
 from serving import eventually
 
 
@@ -109,8 +109,3 @@ def test_the_log_can_be_json(tmp_path):
         server.call("PUT", "/counters")
     lines = [json.loads(line) for line in server.log.read_text().splitlines()]
     assert {"level": "INFO", "user": "admin", "message": "PUT /nifi-api/counters"}.items() <= lines[1].items()
-
-
-def test_a_cluster_is_refused_by_name(tmp_path):
-    done = headrace("serve", "--data", tmp_path / "data", "--port", 0, "--etcd", "unused")
-    assert (done.returncode, "--etcd is not supported" in done.stderr) == (1, True)

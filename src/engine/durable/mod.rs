@@ -7,6 +7,7 @@
 //! | `balanced`, `queue` | one connection's FlowFiles, and those of one of its partitions |
 //! | `worker`, `task`, `routing` | how a processor is triggered, outside the board's lock |
 //! | `journal`, `writer`, `store` | what is written, when, and where |
+//! | `sharing` | cluster-scoped state and the primary node, in a cluster |
 //! | `check` | whether a stopped data directory is sound, and what can be saved of it |
 //! | `provenance`, `status`, `bulletins` | what happened |
 //! | `ports`, `queues`, `peers` | what a program, an operator and a cluster do with FlowFiles |
@@ -27,6 +28,7 @@ mod queue;
 mod queues;
 mod routing;
 mod shared;
+mod sharing;
 mod status;
 mod store;
 mod task;
@@ -48,7 +50,7 @@ use self::board::Board;
 pub use self::board::Tally;
 pub use self::bulletins::Bulletin;
 use self::bulletins::Bulletins;
-pub use self::canvas::{Canvas, Contexts, Item, Kind, Scheduled, Tree, UNDECLARED, Upload};
+pub use self::canvas::{Canvas, Carried, Chore, Contexts, Elsewhere, Item, Kind, Scheduled, Tree, UNDECLARED, Upload};
 pub use self::entry::{Claim, Entry, Lineage};
 pub use self::error::{Error, Result};
 pub use self::measures::{Moment, Size};
@@ -58,8 +60,9 @@ use self::provenance::{Provenance, Retention};
 pub use self::queue::{Diagnostics, Prioritizer};
 pub use self::queues::Listed;
 use self::shared::Shared;
+pub use self::sharing::{Commons, Unshared};
 pub use self::status::{Activity, NodeStatus, QueueStatus, Status};
-pub use self::store::FORMAT_VERSION;
+pub use self::store::{Cipher, FORMAT_VERSION};
 use self::store::{Directory, Store};
 use crate::component::{Catalog, LogSink, Tracing};
 use crate::flowfile::Text;

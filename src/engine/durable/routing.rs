@@ -9,7 +9,7 @@ use super::provenance::{EventKind, Recorder};
 use super::shared::Shared;
 use super::task::{Fate, Outcome, Sessions, Task};
 use super::{Error, Id, Moment, Result};
-use crate::component::{Routed, Transit, TransitKind, Work};
+use crate::component::{Routed, StateWrite, Transit, TransitKind, Work};
 use crate::flowfile::{Custody, FlowFile, Origin, Text};
 
 pub struct Routing<'a> {
@@ -61,8 +61,9 @@ impl<'a> Routing<'a> {
             self.record_sends(&entry.file, entry.lineage, Some(entry), &work.transits);
             self.recorder.end(EventKind::Drop, self.source(entry), "The processor removed it");
         }
-        self.outcome.state = work.state.into_iter().map(|(_, state)| state).next_back().or(self.outcome.state.take());
-        self.outcome.inner_state.extend(work.inner_state);
+        let context = &self.task.active.station.recipe.context;
+        let own = work.state.into_iter().map(|(scope, state)| StateWrite { context: context.clone(), scope, state });
+        self.outcome.states.extend(own.chain(work.inner_state));
         self.outcome.inner_progress |= work.inner_progress;
         self.outcome.counters.extend(work.counters);
         self.outcome.receipts.extend(work.acknowledgements);

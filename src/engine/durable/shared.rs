@@ -1,5 +1,6 @@
 //! What an engine's threads share, and how they wait for each other.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::{Duration, Instant};
@@ -10,6 +11,7 @@ use super::board::Board;
 use super::provenance::Retention;
 use super::store::Vault;
 use super::{Error, Id, Result};
+use crate::component::SharedState;
 
 pub struct Shared {
     pub board: Mutex<Board>,
@@ -22,13 +24,25 @@ pub struct Shared {
     pub retention: Retention,
     /// The number of the next batch of provenance.
     pub next_batch: AtomicU64,
+    /// It is locked before a component's state, and that before the board.
+    pub cluster_states: Mutex<HashMap<Id, Arc<SharedState>>>,
 }
 
 impl Shared {
     pub fn new(board: Board, vault: Arc<Vault>, retention: Retention, next_batch: u64) -> Self {
         let (for_workers, for_writer, for_courier, for_callers) = Default::default();
         let (board, next_batch) = (Mutex::new(board), AtomicU64::new(next_batch));
-        Self { board, for_workers, for_writer, for_courier, for_callers, vault, retention, next_batch }
+        Self {
+            board,
+            for_workers,
+            for_writer,
+            for_courier,
+            for_callers,
+            vault,
+            retention,
+            next_batch,
+            cluster_states: Mutex::default(),
+        }
     }
 
     /// Changes the board, and wakes whom that concerns.

@@ -49,9 +49,8 @@ pub struct Outcome {
     pub fates: Vec<(Arc<Entry>, Fate)>,
     pub arrivals: BTreeMap<QueueId, Vec<Entry>>,
     pub provenance: Vec<Batch>,
-    pub state: Option<Arc<StateMap>>,
-    /// Of the components inside a stateless group.
-    pub inner_state: Vec<StateWrite>,
+    /// The processor's, and those of the components inside a stateless group.
+    pub states: Vec<StateWrite>,
     /// Whether a flow inside the processor got on.
     pub inner_progress: bool,
     pub counters: Vec<(Text, i64)>,
@@ -91,7 +90,7 @@ impl Task {
         let (station, began) = (&self.active.station, Instant::now());
         let mut outcome = Outcome { wake_at: Moment::NEVER, ..Outcome::default() };
         let state = station.recipe.context.state();
-        let before = state.get(StateScope::Local);
+        let before = [StateScope::Local, StateScope::Cluster].map(|scope| (scope, state.get(scope)));
         let mut sessions = self.run(&mut outcome, began);
         if station.encloses.is_some() {
             sessions.left.iter_mut().for_each(forget_way_in);
@@ -100,8 +99,8 @@ impl Task {
             complain(station, "its work could not be stored, and is rolled back", &error);
             state.revert();
             // What it wrote outside its transaction may count the FlowFiles that are now gone.
-            if state.get(StateScope::Local) != before {
-                state.set(StateScope::Local, StateMap::clone(&before));
+            for (scope, before) in before.iter().filter(|(scope, before)| state.get(*scope) != *before) {
+                state.set(*scope, StateMap::clone(before));
             }
             let fates = self.input.iter().map(|entry| (entry.clone(), Fate::Returned(Moment::default()))).collect();
             let not_before = Moment::now() + station.settings.yield_duration;

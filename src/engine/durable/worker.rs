@@ -8,7 +8,7 @@ use parking_lot::MutexGuard;
 use super::Moment;
 use super::board::{Active, Board, Job};
 use super::shared::Shared;
-use crate::component::{Level, Result, StateScope, StateWrite};
+use crate::component::{Level, Result, StateWrite};
 use crate::engine::step::guarded;
 use crate::flow::Station;
 
@@ -71,10 +71,7 @@ fn perform(shared: &Arc<Shared>, job: Job) -> bool {
         Job::Trigger(task) => {
             let (station, lent) = (task.active.station.clone(), task.input.clone());
             let outcome = task.perform(shared);
-            if let Some(state) = &outcome.state {
-                station.recipe.context.state().commit(StateScope::Local, state.clone());
-            }
-            outcome.inner_state.iter().for_each(StateWrite::commit);
+            outcome.states.iter().for_each(StateWrite::commit);
             shared.change(|board| board.settle(&station, &lent, outcome))
         }
         Job::Acknowledge(station, receipts) => {

@@ -109,19 +109,32 @@ struct NodeState {
     state: BTreeMap<String, Text>,
 }
 
+type Entries = BTreeMap<String, String>;
+
 impl ComponentState {
     /// The cluster's and the node's entries together or, if several nodes have state, their number.
-    pub fn for_one_node(&self) -> Result<BTreeMap<String, String>, usize> {
+    pub fn for_one_node(&self) -> Result<Entries, usize> {
+        let (cluster, nodes) = self.for_nodes(1)?;
+        Ok(cluster.into_iter().chain(nodes.into_iter().flatten()).collect())
+    }
+
+    /// The cluster's entries and each node's, in order or, if more than `most` nodes have state, their number.
+    pub fn for_nodes(&self, most: usize) -> Result<(Entries, Vec<Entries>), usize> {
         let nodes: Vec<_> = match &self.local_node_states {
             None => Vec::new(),
             Some(NodeStates::Listed(nodes)) => nodes.iter().map(|node| &node.state).collect(),
-            Some(NodeStates::Numbered(nodes)) => nodes.values().collect(),
+            Some(NodeStates::Numbered(nodes)) => {
+                let mut nodes: Vec<_> = nodes.iter().collect();
+                nodes.sort_by_key(|(ordinal, _)| ordinal.len());
+                nodes.into_iter().map(|(_, state)| state).collect()
+            }
         };
-        if nodes.len() > 1 {
+        if nodes.len() > most {
             return Err(nodes.len());
         }
-        let entries = self.cluster_state.iter().chain(nodes.into_iter().flatten());
-        Ok(entries.map(|(key, value)| (key.clone(), value.0.clone())).collect())
+        let plain =
+            |state: &BTreeMap<String, Text>| state.iter().map(|(key, it)| (key.clone(), it.0.clone())).collect();
+        Ok((plain(&self.cluster_state), nodes.into_iter().map(plain).collect()))
     }
 }
 

@@ -42,7 +42,7 @@ fn token(call: &Call) -> Answer {
 }
 
 fn logout(call: &Call) -> Answer {
-    call.api.login.revoke(call.header(header::AUTHORIZATION).split_once(' ').unwrap_or_default().1);
+    call.api.login.revoke(call.header(header::AUTHORIZATION).split_once(' ').unwrap_or_default().1)?;
     Ok(Reply::text(""))
 }
 

@@ -15,11 +15,14 @@ mod system;
 mod types;
 pub(super) mod versions;
 
+pub(super) use self::definitions::as_file;
+pub(super) use self::running::state_map;
 use super::Route;
 
 pub fn all() -> Vec<Route> {
     let subjects = [
         access::routes,
+        super::cluster::routes::routes,
         components::routes,
         definitions::routes,
         flow::routes,

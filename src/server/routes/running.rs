@@ -186,15 +186,18 @@ fn state(call: &Call, kind: Kind) -> Answer {
     let id = canvas.get_as(kind, call.id())?.id.clone();
     let (verdict, state) = (canvas.verdict(&id)?, canvas.state(&id));
     let declared = verdict.spec.as_ref().and_then(|spec| spec.state.as_ref());
-    let entries: Value =
-        state.iter().take(STATE_ENTRIES).map(|(key, value)| json!({"key": key, "value": value})).collect();
     let scope = if declared.is_some_and(|it| it.scope == StateScope::Cluster) { "CLUSTER" } else { "LOCAL" };
     ok(json!({"componentState": {
         "componentId": id,
         "stateDescription": declared.map(|declared| &declared.description),
         "dropStateKeySupported": false,
-        "localState": {"scope": scope, "totalEntryCount": state.len(), "state": entries},
+        "localState": state_map(scope, &state),
     }}))
+}
+
+pub fn state_map(scope: &str, state: &StateMap) -> Value {
+    let entries = state.iter().take(STATE_ENTRIES).map(|(key, value)| json!({"key": key, "value": value}));
+    json!({"scope": scope, "totalEntryCount": state.len(), "state": entries.collect::<Value>()})
 }
 
 fn clear(call: &Call, kind: Kind) -> Answer {

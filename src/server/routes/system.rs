@@ -7,7 +7,7 @@ use axum::http::StatusCode;
 use serde_json::json;
 
 use crate::engine::durable::Moment;
-use crate::server::call::{conflict, ok};
+use crate::server::call::ok;
 use crate::server::dto::units;
 use crate::server::{Answer, Call, NIFI_VERSION, Refusal, Reply, Route, openapi};
 
@@ -26,14 +26,6 @@ pub fn routes() -> Vec<Route> {
                 json!({"about": {"title": "Headrace", "version": NIFI_VERSION, "buildTag": BUILD, "uri": uri, "timezone": "UTC"}}),
             )
         }),
-        Route::new("GET /flow/cluster/summary", "Says that this is no cluster", |_| {
-            let summary =
-                json!({"clustered": false, "connectedToCluster": false, "connectedNodeCount": 0, "totalNodeCount": 0});
-            ok(json!({"clusterSummary": summary}))
-        }),
-        Route::new("GET /controller/cluster", "Answers 409, as a standalone NiFi does", |_| {
-            Err(conflict("Only a node connected to a cluster can process the request."))
-        }),
         Route::new("GET /system-diagnostics", "Describes the machine", diagnostics),
     ]
 }
@@ -45,6 +37,8 @@ fn ready(call: &Call) -> Answer {
         refuse("the flow is starting or stopping\n")
     } else if call.engine().status().commits.trouble.is_some() {
         refuse("the data directory cannot be written\n")
+    } else if call.api.cluster.as_ref().is_some_and(|cluster| !cluster.is_wanted()) {
+        refuse("this node has been disconnected from its cluster\n")
     } else {
         Ok(Reply::text("ready\n"))
     }

@@ -7,6 +7,7 @@ mod agenda;
 mod balancing;
 mod junction;
 mod post;
+mod sharing;
 mod wiring;
 
 use std::collections::{BTreeSet, HashMap};
@@ -41,6 +42,7 @@ pub struct Board {
     pub balancing: Balancing,
     pub states: HashMap<Id, Arc<StateMap>>,
     pub counters: HashMap<(Id, Text), i64>,
+    pub sharing: sharing::Sharing,
     /// The queues that have room for what is swapped out.
     hungry: BTreeSet<QueueId>,
     /// The nodes that wait for the journal to be taken.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Board;
-use crate::component::{Acknowledgement, Processor, StateMap, Supply};
+use crate::component::{Acknowledgement, Processor, StateMap, StateWrite, Supply};
 use crate::engine::durable::entry::Entry;
 use crate::engine::durable::shared::Shared;
 use crate::engine::durable::task::{Fate, Held, Outcome, Task};
@@ -106,6 +106,11 @@ impl Post {
         self.jobs.len()
     }
 
+    /// Whether the processor has not been started, or has been stopped again.
+    pub fn is_dormant(&self) -> bool {
+        self.active.is_none() && self.jobs.is_empty()
+    }
+
     /// Only a pure processor has several triggers at once.
     fn most_jobs(&self) -> usize {
         if self.station.pure { self.station.recipe.configuration.concurrent_tasks.max(1) } else { 1 }
@@ -126,7 +131,13 @@ fn next_trigger(station: &Station, now: Moment) -> Moment {
 
 impl Board {
     pub(super) fn claim_post(&mut self, shared: &Shared, id: &Id, now: Moment) -> Option<Job> {
-        let post = self.nodes.get_mut(id)?.post.as_mut()?;
+        let node = self.nodes.get_mut(id)?;
+        let (is_barred, post) = (node.plan.primary_only && !self.sharing.leads(), node.post.as_mut()?);
+        if is_barred {
+            // What it has in memory would be out of date by the time that this node is primary again.
+            post.unsettled |= post.active.is_some();
+            post.wish = if post.wish == Wish::RunOnce { Wish::Stop } else { post.wish };
+        }
         if post.jobs.len() >= post.most_jobs() {
             return None;
         }
@@ -140,6 +151,9 @@ impl Board {
         }
         if post.wish == Wish::Stop || post.unsettled {
             return (post.jobs.is_empty() && post.receipts.is_empty()).then(|| self.wind_down(id))?;
+        }
+        if is_barred {
+            return None;
         }
         if post.active.is_none() {
             if post.restart_at > now {
@@ -248,6 +262,7 @@ impl Board {
             self.states.insert(id.clone(), state.clone());
             self.journal.states.insert(id.clone(), state);
         }
+        self.sharing.end_job(id, true);
         self.agenda.poke(id);
         Some(post)
     }
@@ -300,11 +315,12 @@ impl Board {
         let output: Size = outcome.arrivals.into_iter().map(|(queue, entries)| self.put(queue, entries)).sum();
         let input = self.acknowledge(done);
         self.journal.record(outcome.provenance);
-        if let Some(state) = outcome.state {
-            self.set_state(id, state);
-        }
-        for write in outcome.inner_state {
-            self.set_state(&write.context.component().id, write.state);
+        for StateWrite { context, scope, state } in outcome.states {
+            if context.state().is_shared(scope) {
+                self.share_state(&context.component().id, state, false);
+            } else {
+                self.set_state(&context.component().id, state);
+            }
         }
         for (name, delta) in outcome.counters {
             let total = self.counters.entry((id.clone(), name.clone())).or_default();
@@ -330,6 +346,7 @@ impl Board {
         let lent = post.jobs.iter().flat_map(|lent| lent.iter()).chain(post.held.values());
         lent.for_each(|entry| self.restore(entry.clone(), Moment::default()));
         self.awaiting.remove(id);
+        self.sharing.end_job(id, false);
         Some(post)
     }
 }

@@ -25,6 +25,7 @@ pub struct NodePlan {
     pub passes_on: bool,
     /// Whether the flow says that it runs.
     pub scheduled: bool,
+    pub primary_only: bool,
     /// The group whose valve governs this port.
     pub valve: Option<Id>,
     /// The stateless group whose node does its work.

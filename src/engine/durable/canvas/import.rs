@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Value, json};
 
 use super::supply::supply;
-use super::{Canvas, Edit, Item, Kind, Scheduled};
+use super::{Canvas, Carried, Edit, Item, Kind, Scheduled};
 use crate::component::Catalog;
 use crate::engine::durable::{Error, Id, Result};
 use crate::flow::definition::model::{Component, End};
@@ -47,7 +47,7 @@ impl Canvas {
         let group = self.get_as(Kind::ProcessGroup, group)?.clone();
         let parent = self.ancestors(&group).next().unwrap_or(&group).clone();
         let mut edit = Import::plan(self, &parent, Some(&group), upload)?;
-        if !edit.states.is_empty() {
+        if !edit.states.is_empty() || !edit.carried.is_empty() {
             return Err(Error::Invalid(
                 "a definition with component state cannot replace a group; upload it as a new one".into(),
             ));
@@ -58,11 +58,12 @@ impl Canvas {
         self.import(edit)
     }
 
-    fn import(&mut self, edit: Edit) -> Result<()> {
+    fn import(&mut self, mut edit: Edit) -> Result<()> {
+        let carried = std::mem::take(&mut edit.carried);
         let ids: Vec<_> = edit.put.iter().map(|item| item.id.clone()).collect();
         self.apply_pausing(edit)?;
         self.instantiate(&ids);
-        Ok(())
+        self.carry(carried)
     }
 }
 
@@ -175,9 +176,22 @@ impl<'a> Import<'a> {
     }
 
     fn take_state(&mut self, item: &mut Item) -> Result<()> {
-        let state = item.parse::<Component>()?.component_state.unwrap_or_default().for_one_node().map_err(|nodes| {
-            Error::Conflict(format!("{} has local state from {nodes} nodes, and this engine has one", item.component()))
-        })?;
+        let given = item.parse::<Component>()?.component_state.unwrap_or_default();
+        let too_many = |nodes, here: &str| {
+            Error::Conflict(format!("{} has local state from {nodes} nodes, and {here}", item.component()))
+        };
+        let state = match &self.canvas.elsewhere {
+            None => given.for_one_node().map_err(|nodes| too_many(nodes, "this engine has one"))?,
+            Some(elsewhere) => {
+                let here = format!("this cluster has {} connected", elsewhere.nodes);
+                let (cluster, local) = given.for_nodes(elsewhere.nodes).map_err(|nodes| too_many(nodes, &here))?;
+                let own = local.get(elsewhere.ordinal).cloned().unwrap_or_default();
+                if local.iter().chain([&cluster]).any(|state| !state.is_empty()) {
+                    self.edit.carried.push(Carried { component: item.id.clone(), cluster, local });
+                }
+                own
+            }
+        };
         item.merge(json!({"componentState": null}));
         self.edit.states.extend((!state.is_empty()).then(|| (item.id.clone(), state)));
         Ok(())

@@ -144,8 +144,31 @@ impl Canvas {
                 shared.change(|board| board.keep_state(&id, state));
             }
         });
+        self.share_state(&context, &host.cancelled);
         let (cancelled, made_for) = (host.cancelled, type_of(item));
         Instance { context, cancelled, service: None, verdict: None, factory: None, poster, made_for }
+    }
+
+    /// In a cluster, gives an instance the cluster-scoped state, and takes it from the one before.
+    fn share_state(&self, context: &Context, cancelled: &Arc<AtomicBool>) {
+        let (id, mut states) = (&context.component().id, self.shared.cluster_states.lock());
+        let (commons, unshared) = {
+            let sharing = &self.shared.board.lock().sharing;
+            (sharing.commons.clone(), sharing.unshared.get(id).map(|unshared| unshared.state.clone()))
+        };
+        let Some(commons) = commons else { return };
+        let state = states.entry(id.clone()).or_default();
+        *state = Arc::new(state.renewed(unshared));
+        let (writer, shared) = ((id.clone(), cancelled.clone()), Arc::downgrade(&self.shared));
+        let (id, cancelled) = writer.clone();
+        let keep = move |state| {
+            if let Some(shared) = shared.upgrade().filter(|_| !cancelled.load(Ordering::Relaxed)) {
+                shared.board.lock().share_state(&id, state, true);
+            }
+        };
+        let (id, cancelled) = writer;
+        let swap = move |version, state| !cancelled.load(Ordering::Relaxed) && commons.swap(&id, version, state);
+        context.state().share(state.clone(), keep, swap);
     }
 
     /// The services that a component can use: those of the groups around it that are enabled.

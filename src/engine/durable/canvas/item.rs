@@ -179,6 +179,10 @@ impl Item {
         self.text("name")
     }
 
+    pub(super) fn is_primary_only(&self) -> bool {
+        self.text("executionNode") == "PRIMARY" && self.scheduled != Scheduled::Disabled
+    }
+
     /// The id at a connection's `source` or `destination`.
     pub fn end(&self, side: &str) -> &str {
         self.definition[side]["id"].as_str().unwrap_or_default()

@@ -44,6 +44,7 @@ pub(super) fn layout(tree: &Tree) -> Result<Layout> {
             is_processor: item.kind == Kind::Processor,
             passes_on: item.kind == Kind::Funnel || (item.kind.is_port() && scheduled),
             scheduled,
+            primary_only: item.is_primary_only(),
             valve: item.group.clone().filter(|group| item.kind.is_port() && layout.valves.contains_key(group)),
             enclosure: None,
         });

@@ -8,6 +8,7 @@ mod instance;
 mod item;
 mod layout;
 mod schedule;
+mod sharing;
 mod stateless;
 mod supply;
 mod tree;
@@ -21,6 +22,7 @@ use serde_json::{Value, json};
 pub use self::import::{Contexts, Upload};
 use self::instance::Instance;
 pub use self::item::{Item, Kind, Scheduled};
+pub use self::sharing::{Carried, Chore, Elsewhere};
 pub use self::supply::UNDECLARED;
 pub use self::tree::Tree;
 use super::bulletins::Bulletins;
@@ -42,13 +44,19 @@ pub struct Canvas {
     bulletins: Arc<Bulletins>,
     options: Options,
     closed: bool,
+    held: bool,
+    /// There during an edit in a cluster.
+    elsewhere: Option<Elsewhere>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Edit {
     put: Vec<Item>,
     remove: Vec<Id>,
     states: Vec<(Id, StateMap)>,
+    carried: Vec<Carried>,
+    /// Whether another node has made it, and given the items their revisions.
+    adopted: bool,
 }
 
 impl Edit {
@@ -79,7 +87,18 @@ impl Canvas {
         shared.change(|board| board.rewire(layout))?;
         let next_queue = tree.items().filter_map(|item| item.queue).max().unwrap_or(0) + 1;
         let (instances, enabled) = Default::default();
-        Ok(Self { tree, instances, enabled, next_queue, shared, bulletins, options, closed: false })
+        Ok(Self {
+            tree,
+            instances,
+            enabled,
+            next_queue,
+            shared,
+            bulletins,
+            options,
+            closed: false,
+            held: false,
+            elsewhere: None,
+        })
     }
 
     /// Gives a new data directory its root group.
@@ -149,6 +168,9 @@ impl Canvas {
     pub fn set_state(&mut self, id: &str, state: StateMap) -> Result<()> {
         let item = self.get(id)?.clone();
         self.expect_idle(&item, "have its state changed")?;
+        if state.is_empty() {
+            self.leave_chore(Chore::ClearState(item.id.clone()));
+        }
         self.instance(&item)?.context.state().set(StateScope::Local, state);
         self.shared.sync()
     }
@@ -156,6 +178,7 @@ impl Canvas {
     fn expect_idle(&self, item: &Item, to: &str) -> Result<()> {
         let remedy = match self.activity(&item.id) {
             _ if !item.kind.is_configurable() && !item.kind.is_port() => return Ok(()),
+            Activity::Stopped if self.is_busy_elsewhere(&item.id) => "has not stopped on another node",
             Activity::Stopped => return Ok(()),
             Activity::Stopping => "is still stopping",
             Activity::Running if item.kind == Kind::ControllerService => "is enabled",
@@ -164,7 +187,7 @@ impl Canvas {
         Err(Error::Conflict(format!("{} cannot {to} while it {remedy}", item.component())))
     }
 
-    fn apply(&mut self, Edit { put, remove, states }: Edit) -> Result<()> {
+    fn apply(&mut self, Edit { put, remove, states, adopted, .. }: Edit) -> Result<()> {
         if self.closed {
             return Err(Error::Closed);
         }
@@ -176,7 +199,9 @@ impl Canvas {
             }
             self.check(before.as_deref(), &item)?;
             self.check_stateless(before.as_deref(), &item)?;
-            item.revision = before.as_ref().map_or(0, |before| before.revision) + 1;
+            if !adopted {
+                item.revision = before.as_ref().map_or(0, |before| before.revision) + 1;
+            }
             if item.kind == Kind::Connection && item.queue.is_none() {
                 item.queue = Some(self.new_queue()?);
             }
@@ -189,6 +214,7 @@ impl Canvas {
         }
         for item in remove.iter().filter_map(|id| self.tree.0.get(id)) {
             self.expect_enclosure_idle(item)?;
+            self.expect_empty_elsewhere(item)?;
             self.expect_idle(item, "be removed")
                 .or_else(|error| if item.kind.is_port() { Ok(()) } else { Err(error) })?;
             stored.push((item.id.clone(), None));

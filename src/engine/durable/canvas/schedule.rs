@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::instance::Compiled;
-use super::{Canvas, Edit, Item, Kind, Scheduled, binds_differently};
+use super::{Canvas, Chore, Edit, Item, Kind, Scheduled, binds_differently};
 use crate::component::{Level, Problem, ServiceHandle};
 use crate::engine::durable::board::{Post, Wish};
 use crate::engine::durable::{Activity, Error, Id, Result, worker};
@@ -49,12 +49,16 @@ impl Canvas {
             edit.put.push(Item { scheduled, ..Item::clone(item) });
         }
         if scheduled == Scheduled::Running {
-            let stopping: Vec<_> = ids.iter().filter(|id| self.activity(id) == Activity::Stopping).cloned().collect();
-            self.shared.await_stopped(&stopping, self.options.grace)?;
+            self.await_stopping(ids)?;
         }
         let applied = self.apply(edit);
         self.converge();
         applied
+    }
+
+    pub(super) fn await_stopping(&self, ids: &[Id]) -> Result<()> {
+        let stopping: Vec<_> = ids.iter().filter(|id| self.activity(id) == Activity::Stopping).cloned().collect();
+        self.shared.await_stopped(&stopping, self.options.grace).map(drop)
     }
 
     /// Enables a group's services and starts all in it that is not disabled or, if a processor is invalid, nothing.
@@ -96,6 +100,7 @@ impl Canvas {
         }
         self.expect_idle(&item, "run once")?;
         if self.launch(&item, Wish::RunOnce)? {
+            self.leave_chore(Chore::RunOnce(item.id.clone()));
             Ok(())
         } else {
             Err(Error::Problems(self.verdict(id)?.problems.clone()))
@@ -111,6 +116,7 @@ impl Canvas {
                 item.component()
             )));
         }
+        self.leave_chore(Chore::Terminate(item.id.clone()));
         let Some(threads) = self.abandon(&item.id) else { return Ok(0) };
         self.renew(&item);
         Ok(threads)
@@ -118,6 +124,9 @@ impl Canvas {
 
     /// Enables, disables and starts whatever is not as the flow says.
     pub fn converge(&mut self) {
+        if self.held {
+            return;
+        }
         let tree = self.tree.clone();
         let is_meant = |item: &&Arc<Item>| item.scheduled == Scheduled::Running;
         let unwanted = self.enabled.iter().filter(|id| !tree.get(id).is_ok_and(|item| is_meant(&item)));
@@ -156,7 +165,12 @@ impl Canvas {
         for (before, after) in edit.put.iter().filter_map(|item| Some((self.get(&item.id).ok()?, item))) {
             let reached: Vec<_> = match after.kind {
                 _ if before.works_like(after) => continue,
-                Kind::ProcessGroup if binds_differently(before, after) => self.descendants(&after.id).collect(),
+                Kind::ProcessGroup
+                    if binds_differently(before, after)
+                        || (edit.adopted && before.text("executionEngine") != after.text("executionEngine")) =>
+                {
+                    self.descendants(&after.id).collect()
+                }
                 Kind::ParameterContext => self.users_of_context(before),
                 _ => vec![before],
             };
@@ -178,6 +192,8 @@ impl Canvas {
         );
 
         self.halt(&touched);
+        // The other nodes stop the same when they follow.
+        self.elsewhere.iter_mut().for_each(|elsewhere| elsewhere.busy.clear());
         let applied = self.apply(edit);
         self.converge();
         applied
@@ -199,7 +215,7 @@ impl Canvas {
     }
 
     /// Stops processors and disables services for now, whatever the flow says. One that outstays the grace is terminated.
-    fn halt(&mut self, ids: &[Id]) {
+    pub(super) fn halt(&mut self, ids: &[Id]) {
         self.shared.change(|board| {
             for id in ids {
                 let id = &board.doer(id).clone();

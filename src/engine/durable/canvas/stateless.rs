@@ -95,6 +95,7 @@ pub(super) fn enclose(tree: &Tree, layout: &mut Layout) -> Result<()> {
             is_processor: true,
             passes_on: false,
             scheduled: tree.is_meant_to_run(group),
+            primary_only: tree.descendants(&group.id).any(|item| item.is_primary_only()),
             valve: None,
             enclosure: None,
         });
@@ -143,7 +144,10 @@ impl Canvas {
 
     pub(super) fn expect_enclosure_idle(&self, item: &Item) -> Result<()> {
         let group = self.enclosure(item).map_or(item, |group| &**group);
-        if item.kind == Kind::Label || !is_stateless(group) || self.activity(&group.id) == Activity::Stopped {
+        if item.kind == Kind::Label
+            || !is_stateless(group)
+            || (self.activity(&group.id) == Activity::Stopped && !self.is_busy_elsewhere(&group.id))
+        {
             return Ok(());
         }
         Err(Error::Conflict(format!("{} cannot be changed while it is running", group.component())))

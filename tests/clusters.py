@@ -60,7 +60,10 @@ class Node(Server):
             return self.request("GET", "/health/ready").status == 200
 
     def start(self):
-        eventually(self.launch().is_ready)
+        return self.launch().await_ready()
+
+    def await_ready(self):
+        eventually(self.is_ready, patience=180, pause=0.1)
         return self
 
     def stop(self):
@@ -132,7 +135,7 @@ class Cluster:
         """Starts nodes at once, and gives them in the order in which they have joined."""
         nodes = [self.node(*arguments, **options).launch() for _ in range(count)]
         for node in nodes:
-            eventually(node.is_ready)
+            node.await_ready()
         order = list(nodes[0].members())
         for node in nodes:
             eventually(lambda node=node: all(node.members()[it.id]["status"] == "CONNECTED" for it in nodes))

@@ -31,11 +31,11 @@ def numbers(count):
     return [str(number) for number in range(count)]
 
 
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
+def eventually(condition, patience=PATIENCE, pause=0.01):
+    deadline = time.monotonic() + patience
     while not (answer := condition()):
         assert time.monotonic() < deadline, "it never came about"
-        time.sleep(0.01)
+        time.sleep(pause)
     return answer
 
 

@@ -31,6 +31,9 @@ pub struct Spec {
     pub pure: bool,
     /// It is triggered once at the start although no input has come, so that it can ask for a wake-up.
     pub watchful: bool,
+    /// Its clients decide when it works, whatever its run schedule says.
+    #[serde(skip)]
+    pub unscheduled: bool,
     pub properties: Vec<PropertySpec>,
     /// Keys that other releases had, and whose values no longer matter.
     pub ignored_keys: Vec<Text>,
@@ -99,6 +102,10 @@ impl Spec {
 
     pub fn watchful(self) -> Self {
         Self { watchful: true, ..self }
+    }
+
+    pub fn unscheduled(self) -> Self {
+        Self { unscheduled: true, ..self }
     }
 
     /// Names the NiFi bundle, where it is not the standard one. A saved flow needs it to load in NiFi.

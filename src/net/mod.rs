@@ -1,9 +1,12 @@
 //! TLS, an HTTP client and an HTTP server: the only place that configures rustls, ureq or hyper.
 //!
 //! A [`Store`] file gives an [`Identity`] or trusted certificates. Those make a [`Tls`], from which come an [`agent`]
-//! for requests and a [`Server`] for an axum router.
+//! for requests and a [`Server`] for an axum router. Processors have blocking ones of their own, in [`http`], over a
+//! [`Dialer`] or a [`Listener`].
 
 mod client;
+pub mod http;
+mod listener;
 mod proxy;
 mod server;
 mod socket;
@@ -13,8 +16,9 @@ mod tests;
 mod tls;
 
 pub use client::{agent, agent_config, explain, path_segment};
+pub use listener::{Acceptor, Ends, Listener, bind, java_address};
 pub use proxy::{Credentials, Proxy, ProxyKind};
 pub use server::{Listen, Peer, Server};
-pub use socket::{Dialer, Socket, authority};
+pub use socket::{Dialer, Socket, authority, is_tls_failure};
 pub use stores::{Certificate, Identity, Names, Store, StoreError, StoreType, pem_certificates};
 pub use tls::{ClientAuth, Protocol, Tls};

@@ -8,6 +8,7 @@ mod control;
 mod email;
 mod files;
 mod formats;
+mod http;
 mod json;
 mod monitoring;
 mod packaging;
@@ -27,6 +28,7 @@ const FAMILIES: &[&[ProcessorType]] = &[
     control::TYPES,
     email::TYPES,
     files::TYPES,
+    http::TYPES,
     monitoring::TYPES,
     packaging::TYPES,
     remote::TYPES,

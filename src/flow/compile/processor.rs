@@ -65,7 +65,8 @@ pub(super) fn station(
     let mut causes = Vec::from_iter(check_input(&recipe.spec, definition, wiring));
     let station = match recipe.build() {
         Ok(processor) => {
-            let station = Station::new(recipe, processor, settings);
+            let schedule = if recipe.spec.unscheduled { Settings::default().schedule } else { settings.schedule };
+            let station = Station::new(recipe, processor, Settings { schedule, ..settings });
             causes.extend(check_relationships(&station.relationships, &station.recipe.spec, definition, wiring));
             Some(station)
         }

@@ -17,6 +17,7 @@ mod zip;
 
 use std::io::{self, Read, Write};
 
+pub(super) use self::flowfile_package::Version;
 use crate::prelude::*;
 
 #[rustfmt::skip]
@@ -37,7 +38,7 @@ const FREE_EXPANSION: u64 = 1 << 30;
 const MOST_RATIO: u64 = 2000;
 
 /// Copies what comes out of packed content, unless that and the `earlier` bytes are out of all proportion to it.
-fn expand(packed: &Content, unpacked: &mut dyn Read, earlier: u64, output: &mut dyn Write) -> Result<()> {
+pub(super) fn expand(packed: &Content, unpacked: &mut dyn Read, earlier: u64, output: &mut dyn Write) -> Result<()> {
     let room = FREE_EXPANSION.saturating_add(packed.len().saturating_mul(MOST_RATIO)) - earlier;
     if io::copy(&mut unpacked.take(room + 1), output)? > room {
         return Err(Error::Data(format!("it expands to more than 1 GB plus {MOST_RATIO} times its size")));

@@ -3,8 +3,10 @@
 mod pem;
 mod standard;
 
+use std::sync::Arc;
+
 use crate::component::{Cause, Value};
-use crate::net::{Protocol, StoreError, Tls};
+use crate::net::{ClientAuth, Protocol, StoreError, Tls};
 
 #[rustfmt::skip]
 pub const TYPES: &[crate::component::ServiceType] = &[
@@ -16,6 +18,15 @@ pub const TYPES: &[crate::component::ServiceType] = &[
 /// Gives the TLS settings of a client or a server.
 pub trait SSLContextProvider: Send + Sync {
     fn tls(&self) -> &Tls;
+}
+
+/// The TLS of a listener, if it has a service.
+pub fn server_config(
+    service: Option<&(dyn SSLContextProvider + 'static)>,
+    clients: ClientAuth,
+) -> Result<Option<Arc<rustls::ServerConfig>>, Cause> {
+    let config = service.map(|service| service.tls().server(clients)).transpose();
+    config.map_err(|error| Cause::invalid(error, "give the SSL context service the store that it lacks"))
 }
 
 crate::component::choices!(Version {

@@ -15,6 +15,11 @@ const ABSENT: &[(&str, &str)] = &[
     ("processors.script.ScriptedPartitionRecord", USE_PYTHON),
     ("processors.script.ScriptedTransformRecord", USE_PYTHON),
     ("processors.script.ScriptedValidateRecord", USE_PYTHON),
+    ("processors.standard.ListenRELP", "NiFi 2 has removed it; send syslog over TCP to ListenSyslog"),
+    (
+        "processors.standard.ListenTCPRecord",
+        "NiFi 2 has removed it; use ListenTCP with a batch size, and ConvertRecord",
+    ),
     (
         "processors.standard.UpdateGauge",
         "Headrace keeps no gauges; use UpdateCounter, or log the value with LogMessage",

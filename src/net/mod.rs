@@ -7,6 +7,7 @@
 mod client;
 pub mod http;
 mod listener;
+mod outlet;
 mod proxy;
 mod server;
 mod socket;
@@ -14,11 +15,15 @@ mod stores;
 #[cfg(test)]
 mod tests;
 mod tls;
+pub mod websocket;
 
 pub use client::{agent, agent_config, explain, path_segment};
 pub use listener::{Acceptor, Ends, Listener, bind, java_address};
+pub use outlet::Outlet;
 pub use proxy::{Credentials, Proxy, ProxyKind};
 pub use server::{Listen, Peer, Server};
 pub use socket::{Dialer, Socket, authority, is_tls_failure};
-pub use stores::{Certificate, Identity, Names, Store, StoreError, StoreType, pem_certificates};
+pub use stores::{
+    Certificate, Identity, Names, PrivateKey, Store, StoreError, StoreType, compact_name, pem_certificates,
+};
 pub use tls::{ClientAuth, Protocol, Tls};

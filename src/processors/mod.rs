@@ -11,10 +11,12 @@ mod formats;
 mod http;
 mod json;
 mod monitoring;
+mod network;
 mod packaging;
 mod records;
 mod remote;
 mod text;
+mod websocket;
 mod xml;
 
 use crate::component::{Catalog, ProcessorType};
@@ -30,9 +32,11 @@ const FAMILIES: &[&[ProcessorType]] = &[
     files::TYPES,
     http::TYPES,
     monitoring::TYPES,
+    network::TYPES,
     packaging::TYPES,
     remote::TYPES,
     text::TYPES,
+    websocket::TYPES,
     xml::TYPES,
     records::TYPES,
     formats::TYPES,

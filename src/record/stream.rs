@@ -54,7 +54,7 @@ pub trait RecordWriter: Send {
         self.write(record)
     }
 
-    /// Writes the only record that there will be, without what the format puts around a set.
+    /// Writes a record without what the format puts around a set. It is not mixed with the other ways to write.
     fn write_alone(&mut self, record: &Record) -> Result<()> {
         self.write(record)
     }

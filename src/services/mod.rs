@@ -7,6 +7,8 @@ mod lookup;
 pub mod records;
 mod sinks;
 pub mod tls;
+mod udp_sink;
+pub mod websocket;
 
 use crate::component::ServiceType;
 
@@ -19,4 +21,6 @@ pub const FAMILIES: &[&[ServiceType]] = &[
     tls::TYPES,
     cache::TYPES,
     sinks::TYPES,
+    &[udp_sink::UDPEventRecordSink::TYPE],
+    websocket::TYPES,
 ];

@@ -7,6 +7,7 @@ mod jks;
 mod names;
 mod password;
 mod pkcs12;
+mod private_key;
 mod signer;
 
 use std::fs::File;
@@ -17,7 +18,8 @@ use std::sync::Arc;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use der::{Der, SEQUENCE};
-pub use names::Names;
+pub use names::{Names, compact_name};
+pub use private_key::PrivateKey;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::sign::CertifiedKey;
 

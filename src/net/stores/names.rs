@@ -23,24 +23,24 @@ impl Names {
         let (issuer, _validity, subject) = (fields.take(SEQUENCE)?, fields.any()?, fields.take(SEQUENCE)?);
         Ok(Self { subject: name(subject)?, issuer: name(issuer)?, alternatives: alternatives(fields)? })
     }
+}
 
-    /// The subject in the form of RFC 2253: `CN=edge,O=Acme\, Inc.`.
-    pub fn compact_subject(&self) -> String {
-        let (mut compact, mut quoted, mut letters) = (String::new(), false, self.subject.chars());
-        while let Some(letter) = letters.next() {
-            match letter {
-                '"' => quoted = !quoted,
-                '\\' => compact.extend([letter].into_iter().chain(letters.next())),
-                ',' | '+' | '=' | '<' | '>' | '#' | ';' if quoted => compact.extend(['\\', letter]),
-                ',' | '+' => {
-                    compact = format!("{}{letter}", compact.trim_end());
-                    letters.next();
-                }
-                _ => compact.push(letter),
+/// A name of [`Names`] in the form of RFC 2253: `CN=edge,O=Acme\, Inc.`.
+pub fn compact_name(name: &str) -> String {
+    let (mut compact, mut quoted, mut letters) = (String::new(), false, name.chars());
+    while let Some(letter) = letters.next() {
+        match letter {
+            '"' => quoted = !quoted,
+            '\\' => compact.extend([letter].into_iter().chain(letters.next())),
+            ',' | '+' | '=' | '<' | '>' | '#' | ';' if quoted => compact.extend(['\\', letter]),
+            ',' | '+' => {
+                compact = format!("{}{letter}", compact.trim_end());
+                letters.next();
             }
+            _ => compact.push(letter),
         }
-        compact
     }
+    compact
 }
 
 /// From the fields that follow the subject.

@@ -72,7 +72,7 @@ fn cut_off() -> io::Error {
 
 /// A compression level, from 0 to 9.
 #[derive(Clone, Copy)]
-struct Effort(u32);
+pub(super) struct Effort(pub u32);
 
 impl Value for Effort {
     fn parse(text: &str) -> Result<Self, Cause> {

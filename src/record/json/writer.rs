@@ -41,6 +41,8 @@ pub struct JsonWriter {
     labels: Vec<String>,
     output: TextOutput,
     is_empty: bool,
+    /// What Jackson puts between values that have nothing around them.
+    between_alone: char,
 }
 
 impl JsonWriter {
@@ -53,7 +55,7 @@ impl JsonWriter {
         let labels = schema.fields().iter().map(label).collect();
         let mut output = TextOutput::new(Charset::UTF_8);
         output.text.push_str(if writing.lines { "" } else { "[" });
-        Self { writing, schema, labels, output, is_empty: true }
+        Self { writing, schema, labels, output, is_empty: true, between_alone: ' ' }
     }
 
     fn separate(&mut self) {
@@ -79,9 +81,15 @@ impl RecordWriter for JsonWriter {
     }
 
     fn write_alone(&mut self, record: &Record) -> Result<()> {
-        self.output.text.clear();
+        if std::mem::take(&mut self.is_empty) {
+            self.output.text.clear();
+            self.between_alone = if self.writing.lines && !self.writing.pretty { '\n' } else { ' ' };
+        } else {
+            self.output.text.push(self.between_alone);
+        }
         self.writing.lines = true;
-        self.writing.record(record, &self.schema, &self.labels, 0, &mut self.output.text)
+        self.writing.record(record, &self.schema, &self.labels, 0, &mut self.output.text)?;
+        self.output.spill()
     }
 
     fn size(&self) -> u64 {

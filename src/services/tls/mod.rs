@@ -1,7 +1,10 @@
 //! The services that hold keys and trusted certificates.
 
 mod pem;
+mod private_key;
 mod standard;
+
+pub use private_key::PrivateKeyService;
 
 use std::sync::Arc;
 
@@ -13,6 +16,7 @@ pub const TYPES: &[crate::component::ServiceType] = &[
     standard::StandardSSLContextService::TYPE,
     standard::StandardRestrictedSSLContextService::TYPE,
     pem::PEMEncodedSSLContextProvider::TYPE,
+    private_key::StandardPrivateKeyService::TYPE,
 ];
 
 /// Gives the TLS settings of a client or a server.

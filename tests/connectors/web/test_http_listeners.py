@@ -197,3 +197,23 @@ def test_a_continuous_run_answers_too(tmp_path, port):
             assert sorted(path.read_text() for path in (tmp_path / "out/out").iterdir()) == ["a", "b", "c"]
         finally:
             process.terminate()
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_post_http_confirms_what_listen_http_holds(tmp_path, port, whole):
+    properties = {"URL": f"http://127.0.0.1:{port}{PATH}", "Send as FlowFile": str(whole), "Compression Level": "1"}
+    with listening(tmp_path, port) as group, Runner("PostHTTP", properties) as runner:
+        for text in "ab":
+            runner.enqueue(text, {"own": text})
+        runner.run()
+        assert (len(runner["success"]), group.queued) == (2, 2)
+        files = received(group, 2)
+    assert [(file.text, file.attributes.get("own")) for file in files] == [(it, it if whole else None) for it in "ab"]
+
+
+def test_a_hold_enters_the_flow_only_when_it_is_confirmed(tmp_path, port):
+    with listening(tmp_path, port) as group:
+        held = ask(port, path=PATH, body="a", headers={"x-prefer-acknowledge-uri": "true"})
+        assert (held.status, group.queued) == (303, 0)
+        assert [ask(port, "DELETE", held.headers["Location"]).status for _ in range(2)] == [200, 404]
+        assert group.queued == 1

@@ -5,6 +5,9 @@ import pytest
 from connectors import delivery
 from connectors.systems import System
 
+import headrace as hr
+from headrace.testing import Runner
+
 
 class Receiver(System):
     def __init__(self, protocol):
@@ -38,3 +41,56 @@ class TestInvokeHTTP(WebSink):
 
     def properties(self):
         return {"HTTP URL": self.url, "HTTP Method": "POST", "Socket Read Timeout": "1 sec"}
+
+
+class TestPostHTTP(WebSink):
+    type = "PostHTTP"
+
+    def properties(self):
+        return {"URL": self.url, "Data Timeout": "1 sec", "Use Chunked Encoding": "false"}
+
+
+class TestHttpRecordSink(WebSink):
+    type = "PutRecord"
+    retried = ("failure", "retry")
+
+    def properties(self):
+        return {"Record Reader": "reader", "Record Destination Service": "sink"}
+
+    def services(self):
+        sink = {"API URL": self.url, "Record Writer": "writer", "Web Service Client Provider": "web"}
+        return {
+            "reader": ("CSVReader", {}),
+            "writer": ("CSVRecordSetWriter", {"Include Header Line": "false"}),
+            "web": ("StandardWebClientServiceProvider", {"Read Timeout": "1 sec"}),
+            "sink": ("HttpRecordSink", sink),
+        }
+
+    def flowfile(self, text):
+        return hr.FlowFile(f"text\n{text}\n")
+
+
+class TestPutTCP(WebSink):
+    """TCP has no acknowledgement, so it is held to less: it notices a server that has gone, and a full buffer."""
+
+    type = "PutTCP"
+    protocol = "tcp"
+
+    def properties(self):
+        address = {"Hostname": "127.0.0.1", "Port": str(self.system.port)}
+        return address | {"Outgoing Message Delimiter": "\\n", "Timeout": "1 sec"}
+
+    def test_nothing_is_lost_when_the_server_stops_and_returns(self, tmp_path, caplog):
+        with self.sinking(tmp_path) as group:
+            self.send(group, delivery.messages(0, 5))
+            self.arrives(group, delivery.messages(0, 5))
+            with self.system.down():
+                self.send(group, delivery.messages(5, 10))
+                self.complains(caplog)
+            self.arrives(group, delivery.messages(0, 10))
+
+    def test_a_silent_server_pushes_back_and_times_out(self):
+        with self.system.frozen(), Runner(self.type, self.properties()) as runner:
+            runner.enqueue(bytes(64 << 20))
+            runner.run()
+            assert len(runner["failure"]) == 1

@@ -295,7 +295,7 @@ fn copy_headers(file: &mut FlowFile, response: &Response, prefix: &str) {
         file.set(format!("{prefix}{name}"), response.headers.all(name).collect::<Vec<_>>().join(", "));
     }
     if let Some(peer) = &response.peer {
-        file.set(REMOTE_DN, peer.compact_subject());
+        file.set(REMOTE_DN, crate::net::compact_name(&peer.subject));
     }
 }
 

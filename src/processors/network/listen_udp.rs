@@ -1,0 +1,62 @@
+use super::reception::{Listening, OneSender, Reception, joined};
+use crate::component::Port;
+use crate::prelude::*;
+
+processor! {
+    /// Makes FlowFiles of datagrams.
+    ///
+    /// What comes while the queue and the socket's buffer are full is lost. A batch is what is waiting: it does not
+    /// wait to fill.
+    ListenUDP = spec(STANDARD)
+        .source()
+        .writes("udp.sender", "The sender's address, after a slash.")
+        .writes("udp.sender.port", "The port that it sent from.")
+        .writes("udp.port", "The port that it was received on.");
+    properties {
+        /// The port.
+        port: Env<Port> = key("Port"),
+        listening: Listening = group(),
+        /// How many datagrams from one host a FlowFile may have.
+        batch: NonZeroU32 = key("Max Batch Size").default("1"),
+        /// What stands between those.
+        delimiter: Text = key("Batching Message Delimiter").formerly("Message Delimiter").default("\\n").non_empty(),
+        only: OneSender = group(),
+    }
+    relationships {
+        /// The datagrams.
+        SUCCESS = "success",
+    }
+    state {
+        between: Vec<u8>,
+        reception: Option<Reception>,
+    }
+}
+
+impl Processor for ListenUDP {
+    fn prepare(&mut self, _: &mut Config) -> Result<(), Cause> {
+        self.between = super::delimiter(&self.delimiter, *self.listening.charset);
+        self.listening.check().and(self.only.address()).map(drop)
+    }
+
+    fn start(&mut self, _: &Context) -> Result<()> {
+        self.reception = Some(self.listening.udp(*self.port, self.only.address().map_err(Error::outside)?)?);
+        Ok(())
+    }
+
+    fn trigger(&self, session: &mut Session) -> Result<()> {
+        let Some(reception) = &self.reception else { return Ok(()) };
+        for batch in reception.batches(session, self.batch) {
+            let sender = &batch[0].sender;
+            let file = joined(&batch, &self.between)
+                .with("udp.sender", format!("/{}", sender.host))
+                .with("udp.sender.port", u32::from(sender.port))
+                .with("udp.port", reception.port);
+            reception.pass(session, file, sender, SUCCESS);
+        }
+        Ok(())
+    }
+
+    fn stop(&mut self, _: &Context) {
+        self.reception = None;
+    }
+}

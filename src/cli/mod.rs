@@ -19,6 +19,9 @@ mod run;
 mod serve;
 mod state;
 mod stateless;
+mod tap;
+mod terminal;
+mod top;
 mod validate;
 mod watch;
 
@@ -66,6 +69,8 @@ enum Command {
     Cluster(cluster::ClusterCommand),
     Export(export::ExportCommand),
     Import(import::ImportCommand),
+    Top(top::TopCommand),
+    Tap(tap::TapCommand),
     Stateless(stateless::StatelessCommand),
 }
 
@@ -158,6 +163,8 @@ pub fn main(arguments: Vec<OsString>, interpreter: &dyn Interpreter) -> u8 {
             Command::Cluster(command) => command.execute(interpreter),
             Command::Export(command) => command.execute(),
             Command::Import(command) => command.execute(),
+            Command::Top(command) => command.execute(interpreter),
+            Command::Tap(command) => command.execute(interpreter),
             Command::Stateless(command) => command.execute(interpreter),
         },
     };

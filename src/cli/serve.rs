@@ -123,9 +123,11 @@ impl ServeCommand {
         let login = self.login(&engine, cluster.as_ref())?;
         let scheme = if listen.tls.is_some() { "https" } else { "http" };
         let hosts = self.allowed_hosts.iter().chain([&self.host]).cloned().collect();
-        let routes = server::site_to_site::routes(self.transaction_ttl)?;
+        let mut routes = server::site_to_site::routes(self.transaction_ttl)?;
+        let page = interpreter.call("headrace._canvas", "folder", serde_json::json!({})).map_err(Stop::Failed)?;
+        routes.extend(server::page::routes(Path::new(&page)));
         let (api, server) = server::start(engine.clone(), cluster.clone(), login, hosts, routes, listen)?;
-        tracing::info!("serving {scheme}://{}{PREFIX}", server.address());
+        tracing::info!("serving {scheme}://{0}{PREFIX} and the canvas at {scheme}://{0}/", server.address());
 
         let deploy =
             definition.as_ref().map(|it| || server::deploy(&mut engine.canvas(), it, &flow_options.parameters));

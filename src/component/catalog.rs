@@ -169,6 +169,11 @@ impl Catalog {
         Self { install: true, ..self }
     }
 
+    /// A catalog that installs nothing.
+    pub fn inspecting(self) -> Self {
+        Self { install: false, ..self }
+    }
+
     /// The catalog for a flow that a processor runs, with the Python types in these folders too.
     pub fn for_inner_flow(&self, folders: Vec<PathBuf>) -> Result<Self, Cause> {
         const DEEPEST: usize = 8;

@@ -157,6 +157,11 @@ impl PyEngine {
         Ok(delivery.map(|delivery| PyDelivery(Mutex::new(Some(delivery)))))
     }
 
+    /// As JSON.
+    fn totals(&self, py: Python, group: &str) -> PyResult<String> {
+        Ok(json!(py.detach(|| self.engine.totals(group, true))?).to_string())
+    }
+
     fn queued(&self, py: Python, group: &str) -> PyResult<u64> {
         self.edit(py, |canvas| {
             let status = self.engine.status();

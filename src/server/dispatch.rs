@@ -48,7 +48,12 @@ pub async fn serve(State(api): State<Arc<Api>>, Extension(peer): Extension<Peer>
     }))
 }
 
-fn answer(api: &Arc<Api>, peer: Peer, head: Parts, body: Body) -> Answer {
+fn answer(api: &Arc<Api>, peer: Peer, mut head: Parts, body: Body) -> Answer {
+    let found = find(&api.routes, &head.method, head.uri.path());
+    if found.as_ref().is_ok_and(|(route, _)| route.is_page) {
+        // Another site may link to the canvas.
+        head.headers.remove("sec-fetch-site");
+    }
     let node = api.cluster.as_ref().map_or(Ok(None), |cluster| cluster::sender(cluster, &peer, &head))?;
     let passed_on = |name: &str| header_text(&head.headers, name).filter(|_| node.is_some());
     let base = match node {
@@ -56,7 +61,6 @@ fn answer(api: &Arc<Api>, peer: Peer, head: Parts, body: Body) -> Answer {
         None => format!("{}{PREFIX}", guard::own_origin(&head.headers, peer.secure, &api.hosts)?),
     };
     let ticket = passed_on(cluster::TICKET).map_or_else(new_uuid, Into::into);
-    let found = find(&api.routes, &head.method, head.uri.path());
     let is_open = found.as_ref().is_ok_and(|(route, _)| !route.needs_login);
     let user = if is_open || node.is_some() { String::new() } else { api.login.identify(&peer, &head.headers)? };
     let (route, parts) = found?;

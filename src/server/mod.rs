@@ -7,6 +7,7 @@
 //! | `dispatch`, `route`, `call` | how a request finds its handler, which runs on a thread that may block |
 //! | `guard`, `login` | who may call |
 //! | `cluster` | how any node answers for its cluster |
+//! | `page` | the web canvas's files |
 //! | `requests` | work whose outcome a client comes back for |
 //! | `served` | the flow that `headrace serve` is given |
 //! | `site_to_site` | transactions on the ports that allow remote access |
@@ -21,6 +22,7 @@ mod guard;
 mod login;
 mod multipart;
 mod openapi;
+pub mod page;
 mod requests;
 mod route;
 mod routes;

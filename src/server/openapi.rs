@@ -6,7 +6,7 @@ use super::{PREFIX, Route};
 
 pub fn document(routes: &[Route]) -> Value {
     let mut paths = json!({});
-    for route in routes.iter().filter(|route| !route.is_for_nodes()) {
+    for route in routes.iter().filter(|route| !route.is_for_nodes() && !route.is_page) {
         paths[&route.path][route.method.as_str().to_lowercase()] = operation(route);
     }
     json!({

@@ -22,6 +22,8 @@ pub struct Route {
     pub(super) limit: u64,
     pub(super) needs_login: bool,
     pub(super) logged: bool,
+    /// A file of the web canvas, which is no part of the API.
+    pub(super) is_page: bool,
     pub(super) handler: Handler,
 }
 
@@ -36,7 +38,18 @@ impl Route {
         let method: Method = method.parse().expect("a route's method is one of HTTP's");
         let takes = [Method::POST, Method::PUT].contains(&method).then_some("application/json");
         let (path, summary) = (format!("{PREFIX}{path}"), summary.to_owned());
-        Self { method, path, summary, query: &[], takes, limit: USUAL_LIMIT, needs_login: true, logged: true, handler }
+        Self {
+            method,
+            path,
+            summary,
+            query: &[],
+            takes,
+            limit: USUAL_LIMIT,
+            needs_login: true,
+            logged: true,
+            is_page: false,
+            handler,
+        }
     }
 
     /// Names the query parameters that it reads.

@@ -31,7 +31,9 @@ mod shared;
 mod sharing;
 mod status;
 mod store;
+mod tap;
 mod task;
+mod totals;
 mod worker;
 mod writer;
 
@@ -64,6 +66,7 @@ pub use self::sharing::{Commons, Unshared};
 pub use self::status::{Activity, NodeStatus, QueueStatus, Status};
 pub use self::store::{Cipher, FORMAT_VERSION};
 use self::store::{Directory, Store};
+pub use self::totals::{ComponentTotals, Totals};
 use crate::component::{Catalog, LogSink, Tracing};
 use crate::flowfile::Text;
 

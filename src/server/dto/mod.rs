@@ -112,18 +112,27 @@ impl<'a> View<'a> {
         }
     }
 
-    /// A problem may quote a value, and that of an undeclared parameter counts as sensitive.
     pub fn problems(&self, item: &Item) -> Vec<String> {
         let describe = |Problem { property, cause, .. }: &Problem| {
             let subject = property.as_deref().unwrap_or("Component");
-            let message = format!("'{subject}' is invalid because {cause}; {}", cause.remedy());
-            let parameters = self.tree.all(Kind::ParameterContext).flat_map(|it| list(&it.definition["parameters"]));
-            let secrets = parameters.filter(|it| parameters::is_undeclared(it)).filter_map(|it| it["value"].as_str());
-            secrets.filter(|secret| secret.len() >= 4).fold(message, |message, secret| {
-                message.replace(secret, MASK).replace(&secret.escape_debug().to_string(), MASK)
-            })
+            self.masked(format!("'{subject}' is invalid because {cause}; {}", cause.remedy()))
         };
         self.verdict(item).problems.iter().map(describe).collect()
+    }
+
+    pub fn undeclared_values(&self) -> Vec<String> {
+        let parameters = self.tree.all(Kind::ParameterContext).flat_map(|it| list(&it.definition["parameters"]));
+        parameters
+            .filter(|it| parameters::is_undeclared(it))
+            .filter_map(|it| Some(it["value"].as_str()?.into()))
+            .collect()
+    }
+
+    /// A problem may quote a value, and that of an undeclared parameter counts as sensitive.
+    pub fn masked(&self, message: String) -> String {
+        self.undeclared_values().iter().filter(|secret| secret.len() >= 4).fold(message, |message, secret| {
+            message.replace(secret, MASK).replace(&secret.escape_debug().to_string(), MASK)
+        })
     }
 
     pub fn bulletin(&self, bulletin: &Bulletin) -> Value {

@@ -77,7 +77,7 @@ pub fn plain(value: &Value) -> String {
 
 impl View<'_> {
     /// `properties`, `descriptors` and `sensitiveDynamicPropertyNames`.
-    pub(super) fn properties(&self, item: &Item, spec: Option<&Spec>) -> Value {
+    pub fn properties(&self, item: &Item, spec: Option<&Spec>) -> Value {
         let (mut values, mut descriptors, mut own_secrets) = (Map::new(), Map::new(), Vec::new());
         for property in spec.iter().flat_map(|spec| &spec.properties).filter(|property| !property.dynamic) {
             values.insert(property.name.to_string(), json!(property.default));

@@ -4,6 +4,7 @@ mod access;
 mod components;
 mod definitions;
 mod flow;
+mod live;
 mod metrics;
 mod monitoring;
 mod provenance;
@@ -12,6 +13,7 @@ mod registries;
 mod remote_groups;
 mod running;
 mod system;
+mod trials;
 mod types;
 pub(super) mod versions;
 
@@ -26,6 +28,7 @@ pub fn all() -> Vec<Route> {
         components::routes,
         definitions::routes,
         flow::routes,
+        live::routes,
         metrics::routes,
         monitoring::routes,
         provenance::routes,
@@ -34,6 +37,7 @@ pub fn all() -> Vec<Route> {
         remote_groups::routes,
         running::routes,
         system::routes,
+        trials::routes,
         types::routes,
         versions::routes,
     ];

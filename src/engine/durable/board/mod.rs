@@ -32,6 +32,7 @@ use crate::flowfile::Text;
 
 #[derive(Default)]
 pub struct Board {
+    pub taps: super::tap::Taps,
     pub nodes: HashMap<Id, Node>,
     pub links: HashMap<QueueId, Link>,
     /// By the id of their group.
@@ -106,6 +107,7 @@ impl Board {
             (self.links.get_mut(&queue).expect("a connection outlives its source's tasks"), Size::default());
         for entry in entries {
             size += entry.size();
+            self.taps.offer(queue, &entry);
             link.queue.put(entry, &mut self.journal);
         }
         link.entered += size;

@@ -12,6 +12,7 @@ mod sharing;
 mod stateless;
 mod supply;
 mod tree;
+mod trial;
 
 use std::collections::HashMap;
 use std::ops::Deref;

@@ -66,7 +66,7 @@ class Engine:
             provenance_age=provenance_age,
             provenance_content=provenance_content,
         )
-        closed = threading.Event()
+        self._closed = closed = threading.Event()
         threading.Thread(target=_relay_log, args=(self._core, closed), name="headrace-log", daemon=True).start()
         self._close = weakref.finalize(self, _close, self._core, closed, os.getpid())
         close_at_exit(self)
@@ -111,6 +111,9 @@ class Engine:
 
     def _brought(self) -> list[str]:
         return [folder for folder in self._core.folders() if os.path.isdir(folder) and folder not in self._folders]
+
+    def _ipython_display_(self) -> None:
+        Group(self, "root")._ipython_display_()
 
     def __enter__(self) -> "Self":
         return self
@@ -217,6 +220,11 @@ class Group:
     def remove(self) -> None:
         """Remove it, with its state and its Python environments. It must be stopped and empty."""
         self._core.remove(self.id)
+
+    def _ipython_display_(self) -> None:
+        from headrace._display.live import show
+
+        show(self)
 
     def __repr__(self) -> str:
         return f"<Group {self.id}>"

@@ -1,0 +1,60 @@
+/** The canvas's viewport, for the commands that need it. */
+
+import { getViewportForBounds, type ReactFlowInstance, type Viewport } from "@xyflow/react";
+import type { Entity, Point } from "../api/types";
+import { drawnIn, flow } from "../state/flow";
+import { Store } from "../state/store";
+import type { BoxNode, WireEdge } from "./elements";
+import { centre, rectOf } from "./geometry";
+
+export const ZOOM = { least: 0.02, far: 0.42, most: 2 };
+
+export const view = new Store<ReactFlowInstance<BoxNode, WireEdge> | null>(null);
+/** From afar, a box shows only its name and its state. */
+export const isFar = new Store(false);
+
+function frame(): DOMRect {
+  return (document.querySelector(".stage") ?? document.body).getBoundingClientRect();
+}
+
+export function fitting(entities: Entity[]): Viewport {
+  const corners = entities.flatMap((it) => {
+    const { x, y, width, height } = rectOf(it);
+    const aroundBends = (it.component.bends ?? []).flatMap(({ x, y }) => [
+      { x: x - 100, y: y - 24 },
+      { x: x + 100, y: y + 24 },
+    ]);
+    return it.kind === "connections"
+      ? aroundBends
+      : [
+          { x, y },
+          { x: x + width, y: y + height },
+        ];
+  });
+  if (corners.length === 0) return { x: 0, y: 0, zoom: 1 };
+  const [xs, ys] = [corners.map((it) => it.x), corners.map((it) => it.y)];
+  const [x, y] = [Math.min(...xs), Math.min(...ys)];
+  const bounds = { x, y, width: Math.max(...xs) - x, height: Math.max(...ys) - y };
+  const margins = { top: "68px", bottom: "24px", x: "32px" } as const;
+  return getViewportForBounds(bounds, frame().width, frame().height, ZOOM.least, 1, margins);
+}
+
+export const fit = () => view.value?.setViewport(fitting(drawnIn(flow.value)), { duration: 200 });
+
+export const toCanvas = (point: Point): Point => view.value?.screenToFlowPosition(point) ?? point;
+
+export const middleOfView = () => toCanvas(centre(frame()));
+
+export function bringToMiddle(point: Point): void {
+  const { width, height } = frame();
+  const zoom = Math.max(view.value?.getZoom() ?? 1, 0.8);
+  view.value?.setViewport({ x: width / 2 - point.x * zoom, y: height / 2 - point.y * zoom, zoom }, { duration: 250 });
+}
+
+/** Pans just so far that the panel does not hide a box. */
+export function uncover(entity: Entity): void {
+  if (!view.value || entity.kind === "connections" || entity.kind === "labels") return;
+  const [{ x, y, width }, viewport] = [rectOf(entity), view.value.getViewport()];
+  const hidden = view.value.flowToScreenPosition({ x: x + width, y }).x + 24 - frame().right;
+  if (hidden > 0) view.value.setViewport({ ...viewport, x: viewport.x - hidden }, { duration: 200 });
+}

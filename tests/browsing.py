@@ -39,7 +39,7 @@ class Canvas:
     def __exit__(self, failure, *_):
         complaints = list(self.complaints)
         if failure:
-            print(self.page.locator("body").inner_text(), complaints)
+            print(complaints)
         self.page.close()
         assert failure or complaints == [], complaints
 

@@ -11,6 +11,7 @@ import { act, redo, undo } from "./edit/history";
 import { chooseFile } from "./edit/Import";
 import { isActive, setServices, setState, start, stop } from "./edit/running";
 import { arrange, deleteAll, duplicate } from "./edit/selection";
+import { centre, rectOf } from "./graph/geometry";
 import { fit, middleOfView } from "./graph/view";
 import { openSearch } from "./search";
 import { drawnIn, flow, goTo, select, selected } from "./state/flow";
@@ -215,8 +216,14 @@ const suits = ({ fits, isForOne }: Command, entities: Entity[]) =>
 
 export const available = (entities: Entity[]) => OPERATING.filter((command) => suits(command, entities));
 
+/** Below the selected box, so that a chain grows downwards. */
+function nextPlace(): Point {
+  const [box] = selected().filter((it) => it.kind !== "connections" && it.kind !== "labels");
+  return box ? centre(rectOf(box)) : middleOfView();
+}
+
 const perform = ({ run, fits }: Command, entities: Entity[]) =>
-  run(fits ? entities.filter(fits) : entities, middleOfView());
+  run(fits ? entities.filter(fits) : entities, nextPlace());
 
 export const keysOf = ({ keys }: Command) => keys?.[0] ?? "";
 

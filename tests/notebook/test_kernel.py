@@ -123,3 +123,27 @@ class Say(FlowFileTransform):
     assert value(kernel("says = around(Say, terminate=['failure']); says.run('')['out'][0].text")) == "'old'"
     kernel(cell.format("new"))
     assert value(kernel("says.run('')['out'][0].text")) == "'new'"
+
+
+def test_an_engine_shows_its_flow_live_until_it_is_closed(tmp_path):
+    manager, client = start_new_kernel()
+    try:
+        opening = f"engine = hr.Engine({str(tmp_path)!r}); group = engine.upload(native); engine"
+        messages = []
+        client.execute_interactive(SLOW_FLOW + opening, output_hook=messages.append, timeout=60)
+        figures, picture = (it["content"] for it in messages if it["msg_type"] == "display_data")
+        assert "&lt;i&gt;Step&lt;/i&gt;</td><td>stopped" in figures["data"]["text/html"]
+        assert "<svg" in picture["data"]["text/html"]
+
+        def await_update(words):
+            while words not in (content := client.get_iopub_msg(timeout=60)["content"]).get("data", {}).get("text/html", ""):
+                assert "ename" not in content, content
+            assert content["transient"] == figures["transient"]
+
+        client.execute("group.start(); group.send(['x'] * 1234)")
+        await_update(">1,234</td>")
+        client.execute("engine.close()")
+        await_update("no longer live")
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)

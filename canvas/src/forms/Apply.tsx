@@ -17,9 +17,7 @@ export async function apply({ entity, patch, discard }: Form): Promise<boolean> 
 export function Apply({ form }: { form: Form }) {
   const { entity, conflicts } = form;
   const isService = entity.kind === "controller-services";
-  async function applyAndStart() {
-    if (await apply(form)) await act(() => start(flow.value.items.get(entity.id) ?? entity));
-  }
+  const applyAndStart = () => act(async () => (await apply(form)) && start(flow.value.items.get(entity.id) ?? entity));
   if (form.isLocked) {
     return (
       <footer>

@@ -6,6 +6,7 @@ import type { Component, Descriptor, Entity } from "../api/types";
 import { at, merged, type Patch, type Path, patchAt, pathsOf } from "../edit/patch";
 import { isActive } from "../edit/running";
 import { flow } from "../state/flow";
+import { edits } from "../state/live";
 import { Store, same, usePart } from "../state/store";
 import { useAnswer } from "../ui/answer";
 
@@ -69,7 +70,9 @@ export function useForm(entity: Entity): Form {
     isConfigurable && !isLocked
       ? call<Trial>("POST", `${pathOf(entity)}/config/trial`, { component: draft?.patch ?? {} })
       : undefined;
-  const trial = useAnswer([draft?.patch, entity, services], ask, { after: draft ? 250 : 0 });
+  // An edit that is under way may start it, and then it cannot be tried.
+  const isPaused = usePart(edits, (count) => count > 0);
+  const trial = useAnswer([draft?.patch, entity, services], ask, { after: draft ? 250 : 0, isPaused });
   return {
     entity,
     patch: draft?.patch,

@@ -13,6 +13,8 @@ export const view = new Store<ReactFlowInstance<BoxNode, WireEdge> | null>(null)
 /** From afar, a box shows only its name and its state. */
 export const isFar = new Store(false);
 
+const glide = () => ({ duration: matchMedia("(prefers-reduced-motion)").matches ? 0 : 200 });
+
 function frame(): DOMRect {
   return (document.querySelector(".stage") ?? document.body).getBoundingClientRect();
 }
@@ -39,7 +41,7 @@ export function fitting(entities: Entity[]): Viewport {
   return getViewportForBounds(bounds, frame().width, frame().height, ZOOM.least, 1, margins);
 }
 
-export const fit = () => view.value?.setViewport(fitting(drawnIn(flow.value)), { duration: 200 });
+export const fit = () => view.value?.setViewport(fitting(drawnIn(flow.value)), glide());
 
 export const toCanvas = (point: Point): Point => view.value?.screenToFlowPosition(point) ?? point;
 
@@ -48,13 +50,16 @@ export const middleOfView = () => toCanvas(centre(frame()));
 export function bringToMiddle(point: Point): void {
   const { width, height } = frame();
   const zoom = Math.max(view.value?.getZoom() ?? 1, 0.8);
-  view.value?.setViewport({ x: width / 2 - point.x * zoom, y: height / 2 - point.y * zoom, zoom }, { duration: 250 });
+  view.value?.setViewport({ x: width / 2 - point.x * zoom, y: height / 2 - point.y * zoom, zoom }, glide());
 }
 
-/** Pans just so far that the panel does not hide a box. */
+/** Pans just so far that neither the panel nor the lower edge hides a box. */
 export function uncover(entity: Entity): void {
   if (!view.value || entity.kind === "connections" || entity.kind === "labels") return;
-  const [{ x, y, width }, viewport] = [rectOf(entity), view.value.getViewport()];
-  const hidden = view.value.flowToScreenPosition({ x: x + width, y }).x + 24 - frame().right;
-  if (hidden > 0) view.value.setViewport({ ...viewport, x: viewport.x - hidden }, { duration: 200 });
+  const [{ x, y, width, height }, viewport] = [rectOf(entity), view.value.getViewport()];
+  const corner = view.value.flowToScreenPosition({ x: x + width, y: y + height });
+  const [across = 0, down = 0] = [corner.x - frame().right, corner.y - frame().bottom].map((it) =>
+    Math.max(it + 24, 0),
+  );
+  if (across || down) view.value.setViewport({ ...viewport, x: viewport.x - across, y: viewport.y - down }, glide());
 }

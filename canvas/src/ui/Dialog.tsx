@@ -1,4 +1,5 @@
-import type { ReactNode } from "react";
+import type { PointerEvent, ReactNode } from "react";
+import { contains } from "../graph/geometry";
 import { closeDialog, dialog } from "../state/screen";
 import { Button } from "./Button";
 
@@ -14,9 +15,19 @@ function open(element: HTMLDialogElement | null): void {
   element?.querySelector<HTMLElement>("input, select, .primary, .danger")?.focus();
 }
 
+export function isOnBackdrop({ target, currentTarget, clientX: x, clientY: y }: PointerEvent): boolean {
+  return target === currentTarget && !contains(currentTarget.getBoundingClientRect(), { x, y });
+}
+
 export function Dialog({ title, className, onClose = closeDialog, children }: Props) {
   return (
-    <dialog ref={open} className={className} aria-label={title} closedby="any" onClose={onClose}>
+    <dialog
+      ref={open}
+      className={className}
+      aria-label={title}
+      onClose={onClose}
+      onPointerDown={(event) => isOnBackdrop(event) && onClose()}
+    >
       <header>
         <h2>{title}</h2>
         <Button icon="close" label="Close" run={onClose} />

@@ -4,6 +4,7 @@ import { ADDING, available, keysOf, subjects } from "../commands";
 import { toCanvas } from "../graph/view";
 import { closeDialog, selection } from "../state/screen";
 import { Button } from "./Button";
+import { isOnBackdrop } from "./Dialog";
 
 function step({ key, target }: KeyboardEvent): void {
   const item = target as HTMLElement;
@@ -25,10 +26,9 @@ export function Menu({ at }: { at: Point }) {
       ref={open}
       className="menu"
       aria-label="Commands"
-      closedby="any"
       onClose={closeDialog}
       onKeyDown={step}
-      onClick={({ target, currentTarget }) => target === currentTarget && closeDialog()}
+      onPointerDown={(event) => isOnBackdrop(event) && closeDialog()}
     >
       {commands.map((command) => (
         <Button

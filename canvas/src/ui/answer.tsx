@@ -12,15 +12,21 @@ interface Timing {
   after?: number;
   /** Asks again this often. */
   every?: number;
+  isPaused?: boolean;
 }
 
 /** Asks the server whenever the key changes. The former answer stays until the next has come. */
-export function useAnswer<T>(key: unknown, ask: () => Promise<T>, { after = 0, every }: Timing = {}): Answer<T> {
+export function useAnswer<T>(
+  key: unknown,
+  ask: () => Promise<T>,
+  { after = 0, every, isPaused }: Timing = {},
+): Answer<T> {
   const [outcome, setOutcome] = useState<{ value?: T; error?: string }>({});
   const [round, setRound] = useState(0);
   const question = JSON.stringify([key, round]);
   const send = useEffectEvent((_question: string) => ask());
   useEffect(() => {
+    if (isPaused) return;
     let isWanted = true;
     let timer = setTimeout(async function turn() {
       const outcome = await send(question).then(
@@ -35,7 +41,7 @@ export function useAnswer<T>(key: unknown, ask: () => Promise<T>, { after = 0, e
       isWanted = false;
       clearTimeout(timer);
     };
-  }, [question, after, every]);
+  }, [question, after, every, isPaused]);
   return { ...outcome, again: () => setRound((round) => round + 1) };
 }
 

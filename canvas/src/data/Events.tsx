@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { call } from "../api/client";
+import { searchEvents } from "../api/provenance";
 import type { ProvenanceEvent } from "../api/types";
 import { Await, useAnswer } from "../ui/answer";
 import { Button } from "../ui/Button";
@@ -19,12 +19,8 @@ function termOf(words: string): Record<string, string> {
 /** The newest provenance events, of one component or of all. */
 export function Events({ component }: { component?: string }) {
   const [words, setWords] = useState("");
-  const terms = Object.entries({ ...termOf(words.trim()), ...(component && { ProcessorID: component }) });
-  const searchTerms = Object.fromEntries(terms.map(([field, value]) => [field, { value }]));
-  const body = { provenance: { request: { searchTerms, summarize: true, maxResults: MOST_EVENTS } } };
-  const answer = useAnswer(body, () =>
-    call<{ provenance: { results: { provenanceEvents: ProvenanceEvent[] } } }>("POST", "/provenance", body),
-  );
+  const terms = { ...termOf(words.trim()), ...(component && { ProcessorID: component }) };
+  const answer = useAnswer(terms, () => searchEvents(terms, MOST_EVENTS));
   const row = (event: ProvenanceEvent) => [
     <Button key="open" className="link" run={() => showEvent(event)}>
       {time(event.eventTimestamp)}
@@ -47,11 +43,11 @@ export function Events({ component }: { component?: string }) {
         <Button type="submit" icon="refresh" label="Search" />
       </form>
       <Await answer={answer}>
-        {({ provenance }) => (
+        {(events) => (
           <Table
             className="listing"
             head={["Time", "Event", component ? "FlowFile" : "Component", "Size"]}
-            rows={provenance.results.provenanceEvents.map(row)}
+            rows={events.map(row)}
             empty="There are no such events."
           />
         )}

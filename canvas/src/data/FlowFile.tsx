@@ -1,6 +1,6 @@
-import { get } from "../api/client";
-import { contentPath, type EventAddress, fetchEvent, onNode } from "../api/provenance";
-import { dialog } from "../state/screen";
+import { get, Refusal } from "../api/client";
+import { contentPath, type EventAddress, fetchEvent, onNode, searchEvents } from "../api/provenance";
+import { announce, dialog } from "../state/screen";
 import { Dialog } from "../ui/Dialog";
 import { Table } from "../ui/Table";
 import { Tabs } from "../ui/Tabs";
@@ -35,8 +35,16 @@ function show(uuid: string, attributes: Record<string, string>, content: string 
 /** In a cluster, `node` is where it is. */
 export async function showQueued(connection: string, uuid: string, node?: string): Promise<void> {
   const [path, query] = [`/flowfile-queues/${connection}/flowfiles/${uuid}`, onNode(node)];
-  const { flowFile } = await get<{ flowFile: { attributes: Record<string, string> } }>(path + query);
-  show(uuid, flowFile.attributes, `${path}/content${query}`);
+  try {
+    const { flowFile } = await get<{ flowFile: { attributes: Record<string, string> } }>(path + query);
+    show(uuid, flowFile.attributes, `${path}/content${query}`);
+  } catch (error) {
+    const hasLeft = error instanceof Refusal && error.status === 404;
+    const [latest] = hasLeft ? await searchEvents({ FlowFileUUID: uuid }, 1) : [];
+    if (!latest) throw error;
+    await showEvent(latest);
+    announce("It has left the queue. This is how it was last seen");
+  }
 }
 
 export async function showEvent(address: EventAddress): Promise<void> {

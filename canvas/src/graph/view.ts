@@ -37,7 +37,7 @@ export function fitting(entities: Entity[]): Viewport {
   const [xs, ys] = [corners.map((it) => it.x), corners.map((it) => it.y)];
   const [x, y] = [Math.min(...xs), Math.min(...ys)];
   const bounds = { x, y, width: Math.max(...xs) - x, height: Math.max(...ys) - y };
-  const margins = { top: "68px", bottom: "24px", x: "32px" } as const;
+  const margins = { top: "68px", bottom: "24px", x: "56px" } as const;
   return getViewportForBounds(bounds, frame().width, frame().height, ZOOM.least, 1, margins);
 }
 
@@ -53,13 +53,15 @@ export function bringToMiddle(point: Point): void {
   view.value?.setViewport({ x: width / 2 - point.x * zoom, y: height / 2 - point.y * zoom, zoom }, glide());
 }
 
-/** Pans just so far that neither the panel nor the lower edge hides a box. */
-export function uncover(entity: Entity): void {
-  if (!view.value || entity.kind === "connections" || entity.kind === "labels") return;
-  const [{ x, y, width, height }, viewport] = [rectOf(entity), view.value.getViewport()];
-  const corner = view.value.flowToScreenPosition({ x: x + width, y: y + height });
-  const [across = 0, down = 0] = [corner.x - frame().right, corner.y - frame().bottom].map((it) =>
+/** Pans just so far that neither the panel nor the lower edge hides a box, or a connection's tag. */
+export function uncover({ id, kind }: Entity): void {
+  const shown = document
+    .querySelector(`:is(.tag, .react-flow__node)[data-id="${CSS.escape(id)}"]`)
+    ?.getBoundingClientRect();
+  if (!view.value || !shown || kind === "labels") return;
+  const [across = 0, down = 0] = [shown.right - frame().right, shown.bottom - frame().bottom].map((it) =>
     Math.max(it + 24, 0),
   );
-  if (across || down) view.value.setViewport({ ...viewport, x: viewport.x - across, y: viewport.y - down }, glide());
+  const { x, y, zoom } = view.value.getViewport();
+  if (across || down) view.value.setViewport({ x: x - across, y: y - down, zoom }, glide());
 }

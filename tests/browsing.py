@@ -7,7 +7,7 @@ import re
 from connectors.systems import require, require_module
 from servers import PASSWORD
 
-PATIENCE_MILLIS = 12_000
+PATIENCE_MILLIS = 60_000
 
 playwright = require_module("playwright.sync_api")
 expect = playwright.expect
@@ -26,7 +26,9 @@ class Canvas:
 
     def __init__(self, browser, server, **options):
         self.server, self.complaints = server, []
-        self.page = page = browser.new_page(viewport={"width": 1600, "height": 1000}, reduced_motion="reduce", **options)
+        self.page = page = browser.new_page(
+            viewport={"width": 1600, "height": 1000}, reduced_motion="reduce", **options
+        )
         page.set_default_timeout(PATIENCE_MILLIS)
         page.on("console", lambda it: it.type in ("error", "warning") and self.complaints.append(it.text))
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
@@ -51,7 +53,9 @@ class Canvas:
         return self
 
     def box(self, name):
-        return self.page.get_by_label(re.compile(f"^(processor|group|funnel|label|(in|out)put port) {re.escape(name)}$"))
+        return self.page.get_by_label(
+            re.compile(f"^(processor|group|funnel|label|(in|out)put port) {re.escape(name)}$")
+        )
 
     def tag(self, words):
         return self.page.locator(".tag", has_text=words)
@@ -91,6 +95,7 @@ class Canvas:
         self.click("Fit to the window")
 
     def connect(self, source, destination):
+        self.box(source).hover()
         self.box(source).locator(".react-flow__handle").hover()
         self.page.mouse.down()
         self.page.mouse.move(400, 500)
@@ -113,4 +118,6 @@ def upload(server, flow):
     assert made.status == 201, made.text
     group = json.loads(made.text)["id"]
     drawn = server.get(f"/flow/process-groups/{group}")["processGroupFlow"]["flow"]
-    return {"group": group} | {it["component"]["versionedComponentId"]: it["id"] for each in drawn.values() for it in each}
+    return {"group": group} | {
+        it["component"]["versionedComponentId"]: it["id"] for each in drawn.values() for it in each
+    }

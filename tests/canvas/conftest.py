@@ -3,7 +3,9 @@ from pathlib import Path
 import pytest
 from servers import STAMP, Server
 
-FAULTY = STAMP.replace("Stamp(", "Faulty(").replace("        stamp, key =", "        int('<b>ten</b>')\n        stamp, key =")
+FAULTY = STAMP.replace("Stamp(", "Faulty(").replace(
+    "        stamp, key =", "        int('<b>ten</b>')\n        stamp, key ="
+)
 NEEDY = STAMP.replace("Stamp(", "Needy(").replace('version = "1.2"', 'version = "1.2"\n        dependencies = ["!!"]')
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -19,7 +20,12 @@ def source(text="hello", name="make", period="1 hour", **attributes):
 
 
 def python(name):
-    return processor(name, type=name, bundle={"artifact": "python-extensions", "version": "1.2"}, autoTerminatedRelationships=["failure", "original"])
+    return processor(
+        name,
+        type=name,
+        bundle={"artifact": "python-extensions", "version": "1.2"},
+        autoTerminatedRelationships=["failure", "original"],
+    )
 
 
 def column(*processors, name="column", **fields):
@@ -29,7 +35,7 @@ def column(*processors, name="column", **fields):
         "name": name,
         "processors": [it | {"position": {"x": 0, "y": 260 * row}} for row, it in enumerate(processors)],
         "funnels": [{"identifier": "end", "position": {"x": 152, "y": 260 * len(processors)}}],
-        "connections": [connection(a, b, "success", name=f"from {a}") for a, b in zip(names, names[1:], strict=False)],
+        "connections": [connection(a, b, "success", name=f"from {a}") for a, b in pairwise(names)],
         **fields,
     }
 
@@ -139,7 +145,12 @@ def test_a_wrong_password_is_refused_and_a_logout_ends_the_login(canvas):
 
 
 def test_names_and_content_stay_text(canvas):
-    label = {"identifier": "label", "label": MARKUP, "position": {"x": 400, "y": 0}, "style": {"background-color": "url(/x)"}}
+    label = {
+        "identifier": "label",
+        "label": MARKUP,
+        "position": {"x": 400, "y": 0},
+        "style": {"background-color": "url(/x)"},
+    }
     make = source(MARKUP, **{"mime.type": "text/html", "filename": MARKUP}) | {"name": MARKUP}
     show(canvas, column(make, name=MARKUP, labels=[label]))
     expect(canvas.box("label")).to_have_text(MARKUP)
@@ -148,14 +159,21 @@ def test_names_and_content_stay_text(canvas):
     open_flowfile(canvas, "from make")
     expect(canvas.dialog.locator("pre")).to_have_text(MARKUP)
     expect(canvas.page.locator("img[src=x]")).to_have_count(0)
-    assert "TrustedHTML" in canvas.page.evaluate("() => { try { document.body.innerHTML = 'x' } catch (e) { return e.message } }")
+    assert "TrustedHTML" in canvas.page.evaluate(
+        "() => { try { document.body.innerHTML = 'x' } catch (e) { return e.message } }"
+    )
     eventually(lambda: canvas.page.title() and canvas.complaints)
     assert "TrustedHTML" in canvas.complaints.pop()
 
 
 def test_content_is_shown_as_what_it_is(canvas):
     dialog = canvas.dialog
-    decode = processor("decode", {"Mode": "Decode", "Encoding": "base64"}, f"{STANDARD}EncodeContent", autoTerminatedRelationships=["failure"])
+    decode = processor(
+        "decode",
+        {"Mode": "Decode", "Encoding": "base64"},
+        f"{STANDARD}EncodeContent",
+        autoTerminatedRelationships=["failure"],
+    )
     sources = [
         source('[{"id":12345678901234567890,"tags":["a"]},{"id":2,"note":"x, {y}"}]', "json"),
         source('\ufeffname,said\r\nAda,"one, ""two"""\r\n', "csv", **{"mime.type": "text/csv"}),
@@ -171,7 +189,9 @@ def test_content_is_shown_as_what_it_is(canvas):
     expect(dialog.locator(".grid td")).to_have_text(["12345678901234567890", '["a"]', "", "2", "", "x, {y}"])
     canvas.tab("JSON")
     expect(dialog.locator("pre")).to_contain_text('"id": 12345678901234567890')
-    assert dialog.locator("pre").text_content().strip() == json.dumps(json.loads(sources[0]["properties"]["Custom Text"]), indent=2)
+    assert dialog.locator("pre").text_content().strip() == json.dumps(
+        json.loads(sources[0]["properties"]["Custom Text"]), indent=2
+    )
     canvas.click("Close", dialog)
 
     open_flowfile(canvas, "from csv")
@@ -212,17 +232,21 @@ def test_an_expression_is_tried_and_a_flowfile_replayed_and_dropped(canvas):
 
 def test_boxes_show_back_pressure_tracebacks_and_environments(canvas):
     group = column(source(period="20 ms"), python("Faulty"), python("Needy"))
-    group["connections"].append(connection("make", "Needy", "success", name="jam", backPressureObjectThreshold=3, bends=[{"x": 520, "y": 320}]))
+    group["connections"].append(
+        connection("make", "Needy", "success", name="jam", backPressureObjectThreshold=3, bends=[{"x": 520, "y": 320}])
+    )
     show(canvas, group)
     expect(canvas.box("Needy")).to_contain_text("Python, not loaded")
     expect(canvas.box("Needy")).to_contain_text("its dependencies cannot be installed")
     start(canvas)
     expect(canvas.tag("jam")).to_contain_text("back pressure")
     expect(canvas.box("Needy")).to_contain_text("Bottleneck")
-    expect(canvas.box("Faulty")).to_contain_text("ValueError: invalid literal for int() with base 10: '<b>ten</b>' (Faulty.py")
+    expect(canvas.box("Faulty")).to_contain_text(
+        "ValueError: invalid literal for int() with base 10: '<b>ten</b>' (Faulty.py"
+    )
     canvas.open("Faulty")
     expect(canvas.panel.locator("pre")).to_contain_text("Traceback (most recent call last)")
-    canvas.click("Bulletins 1")
+    canvas.page.get_by_role("button", name="Bulletins").click()
     expect(canvas.panel.get_by_role("link", name="Faulty").first).to_be_visible()
 
 
@@ -260,8 +284,15 @@ def test_delete_move_and_layout_are_undone_and_redone(canvas):
 
 
 def test_a_group_comes_back_with_its_connections(canvas):
-    inner = {"identifier": "inner", "name": "inner", "position": {"x": 0, "y": 300}, "inputPorts": [{"identifier": "in", "name": "door"}]}
-    ids = show(canvas, {"name": "outer", "processors": [source() | {"position": {"x": 0, "y": 0}}], "processGroups": [inner]})
+    inner = {
+        "identifier": "inner",
+        "name": "inner",
+        "position": {"x": 0, "y": 300},
+        "inputPorts": [{"identifier": "in", "name": "door"}],
+    }
+    ids = show(
+        canvas, {"name": "outer", "processors": [source() | {"position": {"x": 0, "y": 0}}], "processGroups": [inner]}
+    )
     canvas.open("make")
     canvas.page.keyboard.press("c")
     expect(canvas.dialog.get_by_label("To its port")).to_contain_text("door")
@@ -303,7 +334,9 @@ def test_two_people_edit_one_processor(canvas, browser):
 
 def test_services_and_parameters(canvas):
     writer = {"identifier": "writer", "name": "writer", "type": "org.apache.nifi.json.JsonRecordSetWriter"}
-    convert = processor("convert", {"Record Writer": "writer"}, f"{STANDARD}ConvertRecord", autoTerminatedRelationships=["failure"])
+    convert = processor(
+        "convert", {"Record Writer": "writer"}, f"{STANDARD}ConvertRecord", autoTerminatedRelationships=["failure"]
+    )
     group = column(source("city\n#{City}"), convert, controllerServices=[writer], parameterContextName="places")
     ids = show(canvas, group, context("places", {"Key": None}, sensitive=["Key"]))
 
@@ -356,7 +389,10 @@ def test_search_and_the_theme(canvas):
 
 @pytest.mark.parametrize(
     ("content", "said"),
-    [(json.dumps(download(column(processor("old", type="org.example.Gone")))), "Not supported by Headrace"), ("<x", "cannot be read")],
+    [
+        (json.dumps(download(column(processor("old", type="org.example.Gone")))), "Not supported by Headrace"),
+        ("<x", "cannot be read"),
+    ],
     ids=["unsupported", "unreadable"],
 )
 def test_a_dropped_file_creates_nothing_until_it_is_accepted(canvas, content, said):
@@ -366,3 +402,20 @@ def test_a_dropped_file_creates_nothing_until_it_is_accepted(canvas, content, sa
     canvas.click("Close", canvas.dialog)
     assert canvas.server.get(f"/process-groups/{ids['group']}/process-groups") == {"processGroups": []}
     canvas.complaints[:] = [it for it in canvas.complaints if content != "<x" or "400" not in it]
+
+
+def test_boxes_without_positions_are_shown_apart_and_labels_go_on_framing_them(canvas):
+    frame = {"identifier": "frame", "label": "Both", "position": {"x": -20, "y": -40}, "width": 400, "height": 460}
+    show(canvas, {"name": "heap", "processors": [processor("a"), processor("b")], "labels": [frame]})
+
+    def is_framed():
+        label, *boxes = (canvas.box(name).bounding_box() for name in ["label", "a", "b"])
+        sides = [("x", "width"), ("y", "height")]
+        return all(
+            label[at] < it[at] < it[at] + it[size] < label[at] + label[size] for it in boxes for at, size in sides
+        )
+
+    above, below = (canvas.box(name).bounding_box() for name in "ab")
+    assert above["y"] + above["height"] < below["y"]
+    canvas.click("Lay out automatically")
+    eventually(lambda: canvas.box("a").bounding_box()["y"] == canvas.box("b").bounding_box()["y"] and is_framed())

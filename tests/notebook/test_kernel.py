@@ -136,7 +136,9 @@ def test_an_engine_shows_its_flow_live_until_it_is_closed(tmp_path):
         assert "<svg" in picture["data"]["text/html"]
 
         def await_update(words):
-            while words not in (content := client.get_iopub_msg(timeout=60)["content"]).get("data", {}).get("text/html", ""):
+            while words not in (content := client.get_iopub_msg(timeout=60)["content"]).get("data", {}).get(
+                "text/html", ""
+            ):
                 assert "ename" not in content, content
             assert content["transient"] == figures["transient"]
 

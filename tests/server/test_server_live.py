@@ -94,7 +94,9 @@ def test_a_trial_validates_and_changes_nothing(server, group):
 def test_an_expression_is_tried_on_the_next_flowfile_and_sees_no_secret(server, group):
     parameters = [{"parameter": {"name": "Key", "value": "hunter22", "sensitive": True}}]
     made = server.call(
-        "POST", "/parameter-contexts", {"revision": {"version": 0}, "component": {"name": group.id, "parameters": parameters}}
+        "POST",
+        "/parameter-contexts",
+        {"revision": {"version": 0}, "component": {"name": group.id, "parameters": parameters}},
     )
     binding = {"id": group.id, "parameterContext": {"id": json.loads(made.text)["id"]}}
     revision = server.get(f"/process-groups/{group.id}")["revision"]

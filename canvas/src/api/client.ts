@@ -54,7 +54,9 @@ export async function logInByCertificate(): Promise<void> {
 
 export async function logOut(): Promise<void> {
   await request("DELETE", "/access/logout");
-  keep(null);
+  sessionStorage.removeItem(TOKEN);
+  // Nothing of the flow stays in the tab.
+  location.reload();
 }
 
 /** Saves an answer as a file. The browser is never told its type, so it cannot run it. */

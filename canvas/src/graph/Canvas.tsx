@@ -18,13 +18,13 @@ import { connect } from "../edit/Connect";
 import { moveAll } from "../edit/selection";
 import { drawnIn, flow, goTo, select, sought } from "../state/flow";
 import { dialog, panel, selection } from "../state/screen";
-import { useWhole } from "../state/store";
+import { usePart, useWhole } from "../state/store";
 import { Menu } from "../ui/Menu";
 import { statusOf } from "../ui/Status";
 import { BOXES } from "./boxes";
 import { type BoxNode, elements, type WireEdge } from "./elements";
 import { centre, type Rect, rectOf } from "./geometry";
-import { bringToMiddle, fitting, isFar, toCanvas, uncover, view, ZOOM } from "./view";
+import { bringToMiddle, fitting, look, sight, toCanvas, uncover, view, ZOOM } from "./view";
 import { tagLayer, WIRES } from "./Wire";
 
 const GRID: [number, number] = [8, 8];
@@ -64,9 +64,7 @@ const miniClass = ({ data: { entity } }: BoxNode) => `${entity.kind} ${statusOf(
 const holdTags = (element: HTMLElement | null) => element?.append(tagLayer);
 const keepView = (instance: typeof view.value) => view.set(instance);
 
-function noteZoom(_: unknown, { zoom }: Viewport): void {
-  if (zoom < ZOOM.far !== isFar.value) isFar.set(zoom < ZOOM.far);
-}
+const follow = (_: unknown, viewport: Viewport) => look(viewport);
 
 /** Keeps what has been sought or opened in sight. */
 function useAttention(): void {
@@ -92,11 +90,11 @@ export function Canvas() {
   const [start, setStart] = useState<Viewport>();
   const settling = useRef({ timer: 0, places: new Map<string, Point>() });
   const { nodes, edges } = useMemo(() => elements(drawnIn(shown), chosen, moved), [shown, chosen, moved]);
-  const far = useWhole(isFar);
+  const far = usePart(sight, (it) => it === null);
   useAttention();
   useLayoutEffect(() => {
     const viewport = viewports.get(flow.value.id) ?? fitting(drawnIn(flow.value));
-    noteZoom(null, viewport);
+    look(viewport);
     setStart(viewport);
     return () => view.set(null);
   }, []);
@@ -136,7 +134,7 @@ export function Canvas() {
       minZoom={ZOOM.least}
       maxZoom={ZOOM.most}
       onInit={keepView}
-      onMove={noteZoom}
+      onMove={follow}
       onMoveEnd={remember}
       onNodesChange={changeNodes}
       onEdgesChange={choose}
@@ -156,7 +154,7 @@ export function Canvas() {
       snapToGrid
       snapGrid={GRID}
     >
-      <Background gap={24} size={1.5} />
+      {!far && <Background gap={24} size={1.5} />}
       <Controls showInteractive={false} showFitView={false} />
       {nodes.length > 12 && <MiniMap<BoxNode> pannable zoomable nodeClassName={miniClass} ariaLabel="Overview" />}
       <ViewportPortal>

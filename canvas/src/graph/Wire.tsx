@@ -5,11 +5,11 @@ import type { Entity, Point } from "../api/types";
 import { update } from "../edit/changes";
 import { edit } from "../edit/history";
 import { type Load, useLoad } from "../state/live";
-import { useWhole } from "../state/store";
+
 import { bytes, count, percent, rate } from "../ui/format";
 import type { WireEdge } from "./elements";
-import { route } from "./geometry";
-import { isFar, toCanvas } from "./view";
+import { around, route } from "./geometry";
+import { toCanvas, useInSight } from "./view";
 
 /** Holds every connection's tag. React Flow's own layer looks for its element once per edge in each frame of a pan. */
 export const tagLayer = document.createElement("div");
@@ -38,12 +38,13 @@ function Queue({ load }: { load: Load }) {
 
 function Line({ data, selected }: EdgeProps<WireEdge> & { data: NonNullable<WireEdge["data"]> }) {
   const { entity, from, to } = data;
-  const [load, far] = [useLoad(entity.id), useWhole(isFar)];
+  const load = useLoad(entity.id);
   const [dragged, setDragged] = useState<Point[] | null>(null);
   const bends = dragged ?? data.bends;
   const { line, head, middle } = route(from, to, bends);
   const tagged = Math.max(Math.min(entity.component.labelIndex ?? 0, bends.length - 1), 0);
   const place = bends[tagged] ?? middle;
+  const far = !useInSight(around([from, to, ...bends])) && !selected;
 
   const keep = (bends: Point[]) =>
     edit("Bend a connection", (log) => update(log, entity, { bends })).then(() => setDragged(null));

@@ -6,14 +6,17 @@ import { update } from "../edit/changes";
 import { edit } from "../edit/history";
 import { drafts } from "../forms/draft";
 import { type Activity, TREND, useActivity } from "../state/live";
-import { usePart, useWhole } from "../state/store";
+import { usePart } from "../state/store";
 import { bytes, count, percent, rate } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { Counts, Status, statusOf } from "../ui/Status";
 import type { BoxNode } from "./elements";
-import { isFar } from "./view";
+import { rectOf } from "./geometry";
+import { useInSight } from "./view";
 
 type Props = NodeProps<BoxNode>;
+
+const LONGEST_NAME = 44;
 
 /** The author's colour. Nothing but a hexadecimal one gets into a style. */
 const colourOf = ({ style }: Component) => style?.["background-color"]?.match(/^#([0-9a-f]{3}){1,2}$/i)?.[0];
@@ -33,6 +36,17 @@ function Box({ entity, activity, children }: { entity: Entity; activity?: Activi
         title="Drag to connect"
       />
     </div>
+  );
+}
+
+/** The name is cut here, as hundreds of clipped elements slow a pan down. */
+function Afar({ entity, activity }: { entity: Entity; activity?: Activity }) {
+  const name = nameOf(entity);
+
+  return (
+    <Box entity={entity} activity={activity}>
+      <b className="afar">{name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name}</b>
+    </Box>
   );
 }
 
@@ -82,16 +96,11 @@ function Alert({ activity }: { activity?: Activity }) {
 }
 
 function Processor({ data: { entity } }: Props) {
-  const [activity, far] = [useActivity(entity.id), useWhole(isFar)];
+  const [activity, far] = [useActivity(entity.id), !useInSight(rectOf(entity))];
   const hasDraft = usePart(drafts, (all) => all.has(entity.id));
   const { type, extensionMissing, validationErrors, config } = entity.component;
   const problems = statusOf(entity, activity) === "invalid" ? (validationErrors ?? []).map(reason) : [];
-  if (far)
-    return (
-      <Box entity={entity} activity={activity}>
-        <b className="afar">{nameOf(entity)}</b>
-      </Box>
-    );
+  if (far) return <Afar entity={entity} activity={activity} />;
   return (
     <Box entity={entity} activity={activity}>
       <header title={config?.comments || nameOf(entity)}>
@@ -123,13 +132,8 @@ function Processor({ data: { entity } }: Props) {
 }
 
 function Group({ data: { entity } }: Props) {
-  const [activity, far] = [useActivity(entity.id), useWhole(isFar)];
-  if (far)
-    return (
-      <Box entity={entity} activity={activity}>
-        <b className="afar">{nameOf(entity)}</b>
-      </Box>
-    );
+  const [activity, far] = [useActivity(entity.id), !useInSight(rectOf(entity))];
+  if (far) return <Afar entity={entity} activity={activity} />;
   return (
     <Box entity={entity} activity={activity}>
       <header title={nameOf(entity)}>

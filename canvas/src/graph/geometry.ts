@@ -27,6 +27,15 @@ export const centre = ({ x, y, width, height }: Rect): Point => ({ x: x + width 
 export const contains = ({ x, y, width, height }: Rect, point: Point) =>
   x <= point.x && point.x <= x + width && y <= point.y && point.y <= y + height;
 
+export function around(points: Point[]): Rect {
+  const [xs, ys] = [points.map((it) => it.x), points.map((it) => it.y)];
+  const [x, y] = [Math.min(...xs), Math.min(...ys)];
+  return { x, y, width: Math.max(...xs) - x, height: Math.max(...ys) - y };
+}
+
+export const overlap = (a: Rect, b: Rect) =>
+  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+
 const between = (a: Point, b: Point, share: number): Point => ({
   x: a.x + (b.x - a.x) * share,
   y: a.y + (b.y - a.y) * share,
@@ -72,13 +81,24 @@ export function route(from: Rect, to: Rect, bends: Point[]): { line: string; hea
   };
 }
 
+/** Boxes at the very same place, as a remote group's ports are, or those that a script has made, are shown apart. */
+export function spread(entities: Entity[]): Entity[] {
+  const boxes = entities.filter((it) => SIZES[it.kind]);
+  const taken = boxes.map(rectOf);
+  const last = new Map<string, Point>();
+  return entities.map((entity) => {
+    if (!SIZES[entity.kind]) return entity;
+    const rect = rectOf(entity);
+    const before = last.get(pair(rect));
+    const position = before ? freePlace({ ...rect, ...before }, taken) : { x: rect.x, y: rect.y };
+    last.set(pair(rect), position);
+    if (before) taken.push({ ...rect, ...position });
+    return { ...entity, component: { ...entity.component, position } };
+  });
+}
+
 /** The nearest place below or at `wanted` where a box covers no other. */
 export function freePlace(wanted: Rect, others: Rect[]): Point {
-  const covers = (it: Rect) =>
-    it.x < wanted.x + wanted.width &&
-    wanted.x < it.x + it.width &&
-    it.y < wanted.y + wanted.height &&
-    wanted.y < it.y + it.height;
-  const covered = others.find(covers);
+  const covered = others.find((it) => overlap(it, wanted));
   return covered ? freePlace({ ...wanted, y: covered.y + covered.height + 112 }, others) : { x: wanted.x, y: wanted.y };
 }

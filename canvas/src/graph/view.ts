@@ -3,15 +3,28 @@
 import { getViewportForBounds, type ReactFlowInstance, type Viewport } from "@xyflow/react";
 import type { Entity, Point } from "../api/types";
 import { drawnIn, flow } from "../state/flow";
-import { Store } from "../state/store";
+import { Store, same, usePart } from "../state/store";
 import type { BoxNode, WireEdge } from "./elements";
-import { centre, rectOf } from "./geometry";
+import { around, centre, overlap, type Rect, rectOf } from "./geometry";
 
 export const ZOOM = { least: 0.02, far: 0.42, most: 2 };
 
 export const view = new Store<ReactFlowInstance<BoxNode, WireEdge> | null>(null);
-/** From afar, a box shows only its name and its state. */
-export const isFar = new Store(false);
+/** The part of the canvas that is drawn in detail. Elsewhere, and from afar, a box shows only its name and state. */
+export const sight = new Store<Rect | null>(null);
+
+/** The sight is wider than the window, and moves in steps of this, so that most frames of a pan draw nothing new. */
+const STEP = 400;
+
+export function look({ x, y, zoom }: Viewport): void {
+  const start = (offset: number) => (Math.floor(-offset / zoom / STEP) - 1) * STEP;
+  const length = (pixels: number) => (Math.ceil(pixels / zoom / STEP) + 3) * STEP;
+  const rect =
+    zoom < ZOOM.far ? null : { x: start(x), y: start(y), width: length(innerWidth), height: length(innerHeight) };
+  if (!same(rect, sight.value)) sight.set(rect);
+}
+
+export const useInSight = (rect: Rect) => usePart(sight, (it) => it !== null && overlap(it, rect));
 
 const glide = () => ({ duration: matchMedia("(prefers-reduced-motion)").matches ? 0 : 200 });
 
@@ -34,11 +47,9 @@ export function fitting(entities: Entity[]): Viewport {
         ];
   });
   if (corners.length === 0) return { x: 0, y: 0, zoom: 1 };
-  const [xs, ys] = [corners.map((it) => it.x), corners.map((it) => it.y)];
-  const [x, y] = [Math.min(...xs), Math.min(...ys)];
-  const bounds = { x, y, width: Math.max(...xs) - x, height: Math.max(...ys) - y };
+
   const margins = { top: "68px", bottom: "24px", x: "56px" } as const;
-  return getViewportForBounds(bounds, frame().width, frame().height, ZOOM.least, 1, margins);
+  return getViewportForBounds(around(corners), frame().width, frame().height, ZOOM.least, 1, margins);
 }
 
 export const fit = () => view.value?.setViewport(fitting(drawnIn(flow.value)), glide());

@@ -3,6 +3,7 @@
 import { get } from "../api/client";
 import { entityOf } from "../api/entities";
 import type { Entity, Kind } from "../api/types";
+import { spread } from "../graph/geometry";
 import { complain, panel, selection } from "./screen";
 import { Store, same } from "./store";
 
@@ -62,7 +63,9 @@ async function read(): Promise<void> {
     get<Entity>(`/process-groups/${group}`),
   ]);
   const entities = [
-    ...Object.entries(LISTS).flatMap(([list, kind]) => (drawn.flow[list] ?? []).map((it) => entityOf(kind, it))),
+    ...spread(
+      Object.entries(LISTS).flatMap(([list, kind]) => (drawn.flow[list] ?? []).map((it) => entityOf(kind, it))),
+    ),
     ...controllerServices.map((it) => entityOf("controller-services", it)),
     entityOf("process-groups", own),
   ];

@@ -1,6 +1,7 @@
 """aiosmtpd as a program: plain with STARTTLS on the first port, TLS on the second. It stores into a Maildir."""
 
 import asyncio
+import base64
 import ssl
 import sys
 
@@ -14,6 +15,9 @@ class Handler(Mailbox):
             return "550 No such user"
         envelope.rcpt_tos.append(address)
         return "250 OK"
+
+    async def auth_XOAUTH2(self, server, words):
+        return AuthResult(success=base64.b64decode(words[1]) == b"user=ada\1auth=Bearer token\1\1", handled=False)
 
     def prepare_message(self, session, envelope):
         message = super().prepare_message(session, envelope)

@@ -48,6 +48,12 @@ class Dovecot(System):
                 driver = static
                 args = password={PASSWORD}
             }}
+            auth_mechanisms = plain xoauth2
+            passdb {{
+                driver = static
+                mechanisms = xoauth2
+                args = password=token
+            }}
             userdb {{
                 driver = static
                 args = uid={who.pw_uid} gid={who.pw_gid}
@@ -116,6 +122,13 @@ def test_takes_each_message_once_and_whole(box, type, protocol, deletes):
         runner.run(4)
         assert [each.content for each in runner["success"]] == list(map(mail, texts))
     assert box.count() == (0 if deletes else 3)
+
+
+@pytest.mark.parametrize(("type", "protocol"), [("ConsumeIMAP", "imap"), ("ConsumePOP3", "pop3")])
+def test_logs_in_with_a_token(box, by_token, type, protocol):
+    box.add(["hi"])
+    with Runner(type, box.properties(protocol, by_token | {"password": "wrong"})) as runner:
+        assert polled(runner, 1)[0].content == mail("hi")
 
 
 def test_imap_leaves_what_was_read_and_marks_what_it_takes(box):

@@ -102,6 +102,10 @@ def test_sends_to_nobody_unless_it_can_to_all(smtp, given):
     assert not smtp.messages()
 
 
+def test_logs_in_with_a_token(smtp, by_token):
+    assert once("PutEmail", smtp.properties(by_token | {"SMTP Password": "wrong"}))[0] == "success"
+
+
 def test_refuses_a_setting_that_it_lacks(smtp):
     assert [kind for kind, _ in problems("PutEmail", smtp.properties({"mail.smtp.socks.host": "127.0.0.1"}))] == [
         "unsupported"

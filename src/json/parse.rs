@@ -248,6 +248,20 @@ impl<'a> Reader<'a> {
         Ok(name)
     }
 
+    /// Reads a member's name and its colon if they are just these, with no escape and no white space between them.
+    #[inline]
+    pub fn takes_name(&mut self, name: &str) -> bool {
+        if self.peek() != b'"' {
+            return false;
+        }
+        let (start, mut expected) = (self.at + 1, name.bytes());
+        let written = self.text.as_bytes().get(start..start + name.len() + 2);
+        let is_it = matches!(written, Some([written @ .., b'"', b':'])
+            if written.iter().all(|&byte| Some(byte) == expected.next() && !matches!(byte, ..0x20 | b'"' | b'\\')));
+        self.at += if is_it { name.len() + 3 } else { 0 };
+        is_it
+    }
+
     /// Reads the array that starts here. `item` must read each value.
     #[inline]
     pub fn array(&mut self, mut item: impl FnMut(&mut Self) -> Step) -> Step {
@@ -356,6 +370,17 @@ impl<'a> Reader<'a> {
         if count == 0 { Err(Fault::Number) } else { Ok(count) }
     }
 
+    /// Reads the string that starts here, unless it has an escape or a fault.
+    #[inline(always)]
+    pub fn plain_string(&mut self) -> Option<&'a str> {
+        let start = self.at;
+        self.at += 1;
+        let text = self.plain_run();
+        let is_whole = self.byte() == b'"' && text.len() <= self.syntax.max_string_length;
+        self.at = if is_whole { self.at + 1 } else { start };
+        is_whole.then_some(text)
+    }
+
     #[inline]
     pub fn string_value(&mut self) -> Step<Cow<'a, str>> {
         let text = self.string()?;
@@ -375,7 +400,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Passes over everything up to a quote, a backslash or a control character, eight bytes at a time.
-    #[inline]
+    #[inline(always)]
     fn plain_run(&mut self) -> &'a str {
         const ONES: u64 = u64::MAX / 0xFF;
         // Sets the top bit of the first byte that is less than `limit`, and of none before it.

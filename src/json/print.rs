@@ -123,7 +123,8 @@ fn is_plain(bytes: &[u8]) -> bool {
         let word = u64::from_le_bytes(*chunk);
         below(word, 0x20) | below(word ^ (ONES * 0x22), 1) | below(word ^ (ONES * 0x5C), 1) | below(!word, 0x10)
     };
-    bytes.as_chunks().0.iter().fold(special(last), |found, chunk| found | special(chunk)) & (ONES << 7) == 0
+    let is_plain = |chunk| special(chunk) & (ONES << 7) == 0;
+    is_plain(last) && bytes.as_chunks().0.iter().all(is_plain)
 }
 
 /// Appends `text` as a JSON string.

@@ -40,7 +40,14 @@ impl Record {
 
     /// Starts the next row, with every field absent. A reader then calls `set_at` for those that it finds.
     pub fn reset(&mut self, schema: &Arc<Schema>) {
-        self.refill(schema).fill(Value::Null);
+        self.refill(schema);
+        self.end_at(0);
+    }
+
+    /// After [`Record::refill`], makes the fields from this position on absent.
+    pub fn end_at(&mut self, position: usize) {
+        self.values[position..].fill(Value::Null);
+        self.absent.resize(position, false);
         self.absent.resize(self.values.len(), true);
     }
 

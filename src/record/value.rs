@@ -52,6 +52,17 @@ impl Value {
         (!self.is_null()).then_some(self)
     }
 
+    /// For a reader's inner loop. A short text is written a few bytes at a time, so each move of it as a whole stalls
+    /// the processor. This builds it where it stays.
+    #[inline(always)]
+    pub fn set_text(&mut self, text: &str) {
+        const INLINE: usize = 23;
+        match self {
+            Self::String(old) if text.len() <= INLINE => drop(std::mem::replace(old, Text::new_inline(text))),
+            _ => *self = text.into(),
+        }
+    }
+
     pub fn is_number(&self) -> bool {
         use Value::*;
         matches!(self, Byte(_) | Short(_) | Int(_) | Long(_) | BigInt(_) | Float(_) | Double(_) | Decimal(_))

@@ -1,7 +1,7 @@
 use super::paths::Target;
 use crate::component::records::RecordIo;
 use crate::prelude::*;
-use crate::record::path::{Place, RecordPath, Selected, Selection};
+use crate::record::path::{Place, RecordPath, Selected, Selection, set_field};
 use crate::record::{DataType, Field, Record, Schema, Value};
 
 processor! {
@@ -61,14 +61,19 @@ impl Processor for UpdateRecord {
                 sources = self.sources(file)?;
             }
             for (index, target) in self.targets.iter().enumerate() {
-                let mut fields = Selection::new();
-                target.path.select_into(record, None, &mut fields)?;
+                let mut value_for = |field: &Selected, record: &Record, is_root| match sources.get(index) {
+                    Some(source) => replacement(source, record, field, is_root),
+                    None => Ok((target.text(field, number, file, &mut variables)?.into(), DataType::String)),
+                };
+                if let Some(position) = target.path.position(record) {
+                    let (value, data_type) = value_for(&Selected::own(record, position), record, false)?;
+                    set_field(record, position, value, &data_type)?;
+                    continue;
+                }
+                let fields = target.path.select(record)?;
                 for field in &fields {
                     let place = field.place();
-                    let (value, data_type) = match sources.get(index) {
-                        Some(source) => replacement(source, record, field, place.is_root())?,
-                        None => (target.text(field, number, file, &mut variables)?.into(), DataType::String),
-                    };
+                    let (value, data_type) = value_for(field, record, place.is_root())?;
                     changes.push(place, value, data_type);
                 }
                 drop(fields);

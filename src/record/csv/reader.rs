@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Dialect, Rows};
 use crate::flowfile::{Content, Text};
+use crate::java::number::parse_double;
 use crate::java::text::trim;
 use crate::record::{
     DataType, Error, Field, Formats, Inference, Input, ReadOptions, Record, RecordReader, Result, Schema, Shape, Value,
@@ -153,8 +154,8 @@ impl CsvReader {
             let cell = if null == Some(cell) { "" } else { cell };
             match self.columns.get(at) {
                 Some(Column::Field(position)) => {
-                    let field = &fields[*position];
-                    let value = self.value(cell, field)?;
+                    let (field, value) = (&fields[*position], record.at_mut(*position));
+                    self.store(cell, field, value)?;
                     if matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..] | [b'-', b'0', b'0'..=b'9', ..])
                         && value.is_number()
                         && self.schema.identity().text.is_none()
@@ -170,7 +171,6 @@ impl CsvReader {
                             )
                         });
                     }
-                    *record.at_mut(*position) = value;
                 }
                 Some(Column::Extra(name)) => record.push_extra(name.clone(), (!cell.is_empty()).then_some(cell).into()),
                 None if !self.options.drop_unknown => {
@@ -197,6 +197,20 @@ impl CsvReader {
     }
 
     #[inline(always)]
+    fn store(&self, cell: &str, field: &Field, value: &mut Value) -> Result<()> {
+        let stored = match field.data_type {
+            DataType::String => (!matches!(cell.as_bytes(), [] | [b'"', ..])).then(|| value.set_text(cell)),
+            DataType::Int => cell.parse().ok().map(|number| *value = Value::Int(number)),
+            DataType::Long => cell.parse().ok().map(|number| *value = Value::Long(number)),
+            DataType::Double => parse_double(cell).map(|number| *value = Value::Double(number)),
+            _ => None,
+        };
+        if stored.is_none() {
+            *value = self.value(cell, field)?;
+        }
+        Ok(())
+    }
+
     fn value(&self, cell: &str, field: &Field) -> Result<Value> {
         let data_type = &field.data_type;
         let keeps_quotes =
@@ -211,10 +225,7 @@ impl CsvReader {
             let parsed = is_simple.then(|| Value::parse(text, data_type, &self.formats).ok()).flatten();
             return Ok(parsed.unwrap_or_else(|| cell.into()));
         }
-        match data_type {
-            DataType::String => Ok(text.into()),
-            _ => Value::parse(text, data_type, &self.formats).map_err(|error| explain(error, cell, field)),
-        }
+        Value::parse(text, data_type, &self.formats).map_err(|error| explain(error, cell, field))
     }
 }
 

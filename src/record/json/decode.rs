@@ -7,7 +7,7 @@ use super::source::{Step, open, skip, token};
 use crate::json::{self, Fault, Reader};
 use crate::record::convert::mismatch;
 use crate::record::{
-    DataType, Error, Formats, Map, ReadOptions, Record, Result, Schema, Value, Warning, decimal, excerpt,
+    DataType, Error, Field, Formats, Map, ReadOptions, Record, Result, Schema, Value, Warning, decimal, excerpt,
 };
 
 const RAW: ReadOptions = ReadOptions { coerce: false, drop_unknown: false };
@@ -42,17 +42,27 @@ impl Decoder {
     fn record(&mut self, reader: &mut Reader, schema: &Arc<Schema>, record: &mut Record) -> Step {
         let (start, blemishes, dropped, fields) =
             (reader.position(), self.blemishes, self.dropped.len(), schema.fields());
-        record.reset(schema);
-        let (mut next, mut any_kept, mut more) = (0, false, open(reader, b'}')?);
+        let (values, mut next, mut more) = (record.refill(schema), 0, open(reader, b'}')?);
+        // Most objects have the schema's fields in its order, so that no name need be looked up.
+        while more && fields.get(next).is_some_and(|field| reader.takes_name(&field.name)) {
+            let (Field { name, data_type, .. }, value) = (&fields[next], &mut values[next]);
+            self.value(reader, data_type, name, value).map_err(|stop| stop.in_field(name))?;
+            self.blemishes += usize::from(value.is_null());
+            (next, more) = (next + 1, reader.more(b'}')?);
+        }
+        if next < fields.len() {
+            record.end_at(next);
+        }
+        let mut any_kept = next > 0;
         while more {
             let (member, name) = (reader.position(), reader.name()?);
             let expected = fields.get(next).is_some_and(|field| field.name.as_str() == name);
             match if expected { Some(next) } else { schema.position(&name) } {
                 Some(position) => {
-                    let value =
-                        self.value(reader, &fields[position].data_type, &name).map_err(|stop| stop.in_field(&name))?;
-                    self.blemishes += usize::from(value.is_null() || record.is_present(position));
-                    *record.at_mut(position) = value;
+                    let (is_repeated, value) = (record.is_present(position), record.at_mut(position));
+                    self.value(reader, &fields[position].data_type, &name, value)
+                        .map_err(|stop| stop.in_field(&name))?;
+                    self.blemishes += usize::from(value.is_null() || is_repeated);
                     next = position + 1;
                 }
                 None if self.options.drop_unknown => {
@@ -83,21 +93,26 @@ impl Decoder {
     }
 
     #[inline(always)]
-    fn value(&mut self, reader: &mut Reader, data_type: &DataType, name: &str) -> Step<Value> {
+    fn value(&mut self, reader: &mut Reader, data_type: &DataType, name: &str, value: &mut Value) -> Step {
         match (reader.peek(), data_type) {
-            (b'"', DataType::String) => Ok((&*reader.string_value()?).into()),
+            (b'"', DataType::String) => match reader.plain_string() {
+                Some(text) => value.set_text(text),
+                None => *value = (&*reader.string_value()?).into(),
+            },
             (b'-' | b'0'..=b'9', DataType::Double) if self.options.coerce => {
-                Ok(Value::Double(token(reader)?.parse().map_err(|_| Fault::Number)?))
+                *value = Value::Double(token(reader)?.parse().map_err(|_| Fault::Number)?);
             }
             (b'-' | b'0'..=b'9', DataType::Int | DataType::Long) if self.options.coerce => {
-                match number(token(reader)?)? {
-                    Value::Int(number) if matches!(data_type, DataType::Long) => Ok(Value::Long(number.into())),
-                    number if number.is_a(data_type) => Ok(number),
-                    number => Ok(number.convert(data_type, &self.formats)?),
+                let digits = token(reader)?;
+                match (digits.parse::<i64>(), data_type) {
+                    (Ok(whole), DataType::Long) => *value = Value::Long(whole),
+                    (Ok(whole), _) if i32::try_from(whole).is_ok() => *value = Value::Int(whole as i32),
+                    _ => *value = number(digits)?.convert(data_type, &self.formats)?,
                 }
             }
-            _ => self.other(reader, data_type, name),
+            _ => *value = self.other(reader, data_type, name)?,
         }
+        Ok(())
     }
 
     fn other(&mut self, reader: &mut Reader, data_type: &DataType, name: &str) -> Step<Value> {
@@ -108,7 +123,10 @@ impl Decoder {
                 return Ok(Value::Record(record));
             }
             (b'[', DataType::Array(element)) => {
-                return self.array(reader, |decoder, reader| decoder.value(reader, &element.data_type, name));
+                return self.array(reader, |decoder, reader| {
+                    let mut item = Value::Null;
+                    decoder.value(reader, &element.data_type, name, &mut item).map(|()| item)
+                });
             }
             _ => self.untyped(reader)?,
         };

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::filter::Filter;
 use super::functions::Function;
 use super::selected::text_of;
-use super::step::Step;
+use super::step::{Child, Step};
 use super::{Selected, Selection};
 use crate::record::{DataType, Error, Record, Result, Value};
 
@@ -70,14 +70,15 @@ impl Node {
     pub fn plain<'a>(&'a self, scope: &Scope<'_, 'a>) -> Option<&'a Value> {
         match self {
             Self::Literal(literal) => Some(&literal.value),
-            Self::Path(Start::Root, steps) => match steps.as_slice() {
-                [Step::Child(child)] => {
-                    Some(child.position(scope.record.schema()).map_or(&Value::Null, |at| scope.record.at(at)))
-                }
-                _ => None,
-            },
-            _ => None,
+            _ => Some(self.child()?.position(scope.record.schema()).map_or(&Value::Null, |at| scope.record.at(at))),
         }
+    }
+
+    /// The one step of a path such as `/name`.
+    #[inline]
+    pub fn child(&self) -> Option<&Child> {
+        let Self::Path(Start::Root, steps) = self else { return None };
+        if let [Step::Child(child)] = steps.as_slice() { Some(child) } else { None }
     }
 
     /// The first value as text. `None` if it is null or there is none.

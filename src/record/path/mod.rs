@@ -23,7 +23,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use evaluate::{Node, Scope};
-pub use place::{Place, Reach};
+pub use place::{Place, Reach, set_field};
 pub use selected::{Selected, Selection};
 use smallvec::SmallVec;
 
@@ -86,6 +86,12 @@ impl RecordPath {
         selection: &mut Selection<'a>,
     ) -> Result<()> {
         self.0.0.select(&Scope { record, current, probing: false }, selection)
+    }
+
+    /// If the path is just the name of one of the record's own fields, that field's position.
+    #[inline]
+    pub fn position(&self, record: &Record) -> Option<usize> {
+        self.0.0.child()?.position(record.schema())
     }
 
     /// The value of the first field selected, or null.

@@ -58,26 +58,16 @@ impl Place {
     /// converted to the type of the others, and so is a field of a record that [enforces](Record::enforces_types) its
     /// types. Nothing is stored inside a null.
     #[inline]
-    pub fn set(&self, record: &mut Record, mut value: Value, data_type: &DataType) -> Result<()> {
+    pub fn set(&self, record: &mut Record, value: Value, data_type: &DataType) -> Result<()> {
         self.edit(record, Reach::Some, |record, hop, within| {
             match hop {
                 Hop::Unknown(name) => record.set_field(&Field::new(name.clone(), data_type.clone()), value),
+                &Hop::Field(position) if within.is_empty() => set_field(record, position, value, data_type)?,
                 &Hop::Field(position) => {
                     let field = &record.schema().fields()[position];
-                    if !within.is_empty() {
-                        let declared = within.iter().try_fold(&field.data_type, |whole, _| whole.element());
-                        value = converted(value, declared.unwrap_or(data_type), field)?;
-                        set_element(record.at_mut(position), within, value);
-                        return Ok(());
-                    }
-                    if record.enforces_types() {
-                        value = converted(value, &field.data_type, field)?;
-                    }
-                    if field.data_type == *data_type {
-                        record.set_at(position, value);
-                    } else {
-                        record.set_field(&Field { data_type: data_type.clone(), ..field.clone() }, value);
-                    }
+                    let declared = within.iter().try_fold(&field.data_type, |whole, _| whole.element());
+                    let value = converted(value, declared.unwrap_or(data_type), field)?;
+                    set_element(record.at_mut(position), within, value);
                 }
                 Hop::Index(_) | Hop::Key(_) => {}
             }
@@ -138,6 +128,21 @@ impl Place {
     ) -> Result<()> {
         if self.0.is_empty() { Ok(()) } else { descend(record, &self.0, reach, change) }
     }
+}
+
+/// [`Place::set`] for one of the record's own fields.
+#[inline(always)]
+pub fn set_field(record: &mut Record, position: usize, mut value: Value, data_type: &DataType) -> Result<()> {
+    let field = &record.schema().fields()[position];
+    if record.enforces_types() {
+        value = converted(value, &field.data_type, field)?;
+    }
+    if field.data_type == *data_type {
+        record.set_at(position, value);
+    } else {
+        record.set_field(&Field { data_type: data_type.clone(), ..field.clone() }, value);
+    }
+    Ok(())
 }
 
 fn descend(

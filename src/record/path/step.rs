@@ -138,6 +138,14 @@ impl Child {
     }
 }
 
+impl<'a> Selected<'a> {
+    /// One of the record's own fields.
+    #[inline]
+    pub fn own(record: &'a Record, position: usize) -> Self {
+        field(record, position, Parent::Root(record))
+    }
+}
+
 /// The type that NiFi gives a field which the schema lacks.
 fn unknown_type() -> &'static DataType {
     static UNKNOWN: LazyLock<DataType> =

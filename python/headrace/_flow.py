@@ -59,11 +59,9 @@ class Flow:
         self._parameter_file = parameter_file and os.path.abspath(parameter_file)
         self._failure_ports = as_list(failure_ports)
         self._folders = folders(extensions)
+        self._host_environment, self._processes = host_environment, dict(processes or {})
         self._setup = _core.Setup(
-            self._folders,
-            _logs.emit,
-            host_environment=host_environment,
-            processes=dict(processes or {}),
+            self._folders, _logs.emit, host_environment=host_environment, processes=self._processes
         )
         for warning in self._setup.warnings():
             _logs.logger.warning(warning)

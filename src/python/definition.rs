@@ -32,6 +32,10 @@ impl PyDefinition {
         self.0.name()
     }
 
+    fn text_with_secrets(&self) -> String {
+        self.0.to_text()
+    }
+
     /// The JSON document, without its sensitive values.
     fn document<'py>(&self, py: Python<'py>, setup: &PySetup) -> PyResult<Bound<'py, PyAny>> {
         let document =

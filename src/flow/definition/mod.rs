@@ -84,6 +84,11 @@ impl Definition {
         &self.flow.root.name
     }
 
+    /// JSON that [`Self::from_bytes`] makes the same definition of. Sensitive values stay.
+    pub fn to_text(&self) -> String {
+        self.document.to_string()
+    }
+
     /// The document as it was read, unknown fields and key order included, less every sensitive value.
     ///
     /// If a Python type will not load, each of its values that has no descriptor counts as sensitive.

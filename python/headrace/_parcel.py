@@ -35,7 +35,7 @@ class Parcel:
         return cls(
             flow._definition().text_with_secrets(),
             options,
-            file and (file.name, file.read_bytes()),
+            (file.name, file.read_bytes()) if file else None,
             [(Path(folder).name, _pack(Path(folder))) for folder in flow._folders],
             list(flow._classes.values()),
         )

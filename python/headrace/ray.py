@@ -13,7 +13,7 @@ from headrace._parcel import Parcel
 from headrace._values import StrPath
 
 try:
-    import pyarrow
+    import pyarrow  # type: ignore[import-untyped]
     import ray.data
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError("headrace.ray needs Ray: install Headrace with its `ray` extra") from error

@@ -2,12 +2,12 @@
 
 import json
 import os
+import secrets
 import textwrap
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
-from connectors.delivery import until
 from connectors.systems import require_module
 
 import headrace as hr
@@ -40,7 +40,7 @@ SIGN = """
             if text == "order 25" and (notes / "armed").exists():
                 (notes / "armed").write_text(str(os.getppid()))
                 (notes / "armed").rename(notes / "stuck")
-                time.sleep(600)
+                time.sleep(60)
             signed = f"{text} {context.getProperty('Key').getValue()} {six.__version__}"
             return FlowFileTransformResult("success", contents=signed)
 """
@@ -52,6 +52,9 @@ def cluster(tmp_path_factory):
     # Without this file, Ray asks the clouds' metadata services where it runs, even with its statistics off.
     (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RAY_AUTH_MODE", "token")
+        patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
+        patch.setenv("RAY_worker_niceness", "0")  # Other tests would starve the workers.
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Keeps it on loopback.
         ray, cluster = require_module("ray"), require_module("ray.cluster_utils").Cluster()
@@ -62,7 +65,7 @@ def cluster(tmp_path_factory):
                 checks = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 1000}
                 cluster.add_node(num_cpus=0, include_dashboard=False, _system_config=checks, **small)
             for _ in range(2):
-                cluster.add_node(num_cpus=3, **small)
+                cluster.add_node(num_cpus=2, **small)
             ray.init(address=cluster.address, log_to_driver=False, _node_ip_address="127.0.0.1")
             yield cluster
         finally:
@@ -120,8 +123,8 @@ def test_the_output_is_the_same_as_alone_though_a_node_is_killed(cluster, tmp_pa
     (notes / "armed").touch()
     with ThreadPoolExecutor() as pool:
         rows = pool.submit(outputs.take_all)
-        until(lambda: (notes / "stuck").exists() or rows.done(), "no worker came to the order")
-        assert not rows.done(), rows.result()
+        while not (notes / "stuck").exists():
+            assert not wait([rows], 0.1).done, rows.result()
         raylet = parent_of(int((notes / "stuck").read_text()))
         [node] = [it for it in cluster.worker_nodes if it.all_processes["raylet"][0].process.pid == raylet]
         os.kill(int((notes / "stuck").read_text()), 9)

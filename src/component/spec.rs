@@ -38,6 +38,9 @@ pub struct Spec {
     /// Keys that other releases had, and whose values no longer matter.
     pub ignored_keys: Vec<Text>,
     pub relationships: Vec<RelationshipSpec>,
+    /// Some of the relationships exist only with certain values of the properties.
+    #[serde(skip_serializing)]
+    pub relationships_vary: bool,
     pub writes: Vec<Described>,
     pub state: Option<StateSpec>,
     /// The interfaces that a service provides.

@@ -100,6 +100,7 @@ class Processor(Component):
         return super().spec() | {
             "input": "forbidden" if cls.is_source else "allowed" if is_optional else "required",
             "relationships": [cls.way(name) for name in cls.relationships],
+            "relationships_vary": cls.ways is not Processor.ways,
             "writes": [{"name": name, "description": text} for name, text in cls.writes.items()],
             "state": {"scope": cls.state_scope, "description": cls.keeps} if cls.keeps else None,
         }

@@ -129,7 +129,7 @@ fn check_relationships(
 /// Only a built processor can say what its relationships are, so this reports no more than its spec makes plain.
 fn check_unbuilt_relationships(spec: &Spec, definition: &Component, wiring: &Wiring) -> Vec<Cause> {
     let declared: Vec<_> = spec.relationships.iter().map(|declared| declared.name.clone()).collect();
-    let depend_on_properties = !spec.package.is_empty() && spec.dynamic_property().is_some();
+    let depend_on_properties = spec.relationships_vary || !spec.package.is_empty() && spec.dynamic_property().is_some();
     let untouched = !wiring.has_output && definition.auto_terminated_relationships.is_empty();
     if !depend_on_properties {
         check_relationships(&declared, spec, definition, wiring)

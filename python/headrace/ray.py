@@ -65,7 +65,7 @@ def map_flow(
         batch_format="pyarrow",
         batch_size=batch_size,
         compute=ray.data.ActorPoolStrategy(size=workers) if workers else ray.data.ActorPoolStrategy(),
-        **{"max_restarts": -1, "max_task_retries": -1, **resources},
+        **resources,
     )
 
 

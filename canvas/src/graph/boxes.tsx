@@ -17,6 +17,8 @@ import { useInSight } from "./view";
 type Props = NodeProps<BoxNode>;
 
 const LONGEST_NAME = 44;
+/** A label's default colour, which would vanish as a tint. */
+const NIFI_YELLOW = "#fff7d7";
 
 /** The author's colour. Nothing but a hexadecimal one gets into a style. */
 const colourOf = ({ style }: Component) => style?.["background-color"]?.match(/^#([0-9a-f]{3}){1,2}$/i)?.[0];
@@ -173,11 +175,20 @@ function Funnel({ data: { entity } }: Props) {
 
 function Label({ data: { entity }, selected }: Props) {
   const { label, style } = entity.component;
-  const colour = colourOf(entity.component) ?? "#fff7d7";
+  const own = colourOf(entity.component);
+  const colour = own && own.toLowerCase() !== NIFI_YELLOW ? own : "#f2c94c";
+  const wanted = Number.parseFloat(style?.["font-size"] ?? "") || 12;
+  // Its author has sized it for another font.
+  function fitText(note: HTMLElement | null) {
+    for (const share of [1, 0.92, 0.84, 0.76]) {
+      note?.style.setProperty("font-size", `${wanted * share}px`);
+      if (!note || note.scrollHeight <= note.clientHeight) return;
+    }
+  }
   const background = `color-mix(in srgb, ${colour} var(--tint), transparent)`;
   return (
     <>
-      <div className="note" style={{ background, fontSize: Number.parseFloat(style?.["font-size"] ?? "") || 12 }}>
+      <div className="note" ref={fitText} style={{ background }}>
         {label}
       </div>
       {selected && (

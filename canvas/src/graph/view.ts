@@ -48,7 +48,7 @@ export function fitting(entities: Entity[]): Viewport {
   });
   if (corners.length === 0) return { x: 0, y: 0, zoom: 1 };
 
-  const margins = { top: "68px", bottom: "24px", x: "56px" } as const;
+  const margins = { top: "80px", bottom: "24px", x: "56px" } as const;
   return getViewportForBounds(around(corners), frame().width, frame().height, ZOOM.least, 1, margins);
 }
 

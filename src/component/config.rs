@@ -28,6 +28,8 @@ pub struct Configuration {
     pub concurrent_tasks: usize,
     /// Whether a connection from another component leads here.
     pub has_input: bool,
+    /// The relationships at which a FlowFile ends, with no connection and no further attempt.
+    pub dead_ends: Vec<String>,
 }
 
 /// Reads a [`Configuration`] against a [`Spec`], and collects every problem on the way.

@@ -27,6 +27,7 @@ mod catalog;
 mod condition;
 mod config;
 mod context;
+pub mod database;
 mod error;
 mod expr;
 mod field;

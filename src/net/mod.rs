@@ -9,6 +9,7 @@ pub mod http;
 mod listener;
 mod outlet;
 mod proxy;
+mod scrutiny;
 mod server;
 mod socket;
 mod stores;
@@ -21,6 +22,7 @@ pub use client::{agent, agent_config, explain, path_segment};
 pub use listener::{Acceptor, Ends, Listener, bind, java_address};
 pub use outlet::Outlet;
 pub use proxy::{Credentials, Proxy, ProxyKind};
+pub use scrutiny::Scrutiny;
 pub use server::{Listen, Peer, Server};
 pub use socket::{Dialer, Socket, authority, is_tls_failure};
 pub use stores::{

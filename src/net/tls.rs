@@ -15,6 +15,7 @@ use rustls::{
     SignatureScheme, SupportedProtocolVersion,
 };
 
+use super::scrutiny::{Lenient, Scrutiny};
 use super::{Certificate, Identity};
 
 /// The default has no key, and trusts what the system trusts.
@@ -44,12 +45,25 @@ pub enum ClientAuth {
 
 impl Tls {
     pub fn client(&self) -> Result<Arc<ClientConfig>, Error> {
-        let verifier: Arc<dyn ServerCertVerifier> = match &self.trusted {
+        self.client_with(Scrutiny::Full)
+    }
+
+    fn verifier(&self) -> Result<Arc<dyn ServerCertVerifier>, Error> {
+        Ok(match &self.trusted {
             None => Arc::new(rustls_platform_verifier::Verifier::new(provider())?),
             Some(trusted) => {
                 let chains = WebPkiServerVerifier::builder_with_provider(roots(trusted), provider());
                 Arc::new(Trust { chains: chains.build().map_err(general)?, known: trusted.clone() })
             }
+        })
+    }
+
+    pub fn client_with(&self, scrutiny: Scrutiny) -> Result<Arc<ClientConfig>, Error> {
+        let schemes = provider().signature_verification_algorithms.supported_schemes();
+        let verifier = match scrutiny {
+            Scrutiny::Full => self.verifier()?,
+            Scrutiny::Chain => Arc::new(Lenient { within: Some(self.verifier()?), schemes }),
+            Scrutiny::None => Arc::new(Lenient { within: None, schemes }),
         };
         let builder = ClientConfig::builder_with_provider(provider()).with_protocol_versions(&self.versions())?;
         let builder = builder.dangerous().with_custom_certificate_verifier(verifier);

@@ -5,6 +5,7 @@ mod attributes;
 mod cache;
 mod commands;
 mod control;
+mod database;
 mod email;
 mod files;
 mod formats;
@@ -28,6 +29,7 @@ const FAMILIES: &[&[ProcessorType]] = &[
     cache::TYPES,
     commands::TYPES,
     control::TYPES,
+    database::TYPES,
     email::TYPES,
     files::TYPES,
     http::TYPES,

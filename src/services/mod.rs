@@ -1,6 +1,7 @@
 //! The native controller services, one to a file, in folders by subject.
 
 mod cache;
+mod database;
 pub mod http;
 pub mod json;
 mod lookup;
@@ -20,6 +21,7 @@ pub const FAMILIES: &[&[ServiceType]] = &[
     lookup::TYPES,
     tls::TYPES,
     cache::TYPES,
+    database::TYPES,
     sinks::TYPES,
     &[udp_sink::UDPEventRecordSink::TYPE],
     websocket::TYPES,

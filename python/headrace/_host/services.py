@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from headrace._core import Link
-from headrace._host import java
+from headrace._host import java, jdbc
 from nifiapi.properties import PropertyDescriptor
 
 
@@ -62,8 +62,14 @@ class LookupService(Service):
         return java.HashSet(self._call("getRequiredKeys"))
 
 
+class DBCPService(Service):
+    def getConnection(self, attributes: Mapping[str, str] | None = None) -> jdbc.Connection:
+        return jdbc.Connection(self._call, dict(attributes or {}))
+
+
 # The engine has a list of the same names, and refuses any other when it validates.
 _INTERFACES: dict[str, type[Service]] = {
+    "DBCPService": DBCPService,
     "LookupService": LookupService,
     "RecordLookupService": LookupService,
     "StringLookupService": LookupService,

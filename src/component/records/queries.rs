@@ -39,9 +39,14 @@ properties! {
 }
 
 impl DecimalDefaults {
+    /// The precision and the scale.
+    pub fn digits(&self, attributes: &Attributes) -> Result<(u32, u32)> {
+        Ok((self.precision.eval_with(attributes)?.get(), *self.scale.eval_with(attributes)?))
+    }
+
     /// `known` has the fields whose types the result's columns take by name.
     pub fn run<'a>(&self, session: &Session, attributes: &Attributes, known: &'a Schema) -> Result<Run<'a>> {
-        let (precision, scale) = (self.precision.eval_with(attributes)?.get(), *self.scale.eval_with(attributes)?);
+        let (precision, scale) = self.digits(attributes)?;
         Ok(Run {
             typing: Typing { known, precision, scale },
             now: session.now(),

@@ -53,7 +53,7 @@ pub(super) fn compile(
 
 /// The processor, if it can be built. It may run only if it adds no problems.
 pub(super) fn station(
-    recipe: Recipe,
+    mut recipe: Recipe,
     settings: Settings,
     definition: &Component,
     wiring: &Wiring,
@@ -61,6 +61,12 @@ pub(super) fn station(
 ) -> Option<Station> {
     let component = &recipe.context.component().clone();
     problems.extend(check_secrets(&recipe.spec, &recipe.configuration, component));
+
+    let leads_on = |name: &String| {
+        wiring.selected.contains(&Relationship::named(name)) || definition.retried_relationships.contains(name)
+    };
+    recipe.configuration.dead_ends =
+        definition.auto_terminated_relationships.iter().filter(|name| !leads_on(name)).cloned().collect();
 
     let mut causes = Vec::from_iter(check_input(&recipe.spec, definition, wiring));
     let station = match recipe.build() {

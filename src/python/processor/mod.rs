@@ -3,6 +3,7 @@
 //! A type from an extensions folder runs in worker processes, in its own environment. A class that is handed over
 //! runs in the caller's interpreter. Either way, requests end at `headrace._host`, which [`guest`] equips.
 
+mod connections;
 mod description;
 mod dispatch;
 mod environment;

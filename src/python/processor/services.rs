@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
+use super::connections::Connections;
 use crate::component::lookup::{Coordinates, LookupService, RecordLookupService, StringLookupService};
 use crate::component::{Cause, Config, Error, PropertySpec, Result, Service, Setting};
 use crate::flowfile::{Attributes, Text};
@@ -20,6 +21,9 @@ pub trait Offer: Send + Sync {
 /// The service that a property's text names. `interface` is a Java interface's full or simple name.
 pub fn open(interface: &str, text: &str, property: &PropertySpec, config: &Config) -> Result<Arc<dyn Offer>, Cause> {
     match interface.rsplit('.').next().unwrap_or_default() {
+        "DBCPService" => {
+            return Ok(Arc::new(Connections::new(Service::compile(text, property, config)?, config.context())));
+        }
         "LookupService" => {}
         "StringLookupService" => drop(Service::<dyn StringLookupService>::compile(text, property, config)?),
         "RecordLookupService" => drop(Service::<dyn RecordLookupService>::compile(text, property, config)?),

@@ -1,0 +1,1 @@
+"""The databases that the native pools reach through a Python driver."""

@@ -7,18 +7,21 @@
 mod paths;
 mod queries;
 mod schema_access;
+mod schema_reference;
 mod schema_writing;
 mod settings;
 
+use std::io::Write;
 use std::sync::Arc;
 
 pub use queries::DecimalDefaults;
-pub use schema_access::{INFER, SCHEMA_ACCESS_STRATEGY, SchemaAccess, inference, strategy};
+pub use schema_access::{INFER, SCHEMA_ACCESS_STRATEGY, SchemaAccess, by_reference, inference, strategy};
+pub use schema_reference::{Confluent, Reference, SchemaReferenceReader, SchemaReferenceWriter};
 pub use schema_writing::{CACHE_IDENTIFIER, SchemaWriting};
 pub use settings::{DateFormats, Inputs, SERIALIZATION_BUNDLE};
 
 use super::{Error, Relationship, Result, Service, Session, Spec, key, properties};
-use crate::flowfile::{Attributes, FlowFile, MIME_TYPE, Text};
+use crate::flowfile::{Attributes, Content, FlowFile, MIME_TYPE, Text};
 use crate::record::{self, ReadAhead, ReadOptions, Record, RecordReader, RecordWriter, Schema, Written};
 
 pub const RECORD_COUNT: &str = "record.count";
@@ -73,6 +76,10 @@ pub trait RecordSinkService: Send + Sync {
 /// Keeps schemas by name.
 pub trait SchemaRegistry: Send + Sync {
     fn retrieve(&self, name: &str, version: Option<i32>, branch: Option<&str>) -> Result<Arc<Schema>>;
+
+    fn resolve(&self, _reference: Reference) -> Result<Arc<Schema>> {
+        Err(Error::data("this registry finds a schema only by its name"))
+    }
 }
 
 /// Carries a schema from a writer to a later reader, which then need not infer it.
@@ -87,12 +94,14 @@ pub trait RecordSchemaCacheService: Send + Sync {
 pub struct RecordSet {
     writer: Box<dyn RecordWriter>,
     attributes: Attributes,
+    /// The reference to the schema, which goes before the records.
+    header: Vec<u8>,
     count: u64,
 }
 
 impl RecordSet {
     pub fn new(writer: impl RecordWriter + 'static) -> Self {
-        Self { writer: Box::new(writer), attributes: Attributes::default(), count: 0 }
+        Self { writer: Box::new(writer), attributes: Attributes::default(), header: Vec::new(), count: 0 }
     }
 
     #[inline]
@@ -132,6 +141,10 @@ impl RecordSet {
     /// The content and the writer's own attributes, without `record.count` and `mime.type`.
     pub fn finish(self) -> Result<Written> {
         let mut written = self.writer.finish()?;
+        if !self.header.is_empty() {
+            let records = &written.content;
+            written.content = Content::write(|out| out.write_all(&self.header).and_then(|()| records.copy_to(out)))?;
+        }
         written.attributes.extend(self.attributes.iter().map(|(name, value)| (name.clone(), value.clone())));
         Ok(written)
     }

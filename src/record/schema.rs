@@ -55,6 +55,10 @@ pub struct Identity {
     pub registered_as: Option<Text>,
     pub version: Option<i32>,
     pub branch: Option<Text>,
+    /// A registry's number for all versions of the schema.
+    pub schema_id: Option<i64>,
+    /// A registry's number for this version.
+    pub version_id: Option<i64>,
     /// The Avro text that it was read from.
     pub text: Option<Text>,
     /// The formats in which its dates were recognized, if it was inferred.

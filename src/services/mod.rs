@@ -6,6 +6,7 @@ pub mod http;
 pub mod json;
 mod lookup;
 pub mod records;
+mod registries;
 mod sinks;
 pub mod tls;
 mod udp_sink;
@@ -17,6 +18,7 @@ use crate::component::ServiceType;
 pub const FAMILIES: &[&[ServiceType]] = &[
     records::TYPES,
     http::TYPES,
+    registries::TYPES,
     json::TYPES,
     lookup::TYPES,
     tls::TYPES,

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::SchemaRegistry;
+use super::schema_reference::{CONFLUENT, FORMER_STRATEGIES, HORTONWORKS_ATTRIBUTES, HORTONWORKS_CONTENT, Hortonworks};
+use super::{Confluent, SchemaReferenceReader, SchemaRegistry};
 use crate::component::{
     Cause, Choice, Config, Error, Expr, Field, PropertySpec, Result, Service, Value, group, key, properties,
 };
-use crate::flowfile::{Attributes, Text};
+use crate::flowfile::{Attributes, Content, Text};
 use crate::record::Schema;
 
 pub const SCHEMA_ACCESS_STRATEGY: &str = "Schema Access Strategy";
@@ -15,6 +16,7 @@ const BY_NAME: &str = "schema-name";
 /// ValidateRecord had a spelling of its own in NiFi 1.
 const BY_ANY_NAME: [&str; 2] = [BY_NAME, "schema-name-property"];
 const BY_TEXT: &str = "schema-text-property";
+const BY_REFERENCE: &str = "schema-reference-reader";
 
 /// A way to get or to write a schema that only some services have.
 pub fn strategy(value: &str, shown: &str, description: &str) -> Choice {
@@ -25,6 +27,15 @@ pub fn inference() -> Choice {
     strategy(INFER, "Infer Schema", "Read all the data once to work out its fields and their types.")
 }
 
+/// For a reader that gets its schema from [`SchemaAccess::take`].
+pub fn by_reference() -> Choice {
+    strategy(
+        BY_REFERENCE,
+        "Schema Reference Reader",
+        "Ask the Schema Registry for the schema that the content refers to.",
+    )
+}
+
 impl Value for Arc<Schema> {
     fn parse(text: &str) -> Result<Self, Cause> {
         Schema::from_avro(text).map_err(|error| Cause::invalid(error, "give the JSON of an Avro record schema"))
@@ -33,9 +44,9 @@ impl Value for Arc<Schema> {
 
 properties! {
     Sources {
-        /// Holds the schemas by name.
+        /// Holds the schemas.
         registry: Option<Service<dyn SchemaRegistry>> =
-            key("Schema Registry").formerly("schema-registry").required().depends_on(SCHEMA_ACCESS_STRATEGY, BY_ANY_NAME),
+            key("Schema Registry").formerly("schema-registry").required().depends_on(SCHEMA_ACCESS_STRATEGY, BY_ANY_NAME.into_iter().chain([BY_REFERENCE]).chain(FORMER_STRATEGIES)),
         /// The name to ask the registry for.
         name: Option<Expr<Text>> =
             key("Schema Name").formerly("schema-name").default("${schema.name}").non_empty().depends_on(SCHEMA_ACCESS_STRATEGY, BY_ANY_NAME),
@@ -46,8 +57,9 @@ properties! {
         /// An Avro schema of a record.
         text: Option<Expr<Arc<Schema>>> =
             key("Schema Text").formerly("schema-text").default("${avro.schema}").depends_on(SCHEMA_ACCESS_STRATEGY, [BY_TEXT]),
-        /// Not supported: a service that finds a schema's identifier in the content.
-        _reference: Option<Text> = key("Schema Reference Reader").formerly("schema-reference-reader").depends_on(SCHEMA_ACCESS_STRATEGY, ["schema-reference-reader"]),
+        /// Finds the schema's id at the start of the content.
+        reference: Option<Service<dyn SchemaReferenceReader>> =
+            key("Schema Reference Reader").formerly("schema-reference-reader").required().depends_on(SCHEMA_ACCESS_STRATEGY, [BY_REFERENCE]),
     }
 }
 
@@ -94,6 +106,21 @@ impl SchemaAccess {
         registry.retrieve(&name, evaluate(version)?.map(number).transpose()?, evaluate(branch)?.as_deref()).map(Some)
     }
 
+    /// The schema by reference, by name or by text. A reference is taken off the start of the content.
+    pub fn take(&self, attributes: &Attributes, content: &mut Content) -> Result<Option<Arc<Schema>>> {
+        let Some(registry) = &self.sources.registry else {
+            return self.given(attributes);
+        };
+        let reference = match (&self.sources.reference, self.strategy()) {
+            (Some(reader), _) => reader.take(content)?,
+            (None, CONFLUENT) => Confluent.take(content)?,
+            (None, HORTONWORKS_CONTENT) => Hortonworks::take(content)?,
+            (None, HORTONWORKS_ATTRIBUTES) => Hortonworks::find(attributes)?,
+            (None, _) => return self.given(attributes),
+        };
+        registry.resolve(reference).map(Some)
+    }
+
     /// The schema by name or by text, or else the one that the service works out.
     pub fn given_or(
         &self,
@@ -125,13 +152,17 @@ impl Field for SchemaAccess {
 /// Reads a property whose choices differ from service to service.
 pub(super) fn read_strategy(property: &PropertySpec, config: &mut Config) -> Option<Text> {
     let value: Text = config.read(property)??;
-    let checked = if property.choices.iter().any(|choice| choice.value == value) {
-        Ok(value)
-    } else if ["schema-reference-", "confluent-", "hwx-"].iter().any(|family| value.starts_with(family)) {
-        let problem = format!("{value:?} refers to a schema in an outside registry, which Headrace cannot do");
-        Err(Cause::unsupported(problem, "give the schema by name or as text"))
-    } else {
-        Err(Cause::NotAChoice { value, choices: property.choices.clone() })
-    };
+    let is_reference = |value: &str| value.starts_with("schema-reference-") || FORMER_STRATEGIES.contains(&value);
+    let is_former = FORMER_STRATEGIES.contains(&value.as_str());
+    let checked =
+        if property.choices.iter().any(|choice| choice.value == value || is_former && is_reference(&choice.value)) {
+            Ok(value)
+        } else if is_reference(&value) {
+            let problem =
+                format!("{value:?} is a schema reference, which Headrace has only for Avro, JSON, YAML, CSV and XML");
+            Err(Cause::unsupported(problem, "give the schema by name or as text"))
+        } else {
+            Err(Cause::NotAChoice { value, choices: property.choices.clone() })
+        };
     config.accept(Some(&property.name), checked)
 }

@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use super::schema_access::read_strategy;
-use super::{RecordSchemaCacheService, RecordSet, SchemaAccess, strategy};
-use crate::component::{Choice, Config, Error, Field, PropertySpec, Result, Service, group, key, properties};
+use super::schema_reference::{CONFLUENT, HORTONWORKS_ATTRIBUTES, HORTONWORKS_CONTENT, Hortonworks};
+use super::{Confluent, RecordSchemaCacheService, RecordSet, SchemaAccess, SchemaReferenceWriter, strategy};
+use crate::component::{
+    Cause, Choice, Config, Env, Error, Field, PropertySpec, Result, Service, group, key, properties,
+};
 use crate::flowfile::{Attributes, Text};
 use crate::record::{RecordWriter, Schema};
 
@@ -13,14 +16,15 @@ const SCHEMA_WRITE_STRATEGY: &str = "Schema Write Strategy";
 const INHERIT: &str = "inherit-record-schema";
 const NOTHING: &str = "no-schema";
 const NAME: &str = "schema-name";
+const REFERENCE: &str = "schema-reference-writer";
 const TEXT: &str = "full-schema-attribute";
 
 properties! {
     Others {
         /// Keeps the schema for a later reader, which finds it by the attribute `schema.cache.identifier`.
         cache: Option<Service<dyn RecordSchemaCacheService>> = key("Schema Cache").formerly("schema-cache"),
-        /// Not supported: a service that puts a schema's identifier in the content.
-        _reference: Option<Text> = key("Schema Reference Writer").depends_on(SCHEMA_WRITE_STRATEGY, ["schema-reference-writer"]),
+        /// Puts the schema's id at the start of the content.
+        reference: Option<Service<dyn SchemaReferenceWriter>> = key("Schema Reference Writer").required().depends_on(SCHEMA_WRITE_STRATEGY, [REFERENCE]),
         access: SchemaAccess = SchemaAccess::offering(INHERIT, [strategy(INHERIT, "Inherit Record Schema", "Use the schema of the records.")]),
     }
 }
@@ -31,14 +35,28 @@ properties! {
 pub struct SchemaWriting {
     strategy: Text,
     others: Others,
+    hortonworks: Hortonworks,
 }
 
 impl SchemaWriting {
-    /// A key that NiFi 1 saves with every writer.
+    /// A key that NiFi 1 saves with every writer. It counts only for Hortonworks' references.
     pub const OBSOLETE: &str = "schema-protocol-version";
 
     pub fn usual() -> PropertySpec {
+        Self::offering(NOTHING, [Self::by_reference()])
+    }
+
+    /// For a format whose content cannot start with a reference.
+    pub fn only_in_attributes() -> PropertySpec {
         Self::offering(NOTHING, [])
+    }
+
+    pub fn by_reference() -> Choice {
+        strategy(REFERENCE, "Schema Reference Writer", "Put the id that a registry gave the schema before the records.")
+    }
+
+    pub fn writes_header(&self) -> bool {
+        [REFERENCE, CONFLUENT, HORTONWORKS_CONTENT].contains(&self.strategy())
     }
 
     /// The default write strategy, and the service's own ones.
@@ -64,8 +82,16 @@ impl SchemaWriting {
     /// Starts a set that will carry the attributes of the write strategy.
     pub fn begin(&self, schema: &Arc<Schema>, writer: impl RecordWriter + 'static) -> Result<RecordSet> {
         let (mut records, identity) = (RecordSet::new(writer), schema.identity());
+        records.header = match (&self.others.reference, self.strategy()) {
+            (Some(writer), _) => writer.header(identity)?,
+            (None, CONFLUENT) => Confluent.header(identity)?,
+            (None, HORTONWORKS_CONTENT) => self.hortonworks.header(identity)?,
+            (None, _) => Vec::new(),
+        };
         let attributes = &mut records.attributes;
-        if self.strategy == TEXT {
+        if self.strategy == HORTONWORKS_ATTRIBUTES {
+            self.hortonworks.describe(identity, attributes)?;
+        } else if self.strategy == TEXT {
             attributes.set("avro.schema", schema.to_avro_text());
         } else if self.strategy == NAME {
             let nameless =
@@ -87,6 +113,13 @@ impl Field for SchemaWriting {
 
     fn read(property: &PropertySpec, config: &mut Config) -> Option<Self> {
         let (strategy, others) = (read_strategy(property, config), Others::read(&group(), config));
-        Some(Self { strategy: strategy?, others: others? })
+        let (strategy, mut hortonworks) = (strategy?, Hortonworks(1));
+        if [HORTONWORKS_CONTENT, HORTONWORKS_ATTRIBUTES].contains(&strategy.as_str()) {
+            let protocol: Env<u32> = config.read(&key(Self::OBSOLETE).default("1"))??;
+            let known = u8::try_from(*protocol).ok().filter(|protocol| (1..=3).contains(protocol));
+            let known = known.ok_or_else(|| Cause::malformed(&protocol.to_string(), "1, 2 or 3"));
+            hortonworks = Hortonworks(config.accept(Some(Self::OBSOLETE), known)?);
+        }
+        Some(Self { strategy, others: others?, hortonworks })
     }
 }

@@ -1,5 +1,6 @@
 use crate::component::records::{
-    RecordReaderFactory, RecordSet, RecordSetWriterFactory, SERIALIZATION_BUNDLE, SchemaAccess, SchemaWriting, strategy,
+    RecordReaderFactory, RecordSet, RecordSetWriterFactory, SERIALIZATION_BUNDLE, SchemaAccess, SchemaWriting,
+    by_reference, strategy,
 };
 use crate::prelude::*;
 use crate::record::avro::{self, AvroWriter, Codec};
@@ -19,6 +20,7 @@ service! {
     properties {
         schema: SchemaAccess = SchemaAccess::offering(READ_EMBEDDED, [
             strategy(READ_EMBEDDED, "Use Embedded Avro Schema", "Use the schema in the data file's header."),
+            by_reference(),
         ]),
         /// Has no effect: the schemas that were used lately are always kept.
         _cache_size: u32 = key("Cache Size").formerly("cache-size").default("1000"),
@@ -31,8 +33,9 @@ impl ControllerService for AvroReader {}
 
 impl RecordReaderFactory for AvroReader {
     fn open_with(&self, file: &FlowFile, _: ReadOptions) -> Result<Box<dyn RecordReader>> {
-        Ok(Box::new(match self.schema.given(file.attributes())? {
-            Some(schema) => avro::AvroReader::explicit(file.content(), schema)?,
+        let mut content = file.content().clone();
+        Ok(Box::new(match self.schema.take(file.attributes(), &mut content)? {
+            Some(schema) => avro::AvroReader::explicit(&content, schema)?,
             None => avro::AvroReader::embedded(file.content())?,
         }))
     }
@@ -48,6 +51,7 @@ service! {
     properties {
         schemas: SchemaWriting = SchemaWriting::offering(WRITE_EMBEDDED, [
             strategy(WRITE_EMBEDDED, "Embed Avro Schema", "Write a data file, whose header has the schema."),
+            SchemaWriting::by_reference(),
         ]),
         /// How a data file's blocks are compressed.
         compression: Compression = key("Compression Format").formerly("compression-format").default("NONE"),

@@ -1,6 +1,7 @@
 use super::csv_format::{CsvFormat, PACKAGE, custom};
 use crate::component::records::{
-    DateFormats, INFER, Inputs, RecordReaderFactory, SERIALIZATION_BUNDLE, SchemaAccess, inference, strategy,
+    DateFormats, INFER, Inputs, RecordReaderFactory, SERIALIZATION_BUNDLE, SchemaAccess, by_reference, inference,
+    strategy,
 };
 use crate::prelude::*;
 use crate::record::csv::{self, CsvReader, Dialect, Header};
@@ -22,6 +23,7 @@ service! {
     provides [dyn RecordReaderFactory];
     properties {
         schema: SchemaAccess = SchemaAccess::offering(INFER, [
+            by_reference(),
             inference(),
             strategy(FROM_HEADER, "Use String Fields From Header", "Make a string field of each name in the first line."),
         ]),
@@ -63,8 +65,8 @@ impl RecordReaderFactory for CSVReader {
             Parser::Jackson => Dialect { idle_escapes: false, ignore_spaces: dialect.trim, ..dialect },
             Parser::Fast => Dialect { escape: None, comment: dialect.comment.or(Some('#')), ..dialect },
         };
-        let input = self.inputs.of(file, self.dates.formats(), options);
-        let (schema, has_header) = match self.schema.given(file.attributes())? {
+        let mut input = self.inputs.of(file, self.dates.formats(), options);
+        let (schema, has_header) = match self.schema.take(file.attributes(), &mut input.content)? {
             Some(schema) => (schema, self.has_header),
             None if self.schema.strategy() == INFER => (csv::infer(&input, &dialect)?, true),
             None => (csv::header_schema(&input.content, &dialect)?, true),

@@ -1,6 +1,6 @@
 use super::json_syntax::{JsonSyntax, PACKAGE};
 use crate::component::records::{
-    DateFormats, INFER, Inputs, RecordReaderFactory, SERIALIZATION_BUNDLE, SchemaAccess, inference,
+    DateFormats, INFER, Inputs, RecordReaderFactory, SERIALIZATION_BUNDLE, SchemaAccess, by_reference, inference,
 };
 use crate::json::{JsonPath, PathError};
 use crate::prelude::*;
@@ -15,7 +15,7 @@ service! {
     JsonPathReader = spec(PACKAGE).bundle(SERIALIZATION_BUNDLE);
     provides [dyn RecordReaderFactory];
     properties {
-        schema: SchemaAccess = SchemaAccess::offering(INFER, [inference()]),
+        schema: SchemaAccess = SchemaAccess::offering(INFER, [inference(), by_reference()]),
         syntax: JsonSyntax = group(),
         dates: DateFormats = group(),
         /// One field: the key is its name, the value its path.
@@ -39,9 +39,10 @@ impl ControllerService for JsonPathReader {
 
 impl RecordReaderFactory for JsonPathReader {
     fn open_with(&self, file: &FlowFile, options: ReadOptions) -> Result<Box<dyn RecordReader>> {
-        let (input, reading) = (self.inputs.of(file, self.dates.formats(), options), self.syntax.reading(None));
+        let (mut input, reading) = (self.inputs.of(file, self.dates.formats(), options), self.syntax.reading(None));
+        let given = self.schema.take(file.attributes(), &mut input.content)?;
         Ok(Box::new(Reader {
-            schema: self.schema.given_or(file.attributes(), || json::infer(&input, &reading))?,
+            schema: given.map_or_else(|| json::infer(&input, &reading), Ok)?,
             objects: Objects::new(&input.content, &reading, input.warning)?,
             decoder: Decoder::new(input.formats, options),
             paths: self.shared_paths.clone(),

@@ -3,7 +3,7 @@ use std::collections::VecDeque;
 use super::json_syntax::{JsonSyntax, PACKAGE};
 use crate::component::records::{
     CACHE_IDENTIFIER, DateFormats, INFER, Inputs, RecordReaderFactory, RecordSchemaCacheService,
-    SCHEMA_ACCESS_STRATEGY, SERIALIZATION_BUNDLE, SchemaAccess, inference,
+    SCHEMA_ACCESS_STRATEGY, SERIALIZATION_BUNDLE, SchemaAccess, by_reference, inference,
 };
 use crate::prelude::*;
 use crate::record::json::{self, JsonReader, Reading};
@@ -30,7 +30,7 @@ service! {
 properties! {
     /// Where the records are in a document, and their schema.
     pub Tree {
-        schema: SchemaAccess = SchemaAccess::offering(INFER, [inference()]),
+        schema: SchemaAccess = SchemaAccess::offering(INFER, [inference(), by_reference()]),
         /// Has the schema of a FlowFile that a writer gave a `schema.cache.identifier`, which saves inferring it.
         cache: Option<Service<dyn RecordSchemaCacheService>> =
             key("Schema Inference Cache").formerly("schema-inference-cache").depends_on(SCHEMA_ACCESS_STRATEGY, [INFER]),
@@ -65,20 +65,26 @@ impl ControllerService for JsonTreeReader {}
 
 impl RecordReaderFactory for JsonTreeReader {
     fn open_with(&self, file: &FlowFile, options: ReadOptions) -> Result<Box<dyn RecordReader>> {
-        let input = self.inputs.of(file, self.dates.formats(), options);
-        self.tree.open(file, input, &self.syntax.reading(self.tree.start.clone()))
+        let mut input = self.inputs.of(file, self.dates.formats(), options);
+        let given = self.tree.schema.take(file.attributes(), &mut input.content)?;
+        self.tree.open(file, input, given, &self.syntax.reading(self.tree.start.clone()))
     }
 }
 
 impl Tree {
     /// Reads the input, which is JSON.
-    pub fn open(&self, file: &FlowFile, input: Input, reading: &Reading) -> Result<Box<dyn RecordReader>> {
+    pub fn open(
+        &self,
+        file: &FlowFile,
+        input: Input,
+        given: Option<Arc<Schema>>,
+        reading: &Reading,
+    ) -> Result<Box<dyn RecordReader>> {
         if self.start_at == Start::Nested && self.start.is_none() {
             return Err(Error::data("the records are in a nested field, but Starting Field Name is not set"));
         }
         let cached = || self.cache.as_ref()?.fetch(file.get(CACHE_IDENTIFIER)?);
-        let mut schema =
-            self.schema.given_or(file.attributes(), || cached().map_or_else(|| json::infer(&input, reading), Ok))?;
+        let mut schema = given.or_else(cached).map_or_else(|| json::infer(&input, reading), Ok)?;
         if let (Some(start), Scope::Whole) = (&self.start, self.scope) {
             let missing = || Error::data(format_args!("the schema has no field {start:?} that holds records"));
             schema = nested_schema(&schema, start).ok_or_else(missing)?;

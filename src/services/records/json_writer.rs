@@ -89,6 +89,12 @@ impl ControllerService for JsonRecordSetWriter {
                 "turn off Pretty Print JSON, or group as an array",
             ));
         }
+        if self.compression != Compression::None && self.schemas.writes_header() {
+            return Err(Cause::unsupported(
+                "a schema reference cannot go into compressed JSON",
+                "compress it afterwards",
+            ));
+        }
         Ok(())
     }
 }

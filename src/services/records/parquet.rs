@@ -134,7 +134,7 @@ service! {
     ParquetRecordSetWriter = spec(PACKAGE).bundle(BUNDLE).ignores(SchemaWriting::OBSOLETE);
     provides [dyn RecordSetWriterFactory];
     properties {
-        schemas: SchemaWriting = SchemaWriting::usual(),
+        schemas: SchemaWriting = SchemaWriting::only_in_attributes(),
         /// Has no effect: the schemas that were used lately are always kept.
         _cache_size: u32 = key("Cache Size").formerly("cache-size").default("1000"),
         format: ParquetFormat = group(),

@@ -1,6 +1,6 @@
 use crate::component::records::{
     CACHE_IDENTIFIER, DateFormats, INFER, Inputs, RecordReaderFactory, RecordSchemaCacheService,
-    SCHEMA_ACCESS_STRATEGY, SERIALIZATION_BUNDLE, SchemaAccess, inference,
+    SCHEMA_ACCESS_STRATEGY, SERIALIZATION_BUNDLE, SchemaAccess, by_reference, inference,
 };
 use crate::prelude::*;
 use crate::record::xml::{self, Reading, XmlReader};
@@ -17,7 +17,7 @@ service! {
     XMLReader = spec("org.apache.nifi.xml").bundle(SERIALIZATION_BUNDLE);
     provides [dyn RecordReaderFactory];
     properties {
-        schema: SchemaAccess = SchemaAccess::offering(INFER, [inference()]),
+        schema: SchemaAccess = SchemaAccess::offering(INFER, [inference(), by_reference()]),
         /// Whether attributes become fields.
         attributes: Option<bool> = key("Parse XML Attributes").formerly("parse_xml_attributes").default("true").depends_on(SCHEMA_ACCESS_STRATEGY, [INFER]),
         /// Has the schema of a FlowFile that a writer gave a `schema.cache.identifier`, which saves inferring it.
@@ -44,10 +44,10 @@ impl ControllerService for XMLReader {}
 
 impl RecordReaderFactory for XMLReader {
     fn open_with(&self, file: &FlowFile, options: ReadOptions) -> Result<Box<dyn RecordReader>> {
-        let (input, reading) = (self.inputs.of(file, self.dates.formats(), options), self.reading(file)?);
+        let (mut input, reading) = (self.inputs.of(file, self.dates.formats(), options), self.reading(file)?);
         let cached = || self.cache.as_ref()?.fetch(file.get(CACHE_IDENTIFIER)?);
-        let inferred = || cached().map_or_else(|| xml::infer(&input, &reading), Ok);
-        let schema = self.schema.given_or(file.attributes(), inferred)?;
+        let given = self.schema.take(file.attributes(), &mut input.content)?;
+        let schema = given.or_else(cached).map_or_else(|| xml::infer(&input, &reading), Ok)?;
         Ok(Box::new(XmlReader::new(input, reading, schema)?))
     }
 }

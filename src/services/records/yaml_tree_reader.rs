@@ -28,8 +28,14 @@ impl ControllerService for YamlTreeReader {}
 impl RecordReaderFactory for YamlTreeReader {
     fn open_with(&self, file: &FlowFile, options: ReadOptions) -> Result<Box<dyn RecordReader>> {
         let mut input = self.inputs.of(file, self.dates.formats(), options);
-        input.content = yaml::to_json(file.content(), input.warning.clone())?;
+        let given = self.tree.schema.take(file.attributes(), &mut input.content)?;
+        input.content = yaml::to_json(&input.content, input.warning.clone())?;
         let max_string_length = self.max_string_length.0 as usize;
-        self.tree.open(file, input, &Reading { start: self.tree.start.clone(), lenient: false, max_string_length })
+        self.tree.open(
+            file,
+            input,
+            given,
+            &Reading { start: self.tree.start.clone(), lenient: false, max_string_length },
+        )
     }
 }

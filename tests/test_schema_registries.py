@@ -1,8 +1,10 @@
 import io
+import json
 import struct
 
 import fastavro
 import pytest
+from connectors.web.peers import web_server
 from definitions import chain, download, processor
 from running import run, texts
 from schema_registries import SchemaRegistry
@@ -107,6 +109,16 @@ def test_the_next_server_is_tried(registry):
         service = confluent(registry, **{"Schema Registry URLs": f"{broken.url},{registry.url}"})
         assert list(convert(by_reference(service), JSON_OUT, CONFLUENT + datum(ORDER))) == ["success"]
         assert broken.requests
+
+
+def test_it_logs_in_and_sends_its_headers():
+    with web_server() as web:
+        web.answer = lambda _: (200, {}, json.dumps({"schema": json.dumps(SECOND)}).encode())
+        login = {"Authentication Type": "BASIC", "Username": "Aladdin", "Password": "open sesame"}
+        service = confluent(web, **login, **{"request.header.X-Tenant": "north"})
+        assert list(convert(by_reference(service), JSON_OUT, CONFLUENT + datum(ORDER))) == ["success"]
+    headers = web.seen[0].headers
+    assert (headers["Authorization"], headers["X-Tenant"]) == ("Basic QWxhZGRpbjpvcGVuIHNlc2FtZQ==", "north")
 
 
 def test_kerberos_is_refused():

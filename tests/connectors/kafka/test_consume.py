@@ -1,9 +1,11 @@
+import base64
 import json
 import random
 
 import pytest
 from connectors.kafka_broker import PASSWORD, USER
 from connectors.kafka_flows import JSON_IN, JSON_OUT, consuming, drain, formerly_consuming
+from connectors.web.peers import web_server
 from mocks import STORES
 
 import headrace as hr
@@ -165,6 +167,18 @@ def sasl(kafka, mechanism, password=PASSWORD):
 def test_it_logs_in(kafka, topic, mechanism):
     kafka.publish(topic, ["a"])
     assert len(drain("ConsumeKafka", consuming(kafka, topic, {}, sasl(kafka, mechanism)))) == 1
+
+
+def test_it_logs_in_with_a_bearer_token(kafka, topic):
+    kafka.publish(topic, ["a"])
+    parts = {"alg": "none"}, {"sub": USER, "exp": NOON // 1000}
+    token = "".join(base64.urlsafe_b64encode(json.dumps(part).encode()).decode().rstrip("=") + "." for part in parts)
+    with web_server() as web:
+        web.answer = lambda _: (200, {}, json.dumps({"access_token": token, "expires_in": 3600}).encode())
+        client = {"Grant Type": "client_credentials", "Client ID": USER, "Client Secret": PASSWORD}
+        tokens = hr.Service("StandardOauth2AccessTokenProvider", {"Authorization Server URL": web.url, **client})
+        login = {"oauth2-access-token-provider-service": tokens, "sasl_extension_logicalCluster": "one"}
+        assert len(drain("ConsumeKafka", consuming(kafka, topic, {}, sasl(kafka, "OAUTHBEARER") | login))) == 1
 
 
 def test_amazons_service_logs_in_with_scram(kafka, topic):

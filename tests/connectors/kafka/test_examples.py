@@ -1,10 +1,15 @@
 """The examples that need a broker, run as their READMEs say."""
 
+import itertools
 import json
+import sys
 from pathlib import Path
 
 import pytest
+from connectors.databases import PostgreSQL
+from connectors.delivery import until
 from connectors.solr_server import Solr
+from connectors.systems import System
 from launching import once
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -41,3 +46,42 @@ def test_kafka_to_solr_and_its_reports(kafka, topic, solr, destination):
     assert any(f"offset 1 of {topic}-0" in message for message in reported["message"])
     assert reported["rollbacks"] in ([0], ["0"])
     assert {"RECEIVE", "SEND"} <= {*reported["eventType"]}
+
+
+def test_kafka_to_postgres_loses_nothing_when_each_part_is_killed(kafka):
+    folder, topic, numbers = EXAMPLES / "kafka_to_postgres", kafka.topic(2), itertools.count()
+    expected = {}
+
+    def order(count):
+        orders = [{"id": next(numbers), "items": [{"price": 2.5, "quantity": size}]} for size in range(count)]
+        kafka.publish(topic, map(json.dumps, orders))
+        expected.update({it["id"]: 2.5 * it["items"][0]["quantity"] for it in orders})
+
+    with PostgreSQL() as database:
+        database.sql("create table orders (id bigint primary key, total numeric not null)")
+        pool = database.pool()
+        parameters = {"BROKERS": kafka.address, "TOPIC": topic, "DATABASE": pool["Database Connection URL"]}
+        parameters |= {"USER": pool["Database User"], "PASSWORD": pool["Password"]}
+
+        class Engine(System):
+            def environment(self):
+                return {f"HEADRACE_PARAM_{name}": value for name, value in parameters.items()}
+
+            def command(self):
+                options = "--extensions", folder / "processors", "--data", "data", "--port", self.port
+                return [sys.executable, "-m", "headrace", "serve", folder / "flow.json", *options]
+
+        def rows():
+            return dict(database.sql("select id, total from orders"))
+
+        with Engine() as engine:
+            for victim in engine, kafka, database:
+                before = len(expected)
+                order(300)
+                until(lambda before=before: len(rows()) > before, "nothing came")
+                order(300)
+                victim.kill()
+                if victim is not kafka:
+                    order(50)
+                victim.start()
+                until(lambda: rows() == expected, f"orders were lost with {type(victim).__name__}")

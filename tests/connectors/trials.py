@@ -42,3 +42,11 @@ def problems(type, properties):
 
 def assert_has(file, attributes):
     assert {name: file.attributes.get(name) for name in attributes} == attributes
+
+
+def outputs(type, properties, content="", attributes=None):
+    """What comes of one FlowFile, by relationship."""
+    with Runner(type, properties) as runner:
+        runner.enqueue(content, attributes)
+        runner.run()
+        return {way: files for way, files in runner.outputs.items() if files}

@@ -197,3 +197,19 @@ class TestQueryCassandra(Delivery, delivery.Source):
 
     def texts_in(self, file):
         return [row["text"] for row in file.json()["results"]]
+
+
+class TestPutCassandraRecord(TestPutCassandraQL):
+    type, retried = "PutCassandraRecord", ("failure",)
+
+    def services(self):
+        return super().services() | {"reader": ("JsonTreeReader", {})}
+
+    def properties(self):
+        return super().properties() | {
+            "put-cassandra-record-reader": "reader",
+            "put-cassandra-record-table": "messages",
+        }
+
+    def flowfile(self, text):
+        return hr.FlowFile(json.dumps({"test": str(self.id), "text": text}))

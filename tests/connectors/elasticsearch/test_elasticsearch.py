@@ -1,6 +1,8 @@
 import contextlib
 import json
+import threading
 import urllib.request
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -74,7 +76,7 @@ def texts(found):
 
 
 def test_json_is_indexed_and_upserted_without_its_empty_fields(server, at):
-    at |= {"put-es-json-id-attr": "id", "Index Operation": "${verb}"}
+    at |= {"Max Batch Size": "", "put-es-json-id-attr": "id", "Index Operation": "${verb}"}
     for verb, text in ("index", '\ufeff{"n": 1,\n"a": "", "b": {"c": null}}'), ("upsert", '{"x": false}'):
         found = outputs("PutElasticsearchJson", at, text, {"id": 'a"\n', "verb": verb})
         assert texts(found) == {"successful": [text], "original": [text]}
@@ -187,6 +189,40 @@ def test_the_http_forms(server, url):
     assert texts(found) == {"success": ['{"n":3}', '{"n":2}']}
 
 
+@pytest.mark.parametrize(
+    ("login", "header"),
+    [
+        ({"Username": "a", "Password": "b"}, "Basic YTpi"),
+        ({"Authorization Scheme": "API_KEY", "API Key ID": "a", "API Key": "b"}, "ApiKey YTpi"),
+    ],
+)
+def test_the_login_is_sent_and_an_unavailable_cluster_is_retried(login, header):
+    seen = []
+
+    class Unavailable(BaseHTTPRequestHandler):
+        def do_GET(self):
+            seen.append((self.path, self.headers["Authorization"], self.headers["X-Team"]))
+            self.send_error(503)
+
+    with HTTPServer(("127.0.0.1", 0), Unavailable) as mock:
+        threading.Thread(target=mock.handle_request, daemon=True).start()
+        where = {"HTTP Hosts": f"http://127.0.0.1:{mock.server_port}", "Path Prefix": "/es"}
+        at = {"Client Service": hr.Service("ElasticSearchClientServiceImpl", where | login), "Index": "things"}
+        assert once("GetElasticsearch", at | {"Document Id": "1", "HEADER:X-Team": "x", "routing": "a&b"})[0] == "retry"
+    assert seen == [("/es/things/_doc/1?routing=a%26b", header, "x")]
+
+
+def test_a_scroll_that_the_server_forgets_starts_again_and_skips_nothing(server, at):
+    server.add(FIVE)
+    with Runner("ConsumeElasticsearch", at | {"Range Query Field": "n", "Size": "2"}) as runner:
+        runner.run(1)
+        server.ask("DELETE", "_search/scroll/_all")
+        for _ in range(4):
+            with contextlib.suppress(hr.FlowFailed):
+                runner.run(1)
+        assert [hit["_source"]["n"] for it in runner["hits"] for hit in it.json()] == [0, 1, 1, 2, 3, 4]
+
+
 def test_sniffing_is_refused():
     settings = {"HTTP Hosts": "http://127.0.0.1:1", "Sniff Cluster Nodes": "true"}
     at = {"Client Service": hr.Service("ElasticSearchClientServiceImpl", settings), "Index": "things"}
@@ -237,3 +273,20 @@ class TestConsumeElasticsearch(Delivery, delivery.Source):
 
     def texts_in(self, file):
         return [hit["_source"]["text"] for hit in file.json()]
+
+
+class TestSearchElasticsearch(TestConsumeElasticsearch):
+    type = "SearchElasticsearch"
+
+    def properties(self):
+        return {"Client Service": "client", "Index": "things", "Query": '{"size": 5}'}
+
+
+class TestPutElasticsearchRecord(TestPutElasticsearchJson):
+    type = "PutElasticsearchRecord"
+
+    def services(self):
+        return super().services() | {"reader": ("JsonTreeReader", {}), "writer": ("JsonRecordSetWriter", {})}
+
+    def properties(self):
+        return super().properties() | {"Record Reader": "reader", "Result Record Writer": "writer"}

@@ -1,5 +1,6 @@
 import datetime
 import json
+import uuid
 
 import pytest
 from connectors import delivery
@@ -62,6 +63,10 @@ def test_the_shells_notation_is_inserted_with_its_types(at, things):
 @pytest.mark.parametrize("content", ["[1]", '{"a": 1}\n{"a": 2}', b"\xff"])
 def test_what_is_not_one_document_fails(at, things, content):
     assert (once("PutMongo", at, content)[0], stored(things)) == ("failure", [])
+
+
+def test_a_processors_own_write_concern_counts_beside_a_service(at):
+    assert once("PutMongo", at | {"Write Concern": "W2"}, "{}")[0] == "failure"
 
 
 def test_updates(at, things):
@@ -184,3 +189,28 @@ class TestGetMongo(Delivery, delivery.Source):
 
     def texts_in(self, file):
         return [it["text"] for it in file.json()]
+
+
+class TestPutMongoRecord(TestPutMongo):
+    type = "PutMongoRecord"
+
+    def services(self):
+        return {"reader": ("JsonTreeReader", {})}
+
+    def properties(self):
+        return super().properties() | {"Record Reader": "reader"}
+
+
+class TestPutGridFS(Delivery, delivery.Sink):
+    type, retried = "PutGridFS", ("failure", "duplicate")
+
+    def services(self):
+        return {"client": ("MongoDBControllerService", {"Mongo URI": self.system.uri})}
+
+    def properties(self):
+        self.bucket = uuid.uuid4().hex
+        where = {"Mongo Database Name": "shop", "Bucket Name": self.bucket}
+        return where | {"Client Service": "client", "File Name": "${filename}"}
+
+    def received(self):
+        return self.system.client.shop[self.bucket].files.distinct("filename")

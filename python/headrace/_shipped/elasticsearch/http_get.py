@@ -135,7 +135,8 @@ class ScrollElasticsearchHttp(_Get):
     relationships = {"success": "A page.", "failure": "Nothing goes here."}
     keeps = "The scroll, and whether it has ended."
     state_scope = "local"
-    _has_lost_a_page = False
+    _has_lost_a_page = True
+    """At first too: the engine may have died with a page in hand."""
 
     query = PerFile("scroll-es-query", "The query.", required=True)
     life = PerFile("scroll-es-scroll", "How long the server waits for the next page to be asked for.", default="1m")

@@ -5,15 +5,17 @@ from functools import partial
 from typing import Any
 
 from headrace._core import PropertyValue
-from headrace._shipped.api import Failure, FlowFile, Output, Property
+from headrace._shipped.api import Failure, FlowFile, Output, Property, validators
 from headrace._shipped.documents import compact
 from headrace._shipped.elasticsearch._bulk import Action, as_text, without
 from headrace._shipped.elasticsearch._cluster import Options, Refusal, as_json, as_object
 from headrace._shipped.elasticsearch._put import Error, Put
-from headrace._shipped.kinds import Charset, Count, Flag, PerFile, PerFlow, Size, Switch
+from headrace._shipped.kinds import Charset, Count, Flag, PerFile, PerFlow, Switch
 
 _FORM = "Input Content Format"
 _SINGLE, _MANY = {_FORM: ["Single JSON"]}, {_FORM: ["NDJSON", "JSON Array"]}
+_SIZE = validators.DATA_SIZE_VALIDATOR
+_SIZE_OR_BLANK = _SIZE._replace(parses=lambda value: not value.value or _SIZE.parses(value))
 _Retain = partial(Switch, description="Leaves that field in the document.", default="true")
 
 
@@ -56,7 +58,7 @@ class PutElasticsearchJson(Put):
         depends_on=_SINGLE,
         formerly=["Batch Size", "put-es-record-batch-size"],
     )
-    most_bytes = Size("Max Batch Size", "A request ends once it is this large, or 10 MB.", expressions="environment")
+    most_bytes = PerFlow("Max Batch Size", "A request ends once it is this large, or 10 MB.", validator=_SIZE_OR_BLANK)
     nulls = Property(
         "Suppress Nulls",
         "Whether null and empty fields are left out.",

@@ -47,12 +47,15 @@ class _Source(Paging):
     is_source = True
     relationships = {**Searching.relationships, "failure": "Nothing goes here.", "retry": "Nothing goes here."}
     auto_terminated = ("failure", "retry")
-    _has_lost_a_page = False
+    _has_lost_a_page: bool
+
+    def start(self) -> None:
+        # The engine may have died with a page in hand.
+        self._rolled_back()
 
     def poll(self) -> list[Output]:
         if self._has_lost_a_page or self.state.get("finished") == "true":
             self._start_again()
-            self._has_lost_a_page = False
         query, most = self.query_text(None), None if self.hit_split.value == "splitUp-query" else 1
         pages = map(self._note, islice(self.pages(query, self.state, None), most))
         try:
@@ -61,7 +64,7 @@ class _Source(Paging):
             if error.status == 404 or "scrollId" in self.state:
                 self._has_lost_a_page = True
             raise Failure(error) from None
-        self.has_more = self.state["finished"] != "true"
+        self._has_lost_a_page, self.has_more = False, self.state["finished"] != "true"
         return [replace(output, on_rollback=self._rolled_back) for output in outputs]
 
     def _rolled_back(self) -> None:

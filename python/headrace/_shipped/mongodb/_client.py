@@ -78,10 +78,10 @@ class Connection(Mongo):
         if "client" in vars(self):
             self.client.close()
 
-    def open(self, database: str | None) -> Any:
+    def open(self, database: str | None, level: str | None = None) -> Any:
         from pymongo import WriteConcern
 
-        concern = _CONCERNS[str(self.text(self.concern))]
+        concern = _CONCERNS.get(level or "") or _CONCERNS[str(self.concern.value)]
         return self.client.get_database(database or "", write_concern=WriteConcern(**concern) if concern else None)
 
     @cached_property
@@ -109,7 +109,7 @@ class CollectionUser(Connection, Processor):
     @contextmanager
     def collection(self, subject: Subject) -> Iterator[Any]:
         with failing():
-            database = self.connection.open(self.text(self.database_name, subject))
+            database = self.connection.open(self.text(self.database_name, subject), self.concern.value)
             yield database[self.text(self.collection_name, subject) or ""]
 
 

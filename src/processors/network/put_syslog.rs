@@ -11,6 +11,8 @@ processor! {
     PutSyslog = spec(STANDARD).needs_input();
     properties {
         destination: Destination = group(),
+        /// A connection that has been unused for longer is replaced.
+        idle: Env<Duration> = key("Idle Connection Expiration").default("5 seconds"),
         /// What messages go over.
         transport: Transport = key("Protocol").default("UDP"),
         /// The trust and the key for TLS, which needs TCP.
@@ -52,7 +54,7 @@ impl Processor for PutSyslog {
     }
 
     fn start(&mut self, _: &Context) -> Result<()> {
-        self.outlet = Some(self.destination.outlet(self.transport, self.tls.as_ref()));
+        self.outlet = Some(self.destination.outlet(self.transport, *self.idle, self.tls.as_ref()));
         Ok(())
     }
 

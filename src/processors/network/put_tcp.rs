@@ -17,6 +17,8 @@ processor! {
     PutTCP = spec(STANDARD).needs_input().writes(TRANSMITTED, "How many records were sent.");
     properties {
         destination: Destination = group(),
+        /// A connection that has been unused for longer is replaced.
+        idle: Env<Duration> = key("Idle Connection Expiration").default("15 seconds"),
         /// Whether each FlowFile has a connection of its own.
         closes: bool = key("Connection Per FlowFile").default("false"),
         /// The trust and the key for TLS.
@@ -54,7 +56,7 @@ choices!(Strategy {
 
 impl Processor for PutTCP {
     fn start(&mut self, _: &Context) -> Result<()> {
-        self.outlet = Some(self.destination.outlet(Transport::Tcp, self.tls.as_ref()));
+        self.outlet = Some(self.destination.outlet(Transport::Tcp, *self.idle, self.tls.as_ref()));
         Ok(())
     }
 

@@ -8,6 +8,8 @@ processor! {
     PutUDP = spec(STANDARD).needs_input();
     properties {
         destination: Destination = group(),
+        /// A connection that has been unused for longer is replaced.
+        idle: Env<Duration> = key("Idle Connection Expiration").default("15 seconds"),
     }
     relationships {
         /// It was sent, which does not say that it arrived.
@@ -22,7 +24,7 @@ processor! {
 
 impl Processor for PutUDP {
     fn start(&mut self, _: &Context) -> Result<()> {
-        self.outlet = Some(self.destination.outlet(Transport::Udp, None));
+        self.outlet = Some(self.destination.outlet(Transport::Udp, *self.idle, None));
         Ok(())
     }
 

@@ -14,20 +14,23 @@ properties! {
         port: Env<Port> = key("Port"),
         /// The size to ask of the system for the socket's own buffer.
         buffer: Env<DataSize> = key("Max Size of Socket Send Buffer").default("1 MB"),
-        /// A connection that has been unused for longer is replaced.
-        idle: Env<Duration> = key("Idle Connection Expiration").default("15 seconds"),
         /// How long connecting may take, and how long the receiver may take nothing.
         timeout: Env<Duration> = key("Timeout").default("10 seconds"),
     }
 }
 
 impl Destination {
-    pub(super) fn outlet(&self, transport: Transport, tls: Option<&Service<dyn SSLContextProvider>>) -> Outlet {
+    pub(super) fn outlet(
+        &self,
+        transport: Transport,
+        idle: Duration,
+        tls: Option<&Service<dyn SSLContextProvider>>,
+    ) -> Outlet {
         let mut outlet = match transport {
             Transport::Tcp => Outlet::tcp(&self.host, self.port.0.0, tls.map(|service| service.tls()), *self.timeout),
             Transport::Udp => Outlet::udp(&self.host, self.port.0.0),
         };
-        (outlet.idle, outlet.buffer) = (*self.idle, Some(self.buffer.0.0.min(i32::MAX as u64) as usize));
+        (outlet.idle, outlet.buffer) = (idle, Some(self.buffer.0.0.min(i32::MAX as u64) as usize));
         outlet
     }
 }

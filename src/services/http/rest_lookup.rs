@@ -2,7 +2,8 @@ use super::{Reach, credentials};
 use crate::component::OAuth2AccessTokenProvider;
 use crate::component::lookup::{Coordinates, LookupService, RecordLookupService};
 use crate::component::records::RecordReaderFactory;
-use crate::net::http::{Client, Login, Request, Url};
+use crate::java::charset::Charset;
+use crate::net::http::{Client, Login, Request, Url, parameter};
 use crate::prelude::*;
 use crate::record::path::RecordPath;
 use crate::record::{self, Record};
@@ -116,7 +117,12 @@ impl RestLookupService {
         let request = Request::new(&method, Url::parse(&self.url.eval_with(&visible)?).map_err(Error::data)?);
         let mut request = match (method.as_str(), given("request.body"), given(MIME_TYPE)) {
             (_, Some(_), None) => return Err(Error::data("the lookup has a request.body and no mime.type")),
-            ("POST" | "PUT" | "DELETE", Some(body), Some(media_type)) => request.with_body(&media_type, body),
+            ("POST" | "PUT" | "DELETE", Some(body), Some(media_type)) => match parameter(&media_type, ';', "charset") {
+                Some(name) => {
+                    request.with_body(&media_type, Charset::for_name(&name).map_err(Error::data)?.encode_owned(body))
+                }
+                None => request.with_body(&format!("{media_type}; charset=utf-8"), body),
+            },
             ("GET" | "DELETE", ..) => request,
             ("POST" | "PUT", ..) => return Err(Error::Data(format!("{method} needs the coordinate request.body"))),
             _ => return Err(Error::Data(format!("a lookup cannot use the method {method:?}"))),

@@ -114,6 +114,7 @@ def test_a_rest_lookup(web):
     look_up({"URL": web.url}, {"request.method": "/verb", "request.body": "/id", "mime.type": "/type"})
     assert {(seen.method, seen.path, seen.body) for seen in web.seen} == {("GET", "/t/7", b""), ("POST", "/", b"7")}
     assert web.seen[0].headers["X-Tenant"] == "t"
+    assert web.seen[-1].headers["Content-Type"] == "text/plain; charset=utf-8"
 
 
 @pytest.mark.parametrize(("strategy", "relationship"), [("RETURNED", "success"), ("EVALUATED", "failure")])

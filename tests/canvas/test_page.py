@@ -419,3 +419,38 @@ def test_boxes_without_positions_are_shown_apart_and_labels_go_on_framing_them(c
     assert above["y"] + above["height"] < below["y"]
     canvas.click("Lay out automatically")
     eventually(lambda: canvas.box("a").bounding_box()["y"] == canvas.box("b").bounding_box()["y"] and is_framed())
+
+
+def test_the_mouse_moves_bends_and_extends_and_the_keyboard_selects_and_duplicates(canvas):
+    page = canvas.page
+    ids = show(canvas, column(source()))
+
+    def drag(right, down):
+        page.mouse.down()
+        page.mouse.move(800 + right, 500 + down, steps=4)
+        page.mouse.up()
+
+    canvas.tag("from make").click()
+    expect(canvas.panel).to_contain_text("make → Funnel")
+    canvas.tag("from make").hover()
+    drag(-400, 0)
+    [bend] = eventually(lambda: component(canvas, "connections", ids["make-end"]).get("bends"))
+    assert bend["x"] < 0
+    canvas.click("Close the panel")
+
+    canvas.box("make").hover()
+    drag(-100, -300)
+    eventually(lambda: component(canvas, "processors", ids["make"])["position"]["y"] < 0)
+
+    canvas.box("make").hover()
+    canvas.box("make").locator(".react-flow__handle").hover()
+    drag(400, 100)
+    canvas.pick("LogAttribute")
+    expect(page.get_by_label("connection from make to LogAttribute")).to_be_attached()
+
+    canvas.box("make").focus()
+    page.keyboard.press("Enter")
+    expect(canvas.field("Custom Text")).to_have_value("hello")
+    page.keyboard.press("Control+d")
+    expect(canvas.panel.get_by_role("heading", level=2)).to_have_text("make copy")
+    expect(canvas.field("Custom Text")).to_have_value("hello")

@@ -21,21 +21,23 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from browsing import Canvas, chromium, upload
 from definitions import connection, download, processor
 from servers import COMMAND, PASSWORD, Server
+from serving import eventually
 
 ROW = 20
 WHEN_DRAWN = """count => new Promise(function look(done) {
     const isDrawn = document.querySelectorAll(".react-flow__node").length >= count;
     requestAnimationFrame(() => isDrawn ? setTimeout(() => done(performance.now())) : look(done));
 })"""
-PAN = """frames => new Promise(done => {
+PAN = """millis => new Promise(done => {
     const pane = document.querySelector(".react-flow__pane"), times = [];
     const send = (type, step) => pane.dispatchEvent(new MouseEvent(type, {
         bubbles: true, view: window, clientX: 800 + 300 * Math.sin(step / 20), clientY: 500 + 150 * Math.sin(step / 13),
     }));
     send("mousedown", 0);
     requestAnimationFrame(function next(now) {
-        send(times.push(now) <= frames ? "mousemove" : "mouseup", times.length);
-        times.length <= frames ? requestAnimationFrame(next) : done(times);
+        const goesOn = times.push(now) < 3 || now < times[0] + millis;
+        send(goesOn ? "mousemove" : "mouseup", times.length);
+        goesOn ? requestAnimationFrame(next) : done(times);
     });
 })"""
 
@@ -60,7 +62,7 @@ def opening(canvas: Canvas, size: int) -> float:
 
 
 def panning(canvas: Canvas) -> str:
-    gaps = sorted(after - before for before, after in pairwise(canvas.page.evaluate(PAN, 180)))
+    gaps = sorted(after - before for before, after in pairwise(canvas.page.evaluate(PAN, 3000)))
     return f"{1000 / statistics.mean(gaps):.0f} frames/s, 95% of them within {gaps[len(gaps) * 95 // 100]:.0f} ms"
 
 
@@ -138,7 +140,7 @@ def main() -> None:
             "headrace tap": lambda: tapping(server, ids["p0-p1"]),
             "Chromium on the same cores": lambda: showing(canvas, address, size),
         }
-        rate(server, last, options.seconds)
+        eventually(lambda: rate(server, last, options.seconds))
         rates: dict[str, list[float]] = {name: [] for name in watchers}
         for _ in range(options.rounds):
             for name, watching in watchers.items():

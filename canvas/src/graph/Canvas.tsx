@@ -24,7 +24,7 @@ import { statusOf } from "../ui/Status";
 import { BOXES } from "./boxes";
 import { type BoxNode, elements, type WireEdge } from "./elements";
 import { centre, type Rect, rectOf } from "./geometry";
-import { bringToMiddle, fitting, look, sight, toCanvas, uncover, view, ZOOM } from "./view";
+import { bringToMiddle, fitting, isTiny, look, sight, toCanvas, uncover, view, ZOOM } from "./view";
 import { tagLayer, WIRES } from "./Wire";
 
 const GRID: [number, number] = [8, 8];
@@ -91,6 +91,7 @@ export function Canvas() {
   const settling = useRef({ timer: 0, places: new Map<string, Point>() });
   const { nodes, edges } = useMemo(() => elements(drawnIn(shown), chosen, moved), [shown, chosen, moved]);
   const far = usePart(sight, (it) => it === null);
+  const tiny = useWhole(isTiny);
   useAttention();
   useLayoutEffect(() => {
     const viewport = viewports.get(flow.value.id) ?? fitting(drawnIn(flow.value));
@@ -125,7 +126,7 @@ export function Canvas() {
   if (!start) return null;
   return (
     <ReactFlow<BoxNode, WireEdge>
-      className={far ? "far" : undefined}
+      className={tiny ? "far tiny" : far ? "far" : undefined}
       nodes={nodes}
       edges={edges}
       nodeTypes={BOXES}

@@ -7,7 +7,7 @@ import { Store, same, usePart } from "../state/store";
 import type { BoxNode, WireEdge } from "./elements";
 import { around, centre, overlap, type Rect, rectOf } from "./geometry";
 
-export const ZOOM = { least: 0.02, far: 0.42, most: 2 };
+export const ZOOM = { least: 0.02, tiny: 0.15, far: 0.42, most: 2 };
 
 export const view = new Store<ReactFlowInstance<BoxNode, WireEdge> | null>(null);
 /** The part of the canvas that is drawn in detail. Elsewhere, and from afar, a box shows only its name and state. */
@@ -16,7 +16,11 @@ export const sight = new Store<Rect | null>(null);
 /** The sight is wider than the window, and moves in steps of this, so that most frames of a pan draw nothing new. */
 const STEP = 400;
 
+/** Names could not be read, and drawing them would slow a pan down. */
+export const isTiny = new Store(false);
+
 export function look({ x, y, zoom }: Viewport): void {
+  if (zoom < ZOOM.tiny !== isTiny.value) isTiny.set(zoom < ZOOM.tiny);
   const start = (offset: number) => (Math.floor(-offset / zoom / STEP) - 1) * STEP;
   const length = (pixels: number) => (Math.ceil(pixels / zoom / STEP) + 3) * STEP;
   const rect =

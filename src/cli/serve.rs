@@ -108,6 +108,7 @@ impl ServeCommand {
         let options = durable::Options {
             retention,
             key_file: self.key_file.clone(),
+            clustered: membership.is_some(),
             ..durable::Options::new(flow_options.catalog)
         };
         let engine = Engine::open(&self.data, options).map_err(failed)?;

@@ -7,6 +7,7 @@
 //! | `duties` | what this node runs: the election, connecting and offloading |
 //! | `flow` | how an edit on one node reaches the others |
 //! | `state` | components' cluster-scoped state |
+//! | `transfer` | how load-balanced queues reach each other |
 //! | `credential` | the password and the tokens that all nodes accept |
 //! | `etcd` | the JSON gateway |
 
@@ -20,6 +21,7 @@ mod members;
 mod peers;
 mod roster;
 mod state;
+pub mod transfer;
 
 use std::fmt::Display;
 use std::io;
@@ -156,6 +158,7 @@ impl Cluster {
 
     /// Becomes a member that other nodes reach at `address`, and starts what the cluster's flow says.
     pub fn join(self: &Arc<Self>, address: String) -> Result<()> {
+        self.start_transfers()?;
         self.enrol(address)?;
         let threads = [
             ("lease", Self::keep_lease as fn(&Self)),

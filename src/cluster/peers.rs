@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde_json::Value;
-use ureq::http::{Request, Response};
+use ureq::http::{Request, Response, request};
 use ureq::{Agent, Body, SendBody};
 
 use super::key::Key;
 use super::{Error, Node, Result};
+use crate::engine::durable::Member;
 use crate::flowfile::Text;
 use crate::net::{self, Tls};
 
@@ -45,13 +46,31 @@ impl Peers {
         body: SendBody<'_>,
         timeout: Duration,
     ) -> Result<Response<Body>, String> {
-        let stamp = format!("{} {}", self.own, Timestamp::now().as_second());
-        let signature = self.key.sign(&format!("{stamp} {} {method} {path}", node.id));
-        let request = Request::builder().method(method).uri(format!("{}{path}", node.address));
-        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
-        let request = request.header(SIGNATURE, format!("{stamp} {signature}")).body(body);
+        let request = self.signed((&node.id, &node.address), method, path);
+        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value)).body(body);
         let request = self.agent.configure_request(request.map_err(|error| error.to_string())?);
         self.agent.run(request.timeout_global(Some(timeout)).build()).map_err(|error| net::explain(&error))
+    }
+
+    /// Posts a body of any size. It may take any time, but not stall for longer than `patience`.
+    pub(super) fn stream(
+        &self,
+        peer: &Member,
+        path: &str,
+        body: SendBody<'_>,
+        patience: Duration,
+    ) -> Result<Response<Body>, String> {
+        let request = self.signed((&peer.id, &peer.address), "POST", path).body(body);
+        let request = self.agent.configure_request(request.map_err(|error| error.to_string())?);
+        let request = request.timeout_per_read(Some(patience)).timeout_per_write(Some(patience));
+        self.agent.run(request.build()).map_err(|error| net::explain(&error))
+    }
+
+    fn signed(&self, (id, address): (&str, &str), method: &str, path: &str) -> request::Builder {
+        let stamp = format!("{} {}", self.own, Timestamp::now().as_second());
+        let signature = self.key.sign(&format!("{stamp} {id} {method} {path}"));
+        let request = Request::builder().method(method).uri(format!("{address}{path}"));
+        request.header(SIGNATURE, format!("{stamp} {signature}"))
     }
 
     /// The node that signed a request to this one.

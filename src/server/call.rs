@@ -6,10 +6,11 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
-use parking_lot::MutexGuard;
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 
 use super::Api;
+use super::incoming::Incoming;
 use crate::engine::durable::{self, Canvas, Engine};
 use crate::flow::Unreadable;
 use crate::flowfile::{Attributes, Content, FILENAME, MIME_TYPE, Text};
@@ -32,6 +33,8 @@ pub struct Call {
     pub parts: Vec<String>,
     pub query: Vec<(String, String)>,
     pub body: Content,
+    /// On a streamed route, this has the body instead.
+    pub stream: Mutex<Incoming>,
     /// The node of the cluster that has signed it, if it is not a client's.
     pub node: Option<Text>,
     /// The id of the request that it may submit, which is the same on every node.

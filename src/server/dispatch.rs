@@ -1,10 +1,9 @@
 //! Takes a request from the server's one async thread to a handler that may block, and its reply back.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
-use std::time::Duration;
 
 use axum::Extension;
 use axum::body::{Body, Bytes};
@@ -12,20 +11,16 @@ use axum::extract::{Request, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
 use axum::response::Response;
-use http_body_util::BodyExt;
-use hyper::body::{Body as _, Frame};
-use tokio::runtime::Handle;
+use hyper::body::Frame;
 use tokio::sync::mpsc;
 use tokio::task::spawn_blocking;
-use tokio::time::timeout;
 
-use super::call::{Result, header_text, invalid, missing};
+use super::call::{Result, header_text, missing};
+use super::incoming::Incoming;
 use super::{Answer, Api, Call, PREFIX, Refusal, Reply, Route, cluster, guard};
-use crate::flowfile::{Content, ContentWriter, new_uuid};
+use crate::flowfile::{Content, new_uuid};
 use crate::net::Peer;
 
-/// How long a body may stall.
-const PATIENCE: Duration = Duration::from_secs(30);
 const CHUNK: u64 = 256 << 10;
 /// No answer is cached, framed or run by a browser. FlowFiles' content is anybody's.
 const HEADERS: [(HeaderName, &str); 4] = [
@@ -68,8 +63,10 @@ fn answer(api: &Arc<Api>, peer: Peer, mut head: Parts, body: Body) -> Answer {
         return Err(Refusal::new(StatusCode::FORBIDDEN, "only another node of the cluster may call this"));
     }
     let query = form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).into_owned().collect();
-    let body = receive(body, route.limit)?;
-    let call = Call { api: api.clone(), peer, user, base, headers: head.headers, parts, query, body, node, ticket };
+    let mut stream = Incoming::new(body);
+    let body = if route.streamed { Content::default() } else { stream.whole(route.limit)? };
+    let (headers, stream) = (head.headers, stream.into());
+    let call = Call { api: api.clone(), peer, user, base, headers, parts, query, body, stream, node, ticket };
     let answer = match api.cluster.as_deref().filter(|_| call.node.is_none()) {
         Some(cluster) => {
             let target = head.uri.path_and_query().map_or("", |it| it.as_str());
@@ -93,25 +90,6 @@ fn find<'a>(routes: &'a [Route], method: &Method, path: &str) -> Result<(&'a Rou
     let allowed = matching.into_iter().filter(|(route, _)| route.method == *method);
     let refusal = || Refusal::new(StatusCode::METHOD_NOT_ALLOWED, format!("Headrace has no {method} for {path}"));
     allowed.min_by_key(|(_, parts)| parts.len()).ok_or_else(refusal)
-}
-
-fn receive(mut body: Body, limit: u64) -> Result<Content> {
-    let too_large =
-        || Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the body is over the limit of {limit} bytes"));
-    if body.size_hint().lower() > limit {
-        return Err(too_large());
-    }
-    let (runtime, mut content) = (Handle::current(), ContentWriter::with_capacity(0));
-    let stalled = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the body stopped coming");
-    while let Some(frame) = runtime.block_on(async { timeout(PATIENCE, body.frame()).await }).map_err(stalled)? {
-        let frame = frame.map_err(|error| invalid(format!("the body cannot be read: {error}")))?;
-        let data = frame.into_data().unwrap_or_default();
-        if content.written() + data.len() as u64 > limit {
-            return Err(too_large());
-        }
-        content.write_all(&data)?;
-    }
-    Ok(content.finish()?)
 }
 
 fn respond(Reply { status, mut headers, body }: Reply) -> Response {

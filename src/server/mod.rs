@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `routes` | what each route does; `openapi` describes the same table |
 //! | `dto` | NiFi's JSON for what is on the canvas, in both directions |
-//! | `dispatch`, `route`, `call` | how a request finds its handler, which runs on a thread that may block |
+//! | `dispatch`, `route`, `call`, `incoming` | how a request finds its handler, which runs on a thread that may block |
 //! | `guard`, `login` | who may call |
 //! | `cluster` | how any node answers for its cluster |
 //! | `page` | the web canvas's files |
@@ -19,6 +19,7 @@ mod cluster;
 mod dispatch;
 mod dto;
 mod guard;
+mod incoming;
 mod login;
 mod multipart;
 mod openapi;

@@ -20,6 +20,7 @@ pub struct Route {
     /// The media type of the body, if it takes one.
     pub(super) takes: Option<&'static str>,
     pub(super) limit: u64,
+    pub(super) streamed: bool,
     pub(super) needs_login: bool,
     pub(super) logged: bool,
     /// A file of the web canvas, which is no part of the API.
@@ -45,6 +46,7 @@ impl Route {
             query: &[],
             takes,
             limit: USUAL_LIMIT,
+            streamed: false,
             needs_login: true,
             logged: true,
             is_page: false,
@@ -68,6 +70,11 @@ impl Route {
     /// The largest body, in bytes. A large one is spooled to a file.
     pub fn limit(self, limit: u64) -> Self {
         Self { limit, ..self }
+    }
+
+    /// Its handler reads a body of any size as it comes.
+    pub fn streamed(self) -> Self {
+        Self { streamed: true, ..self.takes("application/octet-stream").limit(u64::MAX) }
     }
 
     /// For what changes no configuration, and comes too often for the log.

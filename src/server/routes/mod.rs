@@ -1,6 +1,7 @@
 //! The table of routes, by subject.
 
 mod access;
+mod balance;
 mod components;
 mod definitions;
 mod flow;
@@ -33,6 +34,7 @@ pub fn all() -> Vec<Route> {
         monitoring::routes,
         provenance::routes,
         queues::routes,
+        balance::routes,
         registries::routes,
         remote_groups::routes,
         running::routes,

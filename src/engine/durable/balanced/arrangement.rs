@@ -100,26 +100,24 @@ impl LoadBalancedQueue {
         }
         let former = self.arranged_for.replace(self.balance.strategy.clone());
         let is_new = former.as_ref().is_some_and(|former| *former != self.balance.strategy);
-        for index in 0..self.partitions.len() {
-            let Partitioner { ring, attribute } = &self.partitioner;
-            let has_changed = former.is_none() || is_new || before != self.partitioner;
-            if !has_changed || ring[..] == [index] {
+        let has_changed = former.is_none() || is_new || before != self.partitioner;
+        let (partitioner, mut misplaced) = (&self.partitioner, Vec::new());
+        for (index, partition) in self.partitions.iter_mut().enumerate() {
+            if !has_changed || partitioner.ring == [index] {
                 continue;
             }
-            if is_new || !ring.contains(&index) {
-                self.partitions[index].mark_stale();
-                let entries = self.partitions[index].queue.extract(|_| true);
-                self.distribute_to_partitions(entries, journal);
-            } else if attribute.is_some() {
+            if is_new || !partitioner.ring.contains(&index) {
+                partition.mark_stale();
+                misplaced.append(&mut partition.queue.extract(|_| true));
+            } else if partitioner.attribute.is_some() {
                 // After a restart nearly all is in place, and what is not is found as it is swapped in.
                 if former.is_some() {
-                    self.partitions[index].mark_stale();
+                    partition.mark_stale();
                 }
-                let partitioner = &self.partitioner;
-                let entries = self.partitions[index].queue.extract(|entry| !partitioner.allows(&entry.file, index));
-                self.distribute_to_partitions(entries, journal);
+                misplaced.append(&mut partition.queue.extract(|entry| !partitioner.allows(&entry.file, index)));
             }
         }
+        self.distribute_to_partitions(misplaced, journal);
         self.give_up_on_removed_peers(journal);
     }
 

@@ -370,6 +370,18 @@ fn counts_are_right_and_nothing_is_lost_or_repeated_in_any_order_of_operations()
 }
 
 #[test]
+fn what_was_queued_before_round_robin_is_dealt_once_and_evenly() {
+    let mut world = World::new(0);
+    world.standings = vec![Standing::Connected; NODES];
+    world.inform(0);
+    let node = &mut world.nodes[0];
+    (0..60).for_each(|serial| node.queue.put(entry(serial), &mut node.journal));
+    world.balance.strategy = Strategy::RoundRobin;
+    world.calm(false);
+    assert!(world.nodes.iter().map(|node| node.queue.size().files).eq([20; NODES]));
+}
+
+#[test]
 fn a_batch_that_overtakes_a_lost_one_is_refused_so_that_the_order_holds() {
     let mut world = World::new(0);
     world.balance.strategy = Strategy::SingleNode;

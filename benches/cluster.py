@@ -1,0 +1,211 @@
+"""Measures load balancing between two nodes on this machine. It needs `etcd` on the path."""
+
+import argparse
+import contextlib
+import http.client
+import json
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from peers.generate import order
+from peers.run_peer import CACHE
+
+STANDARD = "org.apache.nifi.processors.standard"
+SECRET = secrets.token_hex()
+MB = 1 << 20
+Json = dict[str, Any]
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def wait(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 120
+    while time.monotonic() < deadline:
+        with contextlib.suppress(ConnectionError):
+            if condition():
+                return
+        time.sleep(0.02)
+    sys.exit("the cluster is stuck")
+
+
+class Node:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.port, self.token = folder, free_port(), ""
+
+    def request(self, method: str, path: str, body: str | None = None) -> tuple[int, str]:
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+            connection.request(method, path, body, {"Authorization": f"Bearer {self.token}"})
+            response = connection.getresponse()
+            return response.status, response.read().decode()
+
+    def call(self, method: str, path: str, body: Json | None = None) -> Any:
+        status, text = self.request(method, f"/nifi-api{path}", json.dumps(body) if body else None)
+        return json.loads(text) if status < 300 else sys.exit(text)
+
+    def log_in(self) -> None:
+        wait(lambda: self.request("GET", "/health/ready")[0] == 200)
+        self.token = self.request("POST", "/nifi-api/access/token", f"username=admin&password={SECRET}")[1]
+
+    def run(self, contents: Json) -> str:
+        """Starts a flow, and gives the id of its connection `balanced`."""
+        flow = {"flowSnapshot": {"flowContents": contents}}
+        group = self.call("POST", "/process-groups/root/process-groups/import", flow)["id"]
+        self.call("PUT", f"/flow/process-groups/{group}", {"id": group, "state": "RUNNING"})
+        connections = self.call("GET", f"/process-groups/{group}/connections")["connections"]
+        return str(next(it["id"] for it in connections if it["component"]["name"] == "balanced"))
+
+    def queued_bytes(self, connection: str) -> int:
+        """On this node alone."""
+        status = self.call("GET", f"/flow/connections/{connection}/status?nodewise=true")["connectionStatus"]
+        return sum(it["statusSnapshot"]["bytesQueued"] for it in status["nodeSnapshots"] if it["apiPort"] == self.port)
+
+
+@contextlib.contextmanager
+def cluster(size: int) -> Iterator[list[Node]]:
+    with contextlib.ExitStack() as stack:
+        work = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="cluster-", dir=CACHE)))
+
+        def start(*command: object, **variables: str) -> None:
+            quiet, environment = subprocess.DEVNULL, os.environ | variables
+            process = subprocess.Popen(list(map(str, command)), cwd=work, stdout=quiet, stderr=quiet, env=environment)
+            stack.enter_context(process)
+            stack.callback(process.kill)
+
+        etcd, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
+        start("etcd", "--listen-client-urls", etcd, "--advertise-client-urls", etcd, "--listen-peer-urls", peer)
+        nodes = [Node(work / str(number)) for number in range(size)]
+        for node in nodes:
+            (node.folder / "in").mkdir(parents=True)
+            serve = ["-m", "headrace", "serve", "--data", node.folder / "data", "--port", node.port, "--etcd", etcd]
+            start(
+                sys.executable, *serve, HEADRACE_PASSWORD=SECRET, HEADRACE_CLUSTER_SECRET=SECRET, OWN=str(node.folder)
+            )
+            node.log_in()
+        wait(lambda: nodes[0].call("GET", "/flow/cluster/summary")["clusterSummary"]["connectedNodeCount"] == size)
+        yield nodes
+
+
+def balanced(destination: str, **settings: object) -> Json:
+    ends = {"source": {"id": "source"}, "destination": {"id": destination}, "selectedRelationships": ["success"]}
+    return {"identifier": "balanced", "name": "balanced", **ends, **settings}
+
+
+def orders_flow() -> Json:
+    """The workload `attributes`, with a source on the primary node, and with nothing after its last processors."""
+    flow: Json = json.loads((Path(__file__).parent / "flows/attributes.json").read_text())["flowContents"]
+    [entrance], exits = flow.pop("inputPorts"), [port["identifier"] for port in flow.pop("outputPorts")]
+    processors = {processor["identifier"]: processor for processor in flow["processors"]}
+    for connection in list(flow["connections"]):
+        source, destination = connection["source"]["id"], connection["destination"]["id"]
+        if source == entrance["identifier"]:
+            flow["connections"].append(balanced(destination, loadBalanceStrategy="ROUND_ROBIN"))
+        elif destination in exits:
+            processors[source]["autoTerminatedRelationships"] += connection["selectedRelationships"]
+        else:
+            continue
+        flow["connections"].remove(connection)
+    properties = {"Custom Text": order(Random(1), 0), "Batch Size": "1000", "source": "bench"}
+    generate = {"type": f"{STANDARD}.GenerateFlowFile", "schedulingPeriod": "0 sec", "executionNode": "PRIMARY"}
+    flow["processors"].append({"identifier": "source", "properties": properties, **generate})
+    return flow
+
+
+def flowfile_rate(size: int, seconds: float) -> float:
+    """How many FlowFiles a second the processor after the balanced connection takes, on all nodes."""
+    with cluster(size) as nodes:
+        asked = nodes[0]
+        first = asked.call("GET", f"/connections/{asked.run(orders_flow())}")["destinationId"]
+
+        def taken() -> tuple[int, float]:
+            status = asked.call("GET", f"/flow/processors/{first}/status")["processorStatus"]
+            return status["aggregateSnapshot"]["flowFilesIn"], time.perf_counter()
+
+        time.sleep(seconds / 4)
+        before, start = taken()
+        time.sleep(seconds)
+        after, end = taken()
+        return (after - before) / (end - start)
+
+
+def transfer_rate(content: bytes, count: int) -> float:
+    """MB a second, from the change of strategy that sets queued files moving until their sender has let go of all."""
+    get = {"identifier": "source", "type": f"{STANDARD}.GetFile", "properties": {"Input Directory": "${OWN}/in"}}
+    connection = balanced("end", backPressureDataSizeThreshold="0 B")
+    flow = {"name": "large", "processors": [get], "funnels": [{"identifier": "end"}], "connections": [connection]}
+    with cluster(2) as (receiver, sender):
+        for number in range(count):
+            (sender.folder / f"in/{number}").write_bytes(content)
+        queue = receiver.run(flow)
+        wait(lambda: not any((sender.folder / "in").iterdir()))
+        os.sync()
+        revision = receiver.call("GET", f"/connections/{queue}")["revision"]
+        change = {"revision": revision, "component": {"id": queue, "loadBalanceStrategy": "SINGLE_NODE"}}
+        start = time.perf_counter()
+        receiver.call("PUT", f"/connections/{queue}", change)
+        wait(lambda: sender.queued_bytes(queue) == 0)
+        seconds = time.perf_counter() - start
+        if receiver.queued_bytes(queue) != count * len(content):
+            sys.exit("the receiver does not have all")
+        return count * len(content) / MB / seconds
+
+
+def tcp_rate(content: bytes, count: int) -> float:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+
+        def send() -> None:
+            with socket.create_connection(listener.getsockname()) as sending:
+                for _ in range(count):
+                    sending.sendall(content)
+
+        buffer, start = bytearray(MB), time.perf_counter()
+        threading.Thread(target=send).start()
+        with listener.accept()[0] as receiving:
+            while receiving.recv_into(buffer):
+                pass
+        return count * len(content) / MB / (time.perf_counter() - start)
+
+
+def disk_rate(content: bytes, count: int) -> float:
+    with tempfile.TemporaryFile(dir=CACHE) as file:
+        start = time.perf_counter()
+        file.writelines([content] * count)
+        file.flush()
+        os.fsync(file.fileno())
+        return count * len(content) / MB / (time.perf_counter() - start)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=12, help="of each timed stream of FlowFiles (default 12)")
+    parser.add_argument("--files", type=int, default=32, help="how many large files to move (default 32)")
+    parser.add_argument("--megabytes", type=int, default=64, help="the size of each (default 64)")
+    options = parser.parse_args()
+    CACHE.mkdir(parents=True, exist_ok=True)
+
+    one, two = (flowfile_rate(size, options.seconds) for size in [1, 2])
+    print(
+        f"- `round-robin`: {two:,.0f} FlowFiles a second on two nodes, {one:,.0f} on one: {two / one:.2f} of its rate"
+    )
+    content = os.urandom(options.megabytes * MB)
+    tcp, disk, moved = (rate(content, options.files) for rate in [tcp_rate, disk_rate, transfer_rate])
+    print(
+        f"- `large-content`: {moved:,.0f} MB a second; loopback TCP has {tcp:,.0f} and the disk {disk:,.0f}: "
+        f"{moved / min(tcp, disk):.2f} of the lower"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -147,7 +147,7 @@ class OwnBrokers(Brokers):
         unsupported=True,
     )
     stores = Property(
-        "ssl.context.service", "Whom to trust, and the client's certificate.", service="SSLContextService"
+        "ssl.context.service", "Whom to trust, and the client's certificate.", service="SSLContextProvider"
     )
 
     def uri(self) -> str:

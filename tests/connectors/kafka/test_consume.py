@@ -9,6 +9,7 @@ from connectors.web.peers import web_server
 from mocks import STORES
 
 import headrace as hr
+from headrace._shipped.kafka._brokers import Troubles
 from headrace._shipped.kafka._ledger import Ledger, Span
 
 NOON = 4_000_000_000_000
@@ -153,6 +154,24 @@ def test_a_failed_run_commits_nothing_and_the_next_gets_it_all(kafka, topic):
     assert [file.text for file in drain("ConsumeKafka", later)] == ["a", "b"]
 
 
+def test_a_member_whose_callback_raises_takes_no_more(kafka, topic):
+    from headrace._shipped.kafka._member import Member, Terms
+
+    faults = [ConnectionError("no token")]
+
+    def refuse(_):
+        if faults:
+            raise faults.pop()
+
+    settings = {"bootstrap.servers": kafka.address, "group.id": topic, "statistics.interval.ms": 1, "stats_cb": refuse}
+    member = Member(settings, Terms([topic], None, True, 10, 1000, 0, 60), Troubles(), print)
+    with pytest.raises(ConnectionError, match="no token"):
+        for _ in range(100):
+            member.take()
+    assert member.is_broken
+    member.close()
+
+
 def test_no_offset_and_no_reset_is_an_error(kafka, topic):
     with pytest.raises(hr.FlowFailed, match="no previously committed offset"):
         drain("ConsumeKafka", consuming(kafka, topic, {"auto.offset.reset": "none"}))
@@ -215,6 +234,8 @@ def test_tls_with_javas_stores(kafka, topic):
     secure = {"bootstrap.servers": kafka.tls_address, "security.protocol": "SSL"}
     service = hr.Service("StandardSSLContextService", {name: str(value) for name, value in stores.items()})
     assert len(drain("ConsumeKafka", consuming(kafka, topic, {}, secure | {"SSL Context Service": service}))) == 1
+    older = secure | {"ssl.context.service": service}
+    assert len(drain("ConsumeKafka_2_6", formerly_consuming(kafka, topic, older | {"group.id": "older"}))) == 1
     with pytest.raises(hr.FlowFailed, match="certificate verify failed"):
         drain("ConsumeKafka", consuming(kafka, topic, {}, secure | {"default.api.timeout.ms": "2 sec"}))
 

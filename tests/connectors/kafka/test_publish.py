@@ -113,6 +113,15 @@ def test_offsets_commit_in_the_publishers_transaction(kafka, topic):
     assert (kafka.committed(topic, topic), kafka.values(copy)) == ([2], ["a", "b"])
 
 
+def test_no_offset_commits_beyond_a_flowfile_that_was_not_sent(kafka, topic):
+    source = {"kafka.consumer.id": topic, "kafka.topic": topic, "kafka.partition": "0"}
+    source["kafka.consumer.offsets.committed"] = "false"
+    contents = ["x" * 2000, "small"]
+    files = [hr.FlowFile(text, source | {"kafka.max.offset": str(at)}) for at, text in enumerate(contents)]
+    result = run("PublishKafka_2_6", former(kafka, topic, {"max.request.size": "1 KB"}), *files)
+    assert (texts(result), kafka.committed(topic, topic)) == ({"failure": contents}, [None])
+
+
 def test_the_record_sink(kafka, topic):
     settings = {"acks": "all", "retries": "0", "buffer.memory": "1048576"}
     sink = hr.Service("KafkaRecordSink_2_6", former(kafka, topic, {"record-sink-record-writer": JSON_OUT} | settings))

@@ -73,9 +73,12 @@ class Member:
             self._subscribe()
             self._rewind()
             batch = self._gather()
-        except KafkaException as error:
+        except BaseException as error:
+            # When a callback raises, as that for a token may, the client drops the messages that it was about to give.
             self.is_broken = True
-            raise Failure(self._troubles.explain(error.args[0].str())) from None
+            if isinstance(error, KafkaException):
+                raise Failure(self._troubles.explain(error.args[0].str())) from None
+            raise
         self._silence = self._silence + time.monotonic() - began if self.is_behind and not batch else 0
         self._report(may_fail=not batch)
         with self._changed:

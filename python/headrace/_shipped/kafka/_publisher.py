@@ -74,7 +74,8 @@ class Publisher(Producer, Processor):
     def process_all(self, files: Sequence[FlowFile]) -> Sequence[Result | Failure]:
         rolls_back = self.text(self.on_failure) == "Rollback"
         try:
-            outcomes = self._publish(files, tries=1 if rolls_back else 2)
+            # A second try would commit offsets beyond that of a FlowFile which was not sent.
+            outcomes = self._publish(files, tries=1 if rolls_back or self._offsets(files) else 2)
         except ConnectionError as cause:
             outcomes = [Failure(cause)] * len(files)
         if rolls_back and (fault := next((it for it in outcomes if isinstance(it, Failure)), None)):

@@ -57,10 +57,10 @@ class Topic:
             client.disconnect()
             client.loop_stop()
 
-    def publish(self, texts, below="", **options):
+    def publish(self, texts, below="", qos=1, **options):
         with self.client() as client:
             for text in texts:
-                client.publish(self.name + below, text, 1, **options).wait_for_publish(30)
+                client.publish(self.name + below, text, qos, **options).wait_for_publish(30)
 
     def received(self):
         self.arrived, end = queue.SimpleQueue(), f"end {uuid.uuid4()}".encode()
@@ -115,6 +115,7 @@ def test_publishes_and_consumes_in_each_version(topic, version, qos):
         {
             "mqtt.topic": topic.name + "/é",
             "mqtt.topic.segment.1": "é",
+            "mqtt.qos": qos,
             "mqtt.isRetained": "true",
             "mqtt.isDuplicate": "false",
             "mqtt.broker": f"tcp://{topic.system.address}",
@@ -187,12 +188,26 @@ def test_joins_the_messages_of_a_shared_subscription(topic):
         )
 
 
-def test_a_failed_run_leaves_the_message_with_the_broker(topic):
+def test_the_highest_quality_gives_each_message_once_although_the_connection_breaks(topic):
     given = topic.consuming({"Client ID": topic.name, "Session state": "false", "Quality of Service(QoS)": "2"})
+    # More than the 20 that Mosquitto leaves unanswered.
+    texts = delivery.messages(0, 30)
+    with Runner("ConsumeMQTT", given) as runner:
+        runner.run(1)
+        topic.publish(texts[:5], qos=2)
+        with topic.system.down():
+            pass
+        topic.publish(texts[5:], qos=2)
+        assert [each.text for each in polled(runner, 30, "Message")] == texts
+
+
+@pytest.mark.parametrize("qos", [1, 2])
+def test_a_failed_run_leaves_the_message_with_the_broker(topic, qos):
+    given = topic.consuming({"Client ID": topic.name, "Session state": "false", "Quality of Service(QoS)": str(qos)})
     flow = hr.Flow("mqtt")
     flow.add("ConsumeMQTT", given)["Message"] >> flow.output("bad", failure=True)
     flow.run()
-    topic.publish(["kept"])
+    topic.publish(["kept"], qos=qos)
     with pytest.raises(hr.FlowFailed, match="bad"):
         delivery.until(lambda: flow.run() and False, "nothing came")
     flow.close()

@@ -60,7 +60,8 @@ class Connection:
 class Mqtt(Component):
     package = "org.apache.nifi.processors.mqtt"
     bundle = "nifi-mqtt-nar"
-    requires = ["paho-mqtt==2.*"]
+    # `_paho` overrides private methods, so a new minor release needs a test first.
+    requires = ["paho-mqtt>=2.1,<2.3"]
 
     brokers = PerFlow(
         "Broker URI",
@@ -129,6 +130,7 @@ class Mqtt(Component):
     def start(self) -> None:
         self._name = self.text(self.client_id) or str(uuid.uuid4())
         self._connection: Connection | None = None
+        self._stored: dict[int, tuple[str, bytes]] = {}
         self.lock = threading.Lock()
 
     def stop(self) -> None:
@@ -162,11 +164,12 @@ class Mqtt(Component):
         return [urlsplit(each.strip()) for each in (self.text(self.brokers) or "").split(",")]
 
     def _connect(self, address: SplitResult, protocol: Any, on_message: Callable[..., None] | None) -> Connection:
-        from paho.mqtt import client as paho
         from paho.mqtt import enums, packettypes, properties
 
+        from headrace._shipped.mqtt._paho import Client
+
         is_clean, is_web = self.flag(self.is_clean), address.scheme.startswith("ws")
-        client = paho.Client(
+        client = Client(
             enums.CallbackAPIVersion.VERSION2,
             self._name,
             None if protocol == 5 else is_clean,
@@ -175,7 +178,7 @@ class Mqtt(Component):
             reconnect_on_failure=False,
             manual_ack=True,
         )
-        client.on_message = on_message
+        client.on_message, client.stored = on_message, self._stored
         if is_web:
             client.ws_set_options(address.path or "/mqtt")
         if address.scheme in ("ssl", "wss"):

@@ -36,7 +36,7 @@ class ConsumeMQTT(Mqtt, Processor):
     topics = PerFlow("Topic Filter", "The topics.", required=True)
     qos = Property(
         "Quality of Service",
-        "Of the subscription. `2` subscribes with 1, since with 2 a message is handed over before it is stored.",
+        "Of the subscription. With `2` a broken connection repeats no committed message, but a restart may.",
         default="0",
         choices=QOS,
         formerly=["Quality of Service(QoS)"],
@@ -67,7 +67,7 @@ class ConsumeMQTT(Mqtt, Processor):
         self._is_closing = False
 
     def greet(self, connection: Connection) -> None:
-        connection.client.subscribe(self._filter, min(self.number(self.qos) or 0, 1))
+        connection.client.subscribe(self._filter, self.number(self.qos) or 0)
         # What a resumed session has kept comes before the answer, and must not block the way for it.
         room, self._room = self._room, self._room + (1 << 16)
         try:
@@ -92,7 +92,7 @@ class ConsumeMQTT(Mqtt, Processor):
 
         def acknowledge() -> None:
             for client, message in taken:
-                client.ack(message.mid, message.qos)
+                client.settle(message)
 
         def give_back() -> None:
             self._waiting.extendleft(reversed(taken))

@@ -23,7 +23,7 @@ class PutShelf(Processor):
 
     package = "org.apache.nifi.processors.shelf"
     formerly = ["org.apache.nifi.processors.old.PutRack"]
-    requires = ["shelf==1.*"]
+    requires = ["shelf>=1.3,<2"]
     relationships = {"success": "Put.", "failure": "Not put."}
 
     label = Property("Label", "A label.", default="none", expressions="attributes", formerly=["label"])
@@ -110,6 +110,15 @@ def test_a_run_installs_and_former_names_work(python, wheel):
         "success": [["a y 1.5", "m"], ["b y 1.5", "m"], ["c y 1.5", "m"]],
         "failure": [["", None]],
     }
+
+
+@pytest.mark.parametrize(("present", "used"), [("1.2", "1.11"), ("1.10", "1.10"), ("2.0", "1.11")])
+def test_a_package_at_hand_is_used_only_within_the_bounds(python, wheel, tmp_path, present, used):
+    wheel("shelf", "1.11")
+    (tmp_path / "shelf.py").write_text(f"VERSION = {present!r}")
+    (tmp_path / f"shelf-{present}.dist-info").mkdir()
+    (tmp_path / f"shelf-{present}.dist-info/METADATA").write_text(f"Name: shelf\nVersion: {present}\n")
+    assert python('print(json.dumps(flow_of("PutShelf", {}).run(["a"])["out"][0].text))') == f"a none {used}"
 
 
 def test_validation_installs_nothing_and_a_run_checks_the_rest(python, wheel, tmp_path):

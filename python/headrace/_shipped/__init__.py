@@ -6,8 +6,10 @@ The engine asks here only for a type that is not native, and only the modules th
 import functools
 import importlib
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -69,16 +71,22 @@ def _types(mentioning: str) -> "Iterator[type[Component]]":
 
 def _folders_with(requirements: Sequence[str]) -> list[str] | None:
     """Where this interpreter keeps the packages, if it has the pinned release of each."""
-    from fnmatch import fnmatch
     from importlib import metadata
 
     folders = []
-    for name, _, pin in (requirement.partition("==") for requirement in requirements):
+    for requirement in requirements:
         try:
-            package = metadata.distribution(name.partition("[")[0])
+            package = metadata.distribution(re.split(r"[\[=<>]", requirement)[0])
         except metadata.PackageNotFoundError:
             return None
-        if not fnmatch(package.version, pin):
+        if not all(_fits(package.version, *bound) for bound in re.findall("(==|>=|<)([^,]+)", requirement)):
             return None
         folders.append(str(package.locate_file("")))
     return folders
+
+
+def _fits(version: str, relation: str, bound: str) -> bool:
+    if relation == "==":
+        return fnmatch(version, bound)
+    own, other = ([*map(int, re.findall(r"\d+", each))] for each in (version, bound))
+    return own >= other if relation == ">=" else own < other

@@ -38,7 +38,7 @@ def refusal(error: BaseException) -> Refusal | None:
 
 class Aws(Proxied, Processor):
     bundle = "nifi-aws-nar"
-    requires = ["botocore==1.*"]
+    requires = ["botocore>=1.36,<2"]
     relationships: ClassVar[Mapping[str, str]] = {"success": "It is done.", "failure": "It could not be done."}
     api: ClassVar[str]
     """The service's name in botocore."""

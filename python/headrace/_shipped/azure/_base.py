@@ -35,7 +35,7 @@ def error_code(error: Exception) -> str | None:
 
 class Azure(Patient, Proxied, Processor):
     package, bundle = "org.apache.nifi.processors.azure.storage", "nifi-azure-nar"
-    requires = ["azure-storage-blob==12.*", "azure-storage-file-datalake==12.*", "azure-identity==1.*"]
+    requires = ["azure-storage-blob>=12.31,<13", "azure-storage-file-datalake>=12.26,<13", "azure-identity==1.*"]
     relationships: ClassVar[Mapping[str, str]] = {"success": "It is done.", "failure": "It could not be done."}
 
     def start(self) -> None:

@@ -34,7 +34,7 @@ def segment(name: str | None) -> str:
 
 class Google(Patient, Proxied, Processor):
     bundle = "nifi-gcp-nar"
-    requires = ["google-auth==2.*", "requests==2.*"]
+    requires = ["google-auth>=2.29,<3", "requests==2.*"]
     relationships: ClassVar[Mapping[str, str]] = {"success": "It is done.", "failure": "It could not be done."}
 
     provider = Property(

@@ -31,7 +31,7 @@ CollectionName = partial(PerFile, "Mongo Collection Name", "The collection.", re
 
 class Mongo(Component):
     bundle = "nifi-mongodb-nar"
-    requires = ("pymongo==4.*",)
+    requires = ("pymongo>=4.3,<5",)
 
 
 class Connection(Mongo):

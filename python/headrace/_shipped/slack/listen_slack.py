@@ -27,7 +27,7 @@ class ListenSlack(Slack, Processor):
     against a mock written from Slack's documentation.
     """
 
-    requires = [*REQUIRES, "websockets==17.*"]
+    requires = [*REQUIRES, "websockets>=15,<18"]
     is_source = True
     relationships = {"success": "Each event."}
     writes = {

@@ -118,7 +118,8 @@ def spooled(content: Iterable[bytes]) -> Iterator[bytes]:
 
 def file_name(name: str | None) -> str:
     """The name, if it stays within the folder that it is joined to."""
-    path = PurePosixPath(name or "")
+    # FTP, and servers on Windows, take a backslash for a slash.
+    path = PurePosixPath((name or "").replace("\\", "/"))
     if not name or not path.parts or path.is_absolute() or ".." in path.parts:
         raise Failure(f"the filename {name!r} leads out of the directory", penalize=True)
     return name

@@ -129,6 +129,19 @@ def test_the_latest_position_passes_over_what_was_there(moto):
     assert only(runner).text == "new"
 
 
+def test_another_stream_is_read_from_its_own_start(moto):
+    first, second = Stream(moto), Stream(moto)
+    first.put("a")
+    second.put("b")
+    with Runner("ConsumeKinesisStream", at(moto) | first.reading) as runner:
+        runner.run()
+        state = runner.state("cluster")
+    with Runner("ConsumeKinesisStream", at(moto) | second.reading) as runner:
+        runner.set_state(state, "cluster")
+        runner.run()
+    assert only(runner).text == "b"
+
+
 def test_an_aggregate_of_the_producer_library_is_taken_apart(moto):
     stream, body = Stream(moto), b"\x0a\x01p" + b"\x1a\x05\x08\x00\x1a\x01a" + b"\x1a\x05\x08\x00\x1a\x01b"
     stream.put(b"\xf3\x89\x9a\xc2" + body + hashlib.md5(body).digest())

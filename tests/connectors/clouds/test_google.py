@@ -283,6 +283,12 @@ def test_records_are_published_and_consumed(pubsub):
     )
 
 
+def test_a_message_without_records_is_acknowledged(pubsub):
+    pubsub.publish("[]")
+    run("ConsumeGCPubSub", pubsub.properties | formats() | {"Subscription": "s", "Processing Strategy": "RECORD"})
+    assert pubsub.acknowledged == {"0"}
+
+
 def test_a_batch_is_joined_with_a_demarcator(pubsub):
     pubsub.publish("a", "b")
     properties = {"Subscription": "s", "Processing Strategy": "DEMARCATOR", "Message Demarcator": ";"}

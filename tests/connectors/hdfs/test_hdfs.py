@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 import pytest
 from connectors import delivery
+from connectors.clouds.stand_ins import Mock
 from connectors.systems import SHELF, System, free_port, lacking, require, require_module
 from connectors.trials import JSON, assert_has, once, polled, problems
 
@@ -118,6 +119,19 @@ def hdfs():
 @pytest.fixture
 def folder():
     return f"/{uuid.uuid4().hex}"
+
+
+def test_a_redirect_is_neither_a_files_content_nor_a_receipt(tmp_path):
+    def answer(request):
+        if "GETFILESTATUS" in request.path:
+            return 200, {}, {"FileStatus": {"type": "DIRECTORY"}}
+        return (302 if request.path == "/data" else 307), {"Location": gateway.url + "/data"}, b"log in first"
+
+    with Mock(answer) as gateway:
+        resources = site(tmp_path / "site.xml", {"fs.defaultFS": gateway.url.replace("http", "webhdfs")})
+        given = {"Hadoop Configuration Resources": resources}
+        assert once("FetchHDFS", given | {"HDFS Filename": "/a"})[0] == "comms.failure"
+        assert once("PutHDFS", given | {"Directory": "/", "Conflict Resolution Strategy": "append"})[0] == "failure"
 
 
 def test_puts_a_file_of_several_blocks_under_any_name(hdfs, folder):
@@ -252,7 +266,9 @@ def test_lists_each_file_once(hdfs, folder):
                 "hdfs.lastModified": modified,
             },
         )
-        assert runner.state("cluster") == {"latest.timestamp": modified, "latest.file.0": f"{hdfs.uri}{folder}/x/c"}
+        state = dict(runner.state("cluster"))
+        assert folder in state.pop("listing.origin")
+        assert state == {"latest.timestamp": modified, "latest.file.0": f"{hdfs.uri}{folder}/x/c"}
     with Runner(
         "ListHDFS",
         hdfs.properties(

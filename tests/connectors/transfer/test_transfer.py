@@ -61,6 +61,13 @@ def test_puts_nothing_that_is_empty_or_has_no_place(place):
         assert (len(runner["reject"]), len(runner["failure"]), place.files()) == (1, 2, {"good": b"x"})
 
 
+def test_backslashes_do_not_lead_out_of_the_directory(ftp):
+    ftp.write("inner/kept")
+    given = ftp.properties({"Remote Path": ftp.name + "/inner"})
+    assert once("PutFTP", given, "x", {"filename": r"a\..\..\escaped"})[0] == "failure"
+    assert list(ftp.files()) == ["inner/kept"]
+
+
 def test_a_full_disk_is_a_failure(sftp):
     (sftp.path / "a").symlink_to("/dev/full")
     given = sftp.properties({"Remote Path": sftp.name, "Dot Rename": False})
@@ -143,6 +150,18 @@ def test_lists_each_file_once_and_follows_links(place):
         )
     with Runner(f"List{place.kind}", given | {"record-writer": JSON["Record Writer"]}) as runner:
         assert {each["filename"]: each["size"] for each in polled(runner, 1)[0].json()} == {"a": 3, "b": 4}
+
+
+def test_another_remote_path_is_listed_from_the_start(ftp):
+    ftp.write("new/a")
+    os.utime(ftp.write("old/b"), (1577836800, 1577836800))
+    with Runner("ListFTP", ftp.properties({"Remote Path": ftp.name + "/new"})) as runner:
+        runner.run(1)
+        state = runner.state("cluster")
+    with Runner("ListFTP", ftp.properties({"Remote Path": ftp.name + "/old"})) as runner:
+        runner.set_state(state, "cluster")
+        runner.run(1)
+        assert [each.attributes["filename"] for each in runner["success"]] == ["b"]
 
 
 @pytest.mark.parametrize(("completion", "left"), [("None", ["a"]), ("Delete File", []), ("Move File", ["done/a"])])

@@ -10,13 +10,13 @@ from typing import Any, ClassVar
 
 from headrace._shipped.api import Failure, Output, Property
 from headrace._shipped.aws._base import Aws, refusal
-from headrace._shipped.aws._shards import END, START, Message, Shards
+from headrace._shipped.aws._shards import END, START, STREAM, Message, Shards
 from headrace._shipped.records import Reader, Record, Writer
 
 
 class Consumer(Aws):
     package, api, is_source = "org.apache.nifi.processors.aws.kinesis.stream", "kinesis", True
-    keeps = "The last sequence number of each shard, and the time at which reading began."
+    keeps = "The last sequence number of each shard, and the time at which reading began. Another stream starts afresh."
     relationships = {
         "success": "One Kinesis record, or several.",
         "parse.failure": "With a reader and a writer: a Kinesis record that could not be read, as it came.",
@@ -61,8 +61,11 @@ class Consumer(Aws):
         return list(self.relationships) if self.record_reader.isSet() else ["success"]
 
     def poll(self) -> list[Output]:
-        if not self.state and self.position.value != "TRIM_HORIZON":
-            self.state[START] = str(self._began if self.position.value == "LATEST" else self.start_time())
+        stream = f"{self.region_name()}/{self.stream.value}"
+        if not self.state or self.state.get(STREAM, stream) != stream:
+            self.state = {STREAM: stream}
+            if self.position.value != "TRIM_HORIZON":
+                self.state[START] = str(self._began if self.position.value == "LATEST" else self.start_time())
         with self.failing():
             messages = self._shards.read(self.state, self.most_records())
         self.has_more = self._shards.is_behind
@@ -91,7 +94,8 @@ class Consumer(Aws):
             lacking = ("ResourceNotFoundException", "AccessDeniedException", "ValidationException")
             if not (said := refusal(error)) or said.code not in lacking:
                 raise
-            self.logger.info(f"there is no checkpoint for {key}: {said.code}")
+            log = self.logger.warn if said.code == "AccessDeniedException" else self.logger.info
+            log(f"there is no checkpoint for {key}: {said.code}")
             return None
         checkpoint: str = reply.get("Item", {}).get(field, {}).get("S", "")
         return checkpoint if checkpoint.isdigit() or checkpoint == END else None

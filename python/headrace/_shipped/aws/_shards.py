@@ -15,6 +15,8 @@ END = "SHARD_END"
 START = "start"
 """The state's key for the time from which a shard without a position is read. Without it, that is from the oldest."""
 
+STREAM = "stream"
+"""Its key for the stream that the positions are in. Shards have the same names in every stream."""
 _PAUSE = 0.2
 """Kinesis lets a shard be read five times a second."""
 _SHARDS_LAST = 10
@@ -61,7 +63,7 @@ class Shards:
             self._shards = sorted(self._list(), key=lambda shard: order.get(shard["ShardId"], -1))
             self._listed = time.monotonic()
         names = {shard["ShardId"] for shard in self._shards}
-        for name in state.keys() - names - {START}:
+        for name in state.keys() - names - {START, STREAM}:
             del state[name]
         for name in names - state.keys():
             state[name] = self._checkpoint(name) or ""

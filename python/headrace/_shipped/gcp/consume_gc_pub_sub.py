@@ -72,11 +72,13 @@ class ConsumeGCPubSub(PubSub):
         self.has_more, common = True, {"gcp.pubsub.subscription": name}
         settle = partial(self._settle, name, [each["ackId"] for each in received])
         done, undone = partial(settle, "acknowledge"), partial(settle, "modifyAckDeadline", ackDeadlineSeconds=0)
+        if not (outputs := list(self._outputs(received))):
+            done()
         return [
             replace(
                 it, attributes={**common, **(it.attributes or {})}, on_commit=done, on_rollback=undone, came_from=name
             )
-            for it in self._outputs(received)
+            for it in outputs
         ]
 
     def _outputs(self, received: Sequence[Received]) -> Iterator[Output]:

@@ -8,7 +8,7 @@ import posixpath
 import re
 import stat
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -16,6 +16,8 @@ from headrace._shipped.hdfs._configuration import Configuration
 from headrace._shipped.pickup import PIECE
 
 Status = dict[str, Any]
+_DONE = (200, 201)
+"""A redirect, such as a gateway's to its login page, has done nothing."""
 
 
 class _Standby(ConnectionError):
@@ -68,15 +70,13 @@ class WebHdfs:
                     yield from self.files(path, recursive)
 
     def read(self, path: str) -> Iterator[bytes]:
-        location = self._ask("GET", path, "OPEN", {}).headers["Location"]
+        location = self._data_node("GET", path, "OPEN", {})
         with _reaching(), contextlib.closing(self._request("GET", location, preload_content=False)) as reply:
             yield from reply.stream(PIECE)
 
     def write(self, path: str, content: Iterable[bytes], appends: bool = False, **options: object) -> None:
         method, operation = ("POST", "APPEND") if appends else ("PUT", "CREATE")
-        location = self._ask(method, path, operation, {} if appends else {"overwrite": "true", **options}).headers[
-            "Location"
-        ]
+        location = self._data_node(method, path, operation, {} if appends else {"overwrite": "true", **options})
         self._request(method, location, body=content, headers={"Content-Type": "application/octet-stream"})
 
     def rename(self, path: str, to: str, replaces: bool) -> None:
@@ -91,20 +91,26 @@ class WebHdfs:
     def call(self, method: str, path: str, operation: str, **options: object) -> Any:
         return json.loads(self._ask(method, path, operation, options).data or "null")
 
-    def _ask(self, method: str, path: str, operation: str, options: dict[str, object]) -> Any:
+    def _data_node(self, method: str, path: str, operation: str, options: dict[str, object]) -> str:
+        """The URL for the bytes."""
+        return str(self._ask(method, path, operation, options, (307,)).headers["Location"])
+
+    def _ask(
+        self, method: str, path: str, operation: str, options: dict[str, object], expected: Container[int] = _DONE
+    ) -> Any:
         given = {name: value for name, value in options.items() if value is not None}
         query = urlencode({"op": operation, "user.name": self._user, **given}, quote_via=quote)
         target = f"/webhdfs/v1{quote(self.absolute(path))}?{query}"
         for node in list(self._nodes)[:-1]:
             with contextlib.suppress(ConnectionError):
-                return self._request(method, node + target)
+                return self._request(method, node + target, expected)
             self._nodes.rotate(-1)
-        return self._request(method, self._nodes[0] + target)
+        return self._request(method, self._nodes[0] + target, expected)
 
-    def _request(self, method: str, url: str, **options: Any) -> Any:
+    def _request(self, method: str, url: str, expected: Container[int] = _DONE, **options: Any) -> Any:
         with _reaching():
             reply = self._pool.request(method, url, redirect=False, **options)
-            if reply.status < 400:
+            if reply.status in expected:
                 return reply
             try:
                 remote = json.loads(reply.data)["RemoteException"]

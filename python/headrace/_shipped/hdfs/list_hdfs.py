@@ -53,6 +53,9 @@ class ListHDFS(Aged, Listing):
             self.state = {"latest.timestamp": str(int(seen) + (seen == self.state.get("emitted.timestamp")))}
         return super().poll()
 
+    def origin(self) -> list[str | None]:
+        return [self.text(self.directory), self.text(self.pattern)]
+
     def entries(self, since: int) -> Iterable[Entry]:
         try:
             for path, status in self.hdfs.files(

@@ -55,7 +55,7 @@ class ConsumeIMAP(Mailbox):
             server.untagged_responses.clear()
         self.has_more = len(waiting) > len(uids)
         validity = self._validity
-        return self.in_flight.hold(outputs, lambda: self._finish(",".join(uids), validity))
+        return self.in_flight.hold(outputs, lambda: self._finish(",".join(outputs), validity))
 
     def _finish(self, uids: str, validity: object) -> None:
         with self._session() as server:

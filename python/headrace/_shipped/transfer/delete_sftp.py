@@ -19,7 +19,7 @@ class DeleteSFTP(SftpClient, Processor):
     def process(self, file: FlowFile) -> Output:
         folder, name = self.text(self.folder, file) or "", self.text(self.name, file) or ""
         is_file = self.text(self.strategy) == "FILE"
-        if is_file and (name in ("", ".", "..") or "/" in name):
+        if is_file and (name in ("", ".", "..") or "/" in name or "..\\" in name):
             raise Failure(f"{name!r} is not a file right in the directory", penalize=True)
         try:
             with self.session(file) as remote:

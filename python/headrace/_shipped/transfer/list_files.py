@@ -28,6 +28,9 @@ class _List(Searching, Listing):
     def is_wanted(self, file: File) -> bool:
         return True
 
+    def origin(self) -> list[str | None]:
+        return [self.text(self.host), self.text(self.folder)]
+
     def entries(self, since: int) -> Iterable[Entry]:
         try:
             found = self.search(".")

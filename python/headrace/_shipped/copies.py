@@ -56,6 +56,11 @@ class Copies:
 
         return self._once("shipped", identifier, make)
 
+    def settings(self, identifier: str) -> Mapping[str, str | None]:
+        """A service's properties. There are none if the flow lacks it, which the engine reports."""
+        values: Mapping[str, str | None] = self._blueprints.get(identifier, {}).get("values", {})
+        return values
+
     def native(self, identifier: str) -> NativeService:
         def make() -> NativeService:
             service = NativeService(json.dumps(self._blueprints[identifier]))

@@ -16,7 +16,7 @@ from headrace._host.host import Host
 from headrace._host.instance import Instance, Request
 from headrace._host.problems import Problem, explain, printable
 from headrace._shipped import find
-from headrace._shipped.api import Failure, Output, Processor, Result
+from headrace._shipped.api import Failure, Output, Processor, Property, Result
 from headrace._shipped.component import Component
 from headrace._shipped.copies import Copies, declarations, descriptors
 from nifiapi.properties import PropertyDescriptor
@@ -44,6 +44,7 @@ class ComponentInstance(Instance):
         with contextlib.closing(Copies({}, self._link, self.logger)) as copies:
             component = copies.make(self._type, request["settings"])
             if not problems and request["complete"]:
+                problems.extend(_socks_refusals(component))
                 # A validation installs nothing. A run does, and then checks the rest.
                 with contextlib.suppress(ModuleNotFoundError):
                     problems.extend(component.check())
@@ -161,6 +162,14 @@ def host_for(name: str) -> Host:
 
         return Host("shipped", lambda: found, ScriptInstance)
     return Host("shipped", lambda: found, ShippedInstance)
+
+
+def _socks_refusals(component: Component) -> Iterator[Problem]:
+    for declared in component.declared(Property):
+        if declared.service == "ProxyConfigurationService":
+            settings = component.settings_of(declared.__get__(component, type(component)))
+            if settings.get("Proxy Type") == "SOCKS":
+                yield Problem("unsupported", "this type cannot use a SOCKS proxy", "use an HTTP proxy", declared.key)
 
 
 def _outcomes(processor: Processor, files: Sequence[FlowFile]) -> Iterator[list[Output] | Exception]:

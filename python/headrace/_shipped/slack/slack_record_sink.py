@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Mapping
 
-from headrace._shipped.api import Property, Service, validators
+from headrace._shipped.api import Problem, Property, Service, validators
 from headrace._shipped.kinds import Charset
 from headrace._shipped.records import Record
 from headrace._shipped.slack._api import API, Api, Refused, Slack
@@ -33,9 +33,16 @@ class SlackRecordSink(Slack, Service):
     )
     web_client = Property(
         "Web Service Client Provider",
-        "Has no effect: the connection is direct, and trusts the system's certificates.",
+        "One with an SSL context or a proxy is refused. Its time-outs have no effect.",
+        service="WebClientServiceProvider",
         formerly=["web-service-client-provider"],
     )
+
+    def check(self) -> Iterable[Problem]:
+        for key in ("SSL Context Service", "Proxy Configuration Service"):
+            if self.settings_of(self.web_client).get(key):
+                problem = f"this type cannot use the provider's {key}"
+                yield Problem("unsupported", problem, "do without it", "Web Service Client Provider")
 
     def start(self) -> None:
         self.api = Api(self.text(self.url), self.text(self.access_token), timeout=self.seconds(self.timeout))

@@ -40,7 +40,7 @@ class Client(Processor):
     user = PerFlow("Username", "The user, for basic authentication.")
     password = PerFlow("Password", "The user's password.", sensitive=True)
     stores = Property(
-        "SSL Context Service", "Whom to trust, and the client's certificate.", service="SSLContextService"
+        "SSL Context Service", "Whom to trust, and the client's certificate.", service="SSLContextProvider"
     )
     read_timeout = Period("Solr Socket Timeout", "How long Solr may be silent.", default="10 seconds")
     connect_timeout = Period("Solr Connection Timeout", "How long it may take to connect.", default="10 seconds")

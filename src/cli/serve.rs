@@ -155,11 +155,12 @@ impl ServeCommand {
     }
 
     fn login(&self, engine: &Engine, cluster: Option<&Arc<Cluster>>) -> Result<Login, Stop> {
-        let given = variable(PASSWORD);
-        let (mut login, generated) = Login::open(engine.path(), given.clone(), self.tls.tls_client_subjects.clone())?;
-        let is_own =
-            cluster.map_or(Ok(true), |cluster| login.share(cluster.clone(), given.as_deref())).map_err(failed)?;
-        if let Some(password) = generated.filter(|_| is_own) {
+        let (password, subjects) = (variable(PASSWORD), self.tls.tls_client_subjects.clone());
+        let (login, generated) = match cluster {
+            Some(cluster) => Login::join(cluster.clone(), engine.path(), password, subjects).map_err(failed)?,
+            None => Login::open(engine.path(), password, subjects)?,
+        };
+        if let Some(password) = generated {
             // On standard output, to keep it out of the log.
             println!("The password of {USER} is {password}\nIt is shown only now. {PASSWORD} sets another.");
         }

@@ -64,22 +64,34 @@ impl Login {
                 io::Error::other(format!("{} is damaged; set HEADRACE_PASSWORD to replace it", path.display()))
             })?,
         };
-        let known = password.map(|password| (key, hmac::sign(&signer(&key), &labelled(&password))));
-        let attempts = Mutex::new(Attempts { known, ..Attempts::default() });
-        let own = Mutex::new(Arc::new(Credential { hash: hash.line(), key, revoked: HashMap::new() }));
-        Ok((Self { own, cluster: None, subjects, attempts }, generated))
+        let credential = Credential { hash: hash.line(), key, revoked: HashMap::new() };
+        Ok((Self::new(Arc::new(credential), password, subjects), generated))
     }
 
-    /// Goes by the cluster's password from now on. This node's becomes that if there is none, or if it was `given` and
-    /// differs. Says whether it did.
-    pub fn share(&mut self, cluster: Arc<Cluster>, given: Option<&str>) -> cluster::Result<bool> {
-        let own = self.credential();
-        cluster.revise_credential(&|shared| {
-            let is_kept = |shared: Credential| given.is_none_or(|password| is_password(&shared, password));
-            (!shared.is_some_and(is_kept)).then(|| Credential::clone(&own))
-        })?;
-        self.cluster = Some(cluster);
-        Ok(self.credential().key == own.key)
+    /// The same for a node, which goes by its cluster's password unless there is none or `password` is another.
+    pub fn join(
+        cluster: Arc<Cluster>,
+        data: &Path,
+        password: Option<String>,
+        subjects: Vec<String>,
+    ) -> cluster::Result<(Self, Option<String>)> {
+        let is_kept = |shared: &Credential| password.as_ref().is_none_or(|password| is_password(shared, password));
+        if let Some(shared) = cluster.credential().filter(|shared| is_kept(shared)) {
+            return Ok((Self { cluster: Some(cluster), ..Self::new(shared, password, subjects) }, None));
+        }
+        let (login, generated) = Self::open(data, password.clone(), subjects)?;
+        let own = login.credential();
+        cluster
+            .revise_credential(&|shared| (!shared.is_some_and(|it| is_kept(&it))).then(|| Credential::clone(&own)))?;
+        let generated = generated.filter(|_| cluster.credential().is_some_and(|shared| shared.key == own.key));
+        Ok((Self { cluster: Some(cluster), ..login }, generated))
+    }
+
+    fn new(credential: Arc<Credential>, password: Option<String>, subjects: Vec<String>) -> Self {
+        let key = credential.key;
+        let known = password.map(|password| (key, hmac::sign(&signer(&key), &labelled(&password))));
+        let attempts = Mutex::new(Attempts { known, ..Attempts::default() });
+        Self { own: Mutex::new(credential), cluster: None, subjects, attempts }
     }
 
     fn credential(&self) -> Arc<Credential> {

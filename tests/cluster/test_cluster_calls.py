@@ -2,10 +2,11 @@
 
 import base64
 import json
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 from clusters import generating
-from definitions import connection, context, download, processor
+from definitions import connection, context, download, port, processor
 from nipyapi import canvas, system
 from servers import MASK
 from serving import eventually
@@ -160,3 +161,26 @@ def test_only_a_node_may_make_a_nodes_calls(three):
     assert a.call("POST", "/cluster/survey").status == 403
     assert a.call("POST", "/controller/cluster/key").status == 403
     assert a.request("GET", "/nifi-api/flow/status", headrace_node=f"{b.id} 0 00").status == 403
+
+
+def test_a_flow_that_is_too_large_for_etcd_is_refused_and_undone(three):
+    a, b, _ = three
+    noise = base64.b64encode(random.Random(1).randbytes(1_700_000)).decode()
+    group = a.upload(download({"name": "large"}))["group"]
+    body = {"revision": {"version": 0}, "component": {"label": noise}}
+    refusal = a.call("POST", f"/process-groups/{group}/labels", body)
+    assert (refusal.status, "--max-request-bytes" in refusal.text) == (400, True)
+    b.send("POST", f"/process-groups/{group}/funnels", {"revision": {"version": 0}, "component": {}})
+    assert a.get(f"/process-groups/{group}/labels")["labels"] == []
+
+
+def test_a_stateless_group_with_a_primary_only_source_runs_on_one_node(three):
+    inner = generating(2, executionNode="PRIMARY")["flowContents"]
+    inner |= {"identifier": "inner", "executionEngine": "STATELESS", "funnels": [], "outputPorts": [port("end")]}
+    leaving = connection("end", "rest") | {"source": {"id": "end", "groupId": "inner"}}
+    outer = {"name": "outer", "processGroups": [inner], "funnels": [{"identifier": "rest"}], "connections": [leaving]}
+    ids = three[0].upload(download(outer))
+    three[1].schedule(ids["group"], "RUNNING")
+    eventually(lambda: total(three[2], ids["end-rest"]))
+    three[1].schedule(ids["group"], "STOPPED")
+    assert sorted(node.queued(ids["end-rest"]) for node in three) == [0, 0, 2]

@@ -142,3 +142,34 @@ def test_a_node_reaches_etcd_over_mutual_tls_at_the_second_of_its_addresses(tmp_
 )
 def test_what_cannot_make_a_node_is_refused(cluster, arguments, secret, message):
     assert message in failure(cluster.node(*arguments, secret=secret))
+
+
+def test_a_node_with_flowfiles_in_a_connection_that_is_gone_keeps_them_and_says_so(cluster):
+    a, b = cluster.grow(2)
+    ids = a.upload(generating())
+    queue = ids["make-end"]
+    a.run_status(ids["make"], "RUN_ONCE")
+    eventually(lambda: a.queued(queue) == b.queued(queue) == 1)
+    b.stop()
+    a.send("DELETE", f"/controller/cluster/nodes/{b.id}")
+    a.send("POST", f"/flowfile-queues/{queue}/drop-requests")
+    eventually(lambda: a.call("DELETE", f"/connections/{queue}?version=1").status == 200)
+
+    b.launch()
+    eventually(lambda: "holds 1 FlowFiles" in json.dumps(a.members().get(b.id)), patience=180, pause=0.1)
+    assert (a.members()[b.id]["status"], b.queued(queue)) == ("CONNECTING", 1)
+    b.send("POST", f"/flowfile-queues/{queue}/drop-requests")
+    assert b.await_ready().call("GET", f"/connections/{queue}").status == 404
+
+
+def test_a_cluster_is_founded_anew_when_etcd_has_lost_everything_and_a_new_password_holds_for_all(cluster):
+    a, b = cluster.grow(2)
+    group = a.upload(generating())["group"]
+    for node in [a, b]:
+        node.stop()
+        node.arguments, node.token = ["--etcd", f"{cluster.arguments[1]}-empty"], None
+    assert b.start().call("GET", f"/process-groups/{group}").status == 200
+    a.environment = {"HEADRACE_PASSWORD": "another"}
+    a.start()
+    eventually(lambda: b.call("GET", "/flow/about").status == 401)
+    assert (b.log_in().status, b.log_in("another").status) == (400, 201)

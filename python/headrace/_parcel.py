@@ -3,7 +3,6 @@
 import io
 import json
 import tarfile
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,33 +11,21 @@ from headrace._flow import Flow
 _LEFT_BEHIND = {"__pycache__", ".git", ".venv"}
 
 
-@dataclass(frozen=True)
 class Parcel:
-    """It holds the flow's sensitive values."""
+    """It holds the flow's sensitive values, so it is no dataclass, whose fields Ray copies into its metadata."""
 
-    definition: str
-    options: dict[str, Any]
-    parameter_file: tuple[str, bytes] | None
-    folders: list[tuple[str, bytes]]
-    """Each extensions folder's name, and a tar archive of it."""
-    classes: list[Any]
-
-    @classmethod
-    def of(cls, flow: Flow) -> "Parcel":
-        options = {
+    def __init__(self, flow: Flow) -> None:
+        file = Path(flow._parameter_file) if flow._parameter_file else None
+        self.definition = flow._definition().text_with_secrets()
+        self.options: dict[str, Any] = {
             "parameters": flow._parameters,
             "failure_ports": flow._failure_ports,
             "host_environment": flow._host_environment,
             "processes": flow._processes,
         }
-        file = Path(flow._parameter_file) if flow._parameter_file else None
-        return cls(
-            flow._definition().text_with_secrets(),
-            options,
-            (file.name, file.read_bytes()) if file else None,
-            [(Path(folder).name, _pack(Path(folder))) for folder in flow._folders],
-            list(flow._classes.values()),
-        )
+        self.parameter_file = (file.name, file.read_bytes()) if file else None
+        self.folders = [(Path(folder).name, _pack(Path(folder))) for folder in flow._folders]
+        self.classes = list(flow._classes.values())
 
     def open(self, home: Path) -> Flow:
         """The flow, with its files in a folder that outlives it."""

@@ -61,7 +61,7 @@ def map_flow(
         inputs, content = ray.data.read_binary_files([os.fspath(path) for path in paths], include_paths=True), "bytes"
     return inputs.map_batches(
         _Worker,
-        fn_constructor_args=(Parcel.of(flow), content, are_files),
+        fn_constructor_args=(Parcel(flow), content, are_files),
         batch_format="pyarrow",
         batch_size=batch_size,
         compute=ray.data.ActorPoolStrategy(size=workers) if workers else ray.data.ActorPoolStrategy(),

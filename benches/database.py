@@ -93,7 +93,7 @@ def main() -> None:
         given = {
             "Schema Access Strategy": "schema-text-property",
             "Schema Text": schema,
-            "Treat First Line as Header": True,
+            "Treat First Line as Header": "true",
         }
         with_schema, inferring = (loading(server, hr.Service("CSVReader", each)) for each in (given, {}))
         loaders: dict[str, Callable[[], object]] = {

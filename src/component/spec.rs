@@ -37,6 +37,9 @@ pub struct Spec {
     pub properties: Vec<PropertySpec>,
     /// Keys that other releases had, and whose values no longer matter.
     pub ignored_keys: Vec<Text>,
+    /// A property that the user names is a secret if its key starts with this.
+    #[serde(skip)]
+    pub secret_prefix: Option<Text>,
     pub relationships: Vec<RelationshipSpec>,
     /// Some of the relationships exist only with certain values of the properties.
     #[serde(skip_serializing)]
@@ -173,6 +176,7 @@ impl Spec {
     /// Whether the value under this key, a declared or a user's own, is a secret.
     pub fn is_sensitive(&self, key: &str) -> bool {
         self.property(key).or_else(|| self.dynamic_property()).is_some_and(|property| property.sensitive)
+            || self.secret_prefix.as_deref().is_some_and(|prefix| key.starts_with(prefix))
     }
 
     /// What stands for the properties that the user names, if the type takes any.

@@ -172,6 +172,7 @@ impl<T: Into<Value>> From<T> for Parameter {
 pub fn push_text(value: &Value, out: &mut String) {
     match value {
         Value::String(text) => out.push_str(text),
+        Value::Boolean(truth) => out.push_str(if *truth { "true" } else { "false" }),
         Value::Decimal(number) => out.push_str(&decimal::to_plain_string(number)),
         Value::Timestamp(instant) => {
             let offset = Zone::system().rules().to_offset(*instant);

@@ -18,7 +18,7 @@ use crate::record::Value;
 const SECOND: Duration = Duration::from_secs(1);
 const MILLISECOND: Duration = Duration::from_millis(1);
 
-struct Kind {
+pub struct Kind {
     schemes: &'static [&'static str],
     requirements: &'static [&'static str],
     lexicon: Lexicon,
@@ -35,9 +35,10 @@ const KINDS: &[Kind] = &[
         requirements: &["pymysql[rsa]==1.2.*"],
         lexicon: Lexicon::MySql,
         options: "useSSL requireSSL verifyServerCertificate sslMode serverSslCert allowMultiQueries allowLoadLocalInfile \
-            tinyInt1isBit serverTimezone connectionTimeZone zeroDateTimeBehavior \
+            tinyInt1isBit serverTimezone connectionTimeZone zeroDateTimeBehavior createDatabaseIfNotExist sessionVariables \
             allowPublicKeyRetrieval useUnicode characterEncoding autoReconnect rewriteBatchedStatements useCursorFetch \
-            defaultFetchSize cachePrepStmts useServerPrepStmts useLegacyDatetimeCode useJDBCCompliantTimezoneShift",
+            defaultFetchSize cachePrepStmts useServerPrepStmts useLegacyDatetimeCode useJDBCCompliantTimezoneShift \
+            characterSetResults failOverReadOnly maxReconnects prepStmtCacheSize prepStmtCacheSqlLimit tcpKeepAlive",
         connect_timeout: ("connectTimeout", MILLISECOND),
     },
     Kind {
@@ -45,7 +46,7 @@ const KINDS: &[Kind] = &[
         requirements: &["mssql-python==1.*"],
         lexicon: Lexicon::Standard,
         options: "database databaseName serverName port portNumber instanceName encrypt \
-            trustServerCertificate authentication",
+            trustServerCertificate authentication applicationName selectMethod sendStringParametersAsUnicode",
         connect_timeout: ("loginTimeout", SECOND),
     },
     Kind {
@@ -85,21 +86,27 @@ pub struct Bridge {
     socket_timeout: Duration,
 }
 
+/// The driver for a URL, if it can honour the options.
+pub fn kind_of(url: &Url) -> Result<&'static Kind, Cause> {
+    let kind = KINDS.iter().find(|kind| kind.schemes.contains(&url.scheme.as_str())).ok_or_else(|| no_driver(url))?;
+    url.refuse_other_options(&format!("{} {} socketTimeout", kind.options, kind.connect_timeout.0))?;
+    match url.option("authentication").filter(|way| !["NotSpecified", "SqlPassword"].contains(way)) {
+        Some(way) => Err(url.refusal(&format!("authentication={way}"))),
+        None => Ok(kind),
+    }
+}
+
+fn no_driver(url: &Url) -> Cause {
+    let problem = format!("Headrace has no driver for jdbc:{}", url.scheme);
+    Cause::unsupported(problem, "use a database that docs/databases.md lists, or a Python processor")
+}
+
 impl Bridge {
     pub fn of(url: &Url, config: &Config) -> Result<Self, Cause> {
-        let unknown = || {
-            let problem = format!("Headrace has no driver for jdbc:{}", url.scheme);
-            Cause::unsupported(problem, "use a database that docs/databases.md lists, or a Python processor")
-        };
-        let kind = KINDS.iter().find(|kind| kind.schemes.contains(&url.scheme.as_str())).ok_or_else(unknown)?;
+        let (kind, catalog) = (kind_of(url)?, config.catalog.as_ref().ok_or_else(|| no_driver(url))?);
         let (connect_option, unit) = kind.connect_timeout;
-        url.refuse_other_options(&format!("{} {connect_option} socketTimeout", kind.options))?;
-        if let Some(way) = url.option("authentication").filter(|way| !["NotSpecified", "SqlPassword"].contains(way)) {
-            return Err(url.refusal(&format!("authentication={way}")));
-        }
         let requirements: Vec<_> = kind.requirements.iter().map(|pin| (*pin).to_owned()).collect();
-        let remote =
-            config.catalog.as_ref().ok_or_else(unknown)?.remote("DatabaseDriver", &requirements, config.context())?;
+        let remote = catalog.remote("DatabaseDriver", &requirements, config.context())?;
         let options: serde_json::Map<_, _> =
             url.options.iter().map(|(name, it)| (name.to_lowercase(), json!(it))).collect();
         let settings = json!({

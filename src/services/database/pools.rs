@@ -4,12 +4,18 @@ use super::pool::{Driver, Limits, Pool};
 use super::url::Url;
 use super::{bridge, postgres, sqlite};
 use crate::component::database::{DBCPService, Lease, Patience, SqlError, SqlResult};
+use crate::component::{PropertySpec, Setting, Spec};
 use crate::prelude::*;
 
 const PACKAGE: &str = "org.apache.nifi.dbcp";
 const BUNDLE: &str = "nifi-dbcp-service-nar";
 const URL: &str = "Database Connection URL";
 const DATABASE_NAME: &str = "database.name";
+const SENSITIVE: &str = "SENSITIVE.";
+
+fn pool_spec() -> Spec {
+    Spec { secret_prefix: Some(SENSITIVE.into()), ..spec(PACKAGE).bundle(BUNDLE) }
+}
 
 /// A period, or `-1` for none.
 #[derive(Clone, Copy)]
@@ -27,6 +33,34 @@ impl Period {
     }
 }
 
+/// A URL that a driver can honour. That is known even where the password is lacking.
+pub struct Address(Url);
+
+impl Value for Address {
+    fn parse(text: &str) -> Result<Self, Cause> {
+        let url = Url::parse(text)?;
+        match url.scheme.as_str() {
+            "postgresql" => drop(postgres::Settings::of(&url)?),
+            "sqlite" => drop(sqlite::File::of(&url)?),
+            _ => _ = bridge::kind_of(&url)?,
+        }
+        Ok(Self(url))
+    }
+}
+
+/// A property that is not even read, so that its parameters need no values.
+pub struct Unread;
+
+impl Setting for Unread {
+    fn describe(property: &mut PropertySpec) {
+        Env::<Text>::describe(property);
+    }
+
+    fn compile(_: &str, _: &PropertySpec, _: &Config) -> Result<Self, Cause> {
+        Ok(Self)
+    }
+}
+
 fn refuse(_: &str) -> Result<(), Cause> {
     Err(Cause::unsupported("Headrace signs in to databases with a password or a certificate", "give a Password"))
 }
@@ -34,11 +68,11 @@ fn refuse(_: &str) -> Result<(), Cause> {
 properties! {
     Access {
         /// The database, such as `jdbc:postgresql://host:5432/shop`. It chooses the driver.
-        url: Env<Url> = key(URL).formerly("hikaricp-connection-url"),
+        url: Env<Address> = key(URL).formerly("hikaricp-connection-url"),
         /// Has no effect.
-        _class: Option<Env<Text>> = key("Database Driver Class Name").formerly("hikaricp-driver-classname"),
+        _class: Option<Unread> = key("Database Driver Class Name").formerly("hikaricp-driver-classname"),
         /// Has no effect: no jar is needed.
-        _jars: Option<Env<Text>> = key("Database Driver Locations").formerly("database-driver-locations")
+        _jars: Option<Unread> = key("Database Driver Locations").formerly("database-driver-locations")
             .formerly("Database Driver Location(s)").formerly("Database Driver Jar Url").formerly("hikaricp-driver-locations"),
         /// Not supported.
         _kerberos: Option<Text> = key("Kerberos User Service").formerly("kerberos-user-service")
@@ -52,7 +86,7 @@ properties! {
         /// A statement that must succeed before a connection is lent.
         validation: Option<Env<Text>> = key("Validation Query").formerly("Validation-query")
             .formerly("hikaricp-validation-query").non_empty(),
-        /// An option of the driver, as in the URL. A name may start with `SENSITIVE.`.
+        /// An option of the driver, as in the URL. With `SENSITIVE.` before its name, it is a secret.
         options: Dynamic<Env<Text>> = dynamic(),
     }
 }
@@ -63,11 +97,11 @@ impl Access {
         let user = self.user.iter().map(|user| ("user", user.as_str()));
         let password = self.password.iter().map(|password| ("password", password.expose()));
         let others = self.options.iter().map(|option| (option.name.as_str(), option.value.as_str()));
-        let mut url = self.url.0.clone();
+        let mut url = self.url.0.0.clone();
         url.options.splice(..0, others.chain(user).chain(password).map(|(name, it)| (name.to_owned(), it.to_owned())));
         for (name, value) in &mut url.options {
-            if name.starts_with("SENSITIVE.") || name.to_lowercase().contains("password") {
-                *name = name.trim_start_matches("SENSITIVE.").to_owned();
+            if name.starts_with(SENSITIVE) || name.to_lowercase().contains("password") {
+                *name = name.trim_start_matches(SENSITIVE).to_owned();
                 config.context().conceal(value);
             }
         }
@@ -86,7 +120,7 @@ service! {
     ///
     /// It needs no driver jar. `docs/databases.md` lists the databases and the options of their URLs. Connections are
     /// opened when they are needed, and their age is checked when they are next asked for.
-    DBCPConnectionPool = spec(PACKAGE).bundle(BUNDLE);
+    DBCPConnectionPool = pool_spec();
     provides [dyn DBCPService];
     properties {
         access: Access = group(),
@@ -137,7 +171,7 @@ impl DBCPConnectionPool {
 
 service! {
     /// Lends connections to the database that a `jdbc:` URL names. It is DBCPConnectionPool with other properties.
-    HikariCPConnectionPool = spec(PACKAGE).bundle(BUNDLE);
+    HikariCPConnectionPool = pool_spec();
     provides [dyn DBCPService];
     properties {
         access: Access = group(),
@@ -179,7 +213,7 @@ macro_rules! pooling {
             }
 
             fn url(&self, _: &Attributes) -> Text {
-                Text::new(&self.access.url.shown)
+                Text::new(&self.access.url.0.0.shown)
             }
         }
     )+};

@@ -50,12 +50,33 @@ def test_what_cannot_be_honoured_is_a_problem(pool, kind, cause):
     assert (problem.kind, cause in problem.message, "hunter2" in problem.message) == (kind, True, False)
 
 
+def test_a_missing_password_hides_no_missing_driver_and_no_jar_is_missed():
+    pool = {URL: "jdbc:impala://localhost", "Password": "#{secret}", "Database Driver Locations": "#{jar}"}
+    problems = Runner("ExecuteSQL", {POOL: hr.Service("DBCPConnectionPool", pool)}).validate()
+    assert [problem.property for problem in problems] == [URL, "Password"]
+    assert problems[0].kind == "unsupported"
+
+
 def test_options_reach_postgresql_and_a_connection_is_used_again(postgres):
     url = f"jdbc:postgresql://127.0.0.1:{free_port()},{postgres.address}/shop?ApplicationName=a%20b&user=flow"
     pool = {"hikaricp-connection-url": url, "SENSITIVE.password": PASSWORD, "currentSchema": "pg_catalog"}
     queries = ["SHOW application_name", "SELECT current_schema()", *["SELECT pg_backend_pid()"] * 2]
     name, schema, first, second = ask(pool, *queries, type="HikariCPConnectionPool")
     assert (name, schema, first) == ("a b", "pg_catalog", second)
+
+
+def test_options_reach_mysql(mariadb):
+    options = "createDatabaseIfNotExist=true&sessionVariables=wait_timeout=77&serverTimezone=Asia/Tokyo"
+    pool = mariadb.pool() | {URL: f"jdbc:mariadb://{mariadb.address}/fresh?{options}"}
+    queries = ["SELECT DATABASE()", "SELECT CONCAT(@@wait_timeout)", "SELECT TIMESTAMP '1970-01-01 09:00:01'"]
+    assert ask(pool, *queries, **{"Use Avro Logical Types": True}) == ["fresh", "77", 1000]
+
+
+def test_a_sensitive_option_is_not_saved(tmp_path):
+    flow, pool = hr.Flow("secret"), {URL: "jdbc:postgresql://localhost/shop", "SENSITIVE.sslpassword": "hunter2"}
+    flow.add("ExecuteSQL", {POOL: hr.Service("DBCPConnectionPool", pool)})
+    flow.save(tmp_path / "flow.json")
+    assert "hunter2" not in (tmp_path / "flow.json").read_text()
 
 
 def test_a_wrong_password_is_named(postgres, mariadb):

@@ -33,12 +33,14 @@ class MySql(Session):
 
         zone = self.options.get("connectiontimezone") or self.options.get("servertimezone", "LOCAL")
         self.zone = None if zone == "LOCAL" else datetime.timezone.utc if zone == "UTC" else zoneinfo.ZoneInfo(zone)
-        return pymysql.connect(
+        variables, creates = self.options.get("sessionvariables"), self.flag("createDatabaseIfNotExist")
+        connection = pymysql.connect(
             host=host,
             port=port or 3306,
             user=self.options.get("user"),
             password=self.options.get("password", "").encode(),
-            database=self.path or None,
+            database=None if creates else self.path or None,
+            init_command=variables and f"SET {variables}",
             autocommit=True,
             connect_timeout=self.connect_timeout or 31536000,
             read_timeout=self.connect_timeout or None,
@@ -49,6 +51,10 @@ class MySql(Session):
             local_infile=self.flag("allowLoadLocalInfile"),
             **self._tls(),
         )
+        if creates:
+            connection.query(f"CREATE DATABASE IF NOT EXISTS `{self.path.replace('`', '``')}`")
+            connection.select_db(self.path)
+        return connection
 
     def _tls(self) -> dict[str, Any]:
         mode = "verify_ca" if self.flag("verifyServerCertificate") else "required" if self.flag("requireSSL") else ""

@@ -26,7 +26,7 @@ use crate::net::{Dialer, Identity, Scrutiny, Socket, Tls, pem_certificates};
 const OPTIONS: &str = "ssl sslmode sslrootcert sslcert sslkey sslpassword sslfactory ApplicationName currentSchema \
     options connectTimeout loginTimeout socketTimeout stringtype \
     reWriteBatchedInserts preferQueryMode prepareThreshold preparedStatementCacheQueries defaultRowFetchSize \
-    binaryTransfer tcpKeepAlive loggerLevel useSSL useUnicode characterEncoding";
+    binaryTransfer tcpKeepAlive loggerLevel useSSL useUnicode characterEncoding serverTimezone assumeMinServerVersion";
 const VERSION: i32 = 3 << 16;
 const TLS_REQUEST: [u8; 8] = [0, 0, 0, 8, 0x04, 0xd2, 0x16, 0x2f];
 const SCRAM: &str = "SCRAM-SHA-256";

@@ -11,19 +11,11 @@ import headrace as hr
 from headrace import _shipped
 
 
-@pytest.fixture(scope="module")
-def unprovided():
+def test_some_service_provides_each_interface_that_a_property_asks_for():
     catalog = json.loads(subprocess.check_output([sys.executable, "-m", "headrace", "components", "--json"]))
     provided = {None, *(interface for each in catalog for interface in each.get("provides") or ())}
     asked = [(spec["type"], each["service"]) for spec in _shipped.specs() for each in spec["properties"]]
-    return [(type, interface) for type, interface in asked if interface not in provided]
-
-
-@pytest.mark.parametrize(
-    "is_kafka", [False, pytest.param(True, marks=pytest.mark.xfail(reason="the 1.x types ask for SSLContextService"))]
-)
-def test_some_service_provides_each_interface_that_a_property_asks_for(unprovided, is_kafka):
-    assert [each for each in unprovided if ("Kafka" in each[0]) == is_kafka] == []
+    assert [(type, interface) for type, interface in asked if interface not in provided] == []
 
 
 def test_solr_takes_an_ssl_context():

@@ -7,10 +7,10 @@ import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
-from urllib.parse import quote
 
 from headrace._shipped.api import FlowFile, Property, validators
 from headrace._shipped.component import Component
+from headrace._shipped.plain import milliseconds
 from headrace._shipped.resources.standard_file_resource_service import StandardFileResourceService
 
 PIECE = 1 << 20
@@ -36,10 +36,6 @@ def _text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def milliseconds(time: datetime) -> int:
-    return round(time.timestamp() * 1000)
-
-
 def moment(text: str) -> datetime:
     """From RFC 3339. Before 3.11, Python reads neither its `Z` nor every number of decimals."""
     if not (parts := re.fullmatch(r"([^.]{19})(?:\.(\d+))?(Z|[+-]\d\d:\d\d)", text)):
@@ -57,12 +53,6 @@ def avro_schema(required: Mapping[str, object], order: str, **optional: object) 
         {"name": name, "type": required.get(name) or ["null", optional.get(name, "string")]} for name in order.split()
     ]
     return json.dumps({"type": "record", "name": "nifiRecord", "namespace": "org.apache.nifi", "fields": fields})
-
-
-def proxy_url(host: str | None, port: str | None, user: str | None = None, password: str | None = None) -> str | None:
-    """Of the proxy that NiFi 1 let a component name itself."""
-    login = f"{quote(user, safe='')}:{quote(password or '', safe='')}@" if user else ""
-    return f"http://{login}{host}:{port}" if host and port else None
 
 
 def proxies(url: str | None) -> dict[str, str]:

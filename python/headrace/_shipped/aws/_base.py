@@ -10,8 +10,9 @@ from typing import Any, ClassVar, NamedTuple
 from headrace._shipped.api import Failure, Processor, Property, validators
 from headrace._shipped.aws._client import Credentials, connect, key_file, key_pair
 from headrace._shipped.aws.credentials import AWSCredentialsProviderControllerService
-from headrace._shipped.clouds import Proxied, proxy_url
+from headrace._shipped.clouds import Proxied
 from headrace._shipped.component import Subject
+from headrace._shipped.plain import proxy_url
 
 _MOST_CLIENTS = 64
 

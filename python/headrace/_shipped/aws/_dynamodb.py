@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 from headrace._shipped.api import Failure, FlowFile, Output, Property, validators
 from headrace._shipped.aws._base import Aws, refusal
-from headrace._shipped.aws._messages import CHARSET
 from headrace._shipped.clouds import texts
 from headrace._shipped.component import Component
+from headrace._shipped.kinds import CHARSET
 
 MOST_WRITES = 25
 """In one BatchWriteItem."""

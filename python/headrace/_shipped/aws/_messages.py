@@ -2,23 +2,12 @@
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from headrace._core import PropertyValue
-from headrace._shipped.api import Failure, FlowFile, Property, validators
+from headrace._shipped.api import Failure, FlowFile, Property
 from headrace._shipped.aws._base import Aws
-
-
-def _is_charset(name: str) -> bool:
-    try:
-        return bool(codecs.lookup(name))
-    except LookupError:
-        return False
-
-
-CHARSET = validators.Validator("a character set such as UTF-8", _is_charset)
 
 
 class Messaging(Aws):

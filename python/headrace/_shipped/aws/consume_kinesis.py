@@ -6,7 +6,8 @@ from typing import Any
 from headrace._shipped.api import Output, Property, validators
 from headrace._shipped.aws._consuming import Consumer
 from headrace._shipped.aws._shards import Message
-from headrace._shipped.clouds import milliseconds, moment, texts
+from headrace._shipped.clouds import moment, texts
+from headrace._shipped.plain import milliseconds
 from headrace._shipped.records import Record
 
 _STRATEGY = "Processing Strategy"

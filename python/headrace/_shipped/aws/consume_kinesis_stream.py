@@ -7,7 +7,7 @@ from headrace._shipped import java
 from headrace._shipped.api import BOOLEAN, Dynamic, Problem, Property, validators
 from headrace._shipped.aws._consuming import Consumer
 from headrace._shipped.aws._shards import Message
-from headrace._shipped.clouds import milliseconds
+from headrace._shipped.plain import milliseconds
 from headrace._shipped.records import Record
 
 _OLD = "amazon-kinesis-stream-"

@@ -5,7 +5,8 @@ from typing import Any
 
 from headrace._shipped.api import BOOLEAN, Problem, Property, Service, validators
 from headrace._shipped.aws._client import Credentials, connect, key_file, key_pair
-from headrace._shipped.clouds import given, proxy_url
+from headrace._shipped.clouds import given
+from headrace._shipped.plain import proxy_url
 
 _ROLE: dict[str, list[str]] = {"Assume Role ARN": []}
 _STS_TIMEOUT = 30

@@ -7,8 +7,9 @@ from typing import Any
 from headrace._shipped.api import BOOLEAN, Problem, Property, validators
 from headrace._shipped.aws._base import refusal
 from headrace._shipped.aws._s3 import S3, Paying, etag, tags_of
-from headrace._shipped.clouds import AVRO_MAP, AVRO_TIME, avro_schema, given, milliseconds, texts
+from headrace._shipped.clouds import AVRO_MAP, AVRO_TIME, avro_schema, given, texts
 from headrace._shipped.listing import Entry, Listing
+from headrace._shipped.plain import milliseconds
 
 
 class ListS3(Listing, Paying, S3):

@@ -1,8 +1,9 @@
 from __future__ import annotations
 
 from headrace._shipped.api import BOOLEAN, Dynamic, FlowFile, Output, Property
-from headrace._shipped.aws._messages import CHARSET, Messaging
+from headrace._shipped.aws._messages import Messaging
 from headrace._shipped.clouds import given
+from headrace._shipped.kinds import CHARSET
 
 
 class PutSNS(Messaging):

@@ -6,8 +6,9 @@ from typing import Any
 
 from headrace._shipped.api import BOOLEAN, Dynamic, Failure, FlowFile, Output, Property, validators
 from headrace._shipped.aws._base import Aws
-from headrace._shipped.aws._messages import CHARSET, Messaging
+from headrace._shipped.aws._messages import Messaging
 from headrace._shipped.clouds import given, texts
+from headrace._shipped.kinds import CHARSET
 
 _PACKAGE = "org.apache.nifi.processors.aws.sqs"
 _QUEUE = Property(

@@ -10,8 +10,9 @@ from urllib.parse import quote
 from headrace._shipped.api import FlowFile, Output, Property
 from headrace._shipped.azure._account import Account
 from headrace._shipped.azure._base import Azure, AzureListing, checked
-from headrace._shipped.clouds import AVRO_TIME, avro_schema, milliseconds, texts
+from headrace._shipped.clouds import AVRO_TIME, avro_schema, texts
 from headrace._shipped.listing import Entry
+from headrace._shipped.plain import milliseconds
 
 _ATTRIBUTES = {
     "blobName": "azure.blobname",

@@ -11,8 +11,9 @@ from headrace._shipped import java
 from headrace._shipped.api import BOOLEAN, FlowFile, Output, Problem, Property, validators
 from headrace._shipped.azure._base import BLOCK, AzureListing, Downloading, checked, error_code
 from headrace._shipped.azure._lake import TEMPORARY, Folder, Lake, LakeFile, Placing, directory_property, url
-from headrace._shipped.clouds import AVRO_TIME, Uploading, avro_schema, milliseconds, texts
+from headrace._shipped.clouds import AVRO_TIME, Uploading, avro_schema, texts
 from headrace._shipped.listing import Entry
+from headrace._shipped.plain import milliseconds
 
 _PLACED = {"azure.filesystem, azure.directory, azure.filename, azure.primaryUri, azure.length": "Which file it is."}
 

@@ -19,8 +19,9 @@ from headrace._shipped.azure._blobs import (
     create_container,
     uri,
 )
-from headrace._shipped.clouds import milliseconds, texts
+from headrace._shipped.clouds import texts
 from headrace._shipped.component import Component
+from headrace._shipped.plain import milliseconds
 
 _BLOB = Property("blob", "The blob.", default="${azure.blobname}", expressions="attributes")
 

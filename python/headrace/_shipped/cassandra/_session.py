@@ -8,8 +8,8 @@ from typing import Any
 
 from headrace._shipped.api import Failure, Problem, Processor, Property
 from headrace._shipped.component import Component
-from headrace._shipped.documents import names
 from headrace._shipped.kinds import PerFlow, Period
+from headrace._shipped.plain import names
 
 REQUIRES = ("cassandra-driver==3.*", "fastavro==1.*")
 SERIAL = ("SERIAL", "LOCAL_SERIAL")

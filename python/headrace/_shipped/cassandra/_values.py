@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from headrace._shipped.api import Failure
-from headrace._shipped.documents import milliseconds
+from headrace._shipped.plain import milliseconds
 
 _ITEM = re.compile(r"\s*('(?:[^']|'')*'|[^,:\s]+)\s*(?:[,:]|$)")
 

@@ -4,8 +4,9 @@ from typing import Any
 from headrace._shipped.api import Failure, FlowFile, Output, Problem, Property
 from headrace._shipped.cassandra._session import MAX_WAIT, SERIAL, SessionUser, uri
 from headrace._shipped.cassandra._values import bound, identifier, table
-from headrace._shipped.documents import READER, batches, names
+from headrace._shipped.documents import READER
 from headrace._shipped.kinds import Charset, Count, PerFile, Unused
+from headrace._shipped.plain import batches, names
 
 _ASSIGNMENTS = {"SET": "{0} = ?", "INCREMENT": "{0} = {0} + ?", "DECREMENT": "{0} = {0} - ?"}
 _KEY, _ATTRIBUTE = "put-cassandra-record-", "USE_ATTR"

@@ -10,8 +10,8 @@ from typing import Any
 from headrace._host.functions import read_content
 from headrace._shipped.api import FlowFile, Output, Property, validators
 from headrace._shipped.cassandra._session import MAX_WAIT, SessionUser, uri
-from headrace._shipped.documents import compact
 from headrace._shipped.kinds import Charset, PerFile, PerFlow
+from headrace._shipped.plain import compact
 
 _AVRO = {"boolean": "boolean", "int": "int", "bigint": "long", "counter": "long", "time": "long", "blob": "bytes"}
 _AVRO |= {"float": "float", "double": "double"}

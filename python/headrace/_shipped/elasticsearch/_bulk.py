@@ -11,7 +11,7 @@ from typing import Any
 from headrace._core import PropertyValue
 from headrace._shipped import java
 from headrace._shipped.api import Failure, Problem
-from headrace._shipped.documents import compact, milliseconds
+from headrace._shipped.plain import compact, milliseconds
 from headrace._shipped.records import Record, RecordPath
 
 _VERBS = ("index", "create", "update", "upsert", "delete")

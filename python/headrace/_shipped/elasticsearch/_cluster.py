@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from headrace._shipped.api import Failure
-from headrace._shipped.documents import compact
+from headrace._shipped.plain import compact
 from headrace._shipped.tls import Tls
 
 REQUIRES = ("urllib3==2.*",)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from typing import Any
-from urllib.parse import quote
 
 from headrace._shipped.api import Dynamic, Failure, Problem, Processor, Property
 from headrace._shipped.elasticsearch._cluster import REQUIRES, Cluster, Options, Path, Refusal
 from headrace._shipped.elasticsearch.client_service import credentials
 from headrace._shipped.kinds import Charset, PerFlow, Period, Port
+from headrace._shipped.plain import proxy_url
 
 
 class Http(Processor):
@@ -48,9 +48,8 @@ class Http(Processor):
 
     def start(self) -> None:
         proxy, user, password = self.proxy(self.proxies), self.text(self.user), self.text(self.password)
-        if not self.proxies.value and (host := self.text(self.proxy_host)):
-            login = [quote(self.text(it) or "", safe="") for it in (self.proxy_user, self.proxy_password)]
-            proxy = f"http://{f'{login[0]}:{login[1]}@' if login[0] else ''}{host}:{self.text(self.proxy_port)}"
+        if not self.proxies.value:
+            proxy = proxy_url(*map(self.text, (self.proxy_host, self.proxy_port, self.proxy_user, self.proxy_password)))
         timeouts = self.seconds(self.connect_timeout) or None, self.seconds(self.read_timeout) or None
         self.cluster = Cluster([str(self.text(self.url)).strip()], *timeouts, self.tls(self.stores), proxy)
         self._headers = {"Authorization": credentials("Basic", user, password)} if user and password else {}

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from headrace._shipped.api import Output, Problem
-from headrace._shipped.documents import compact, pretty
 from headrace._shipped.elasticsearch._bulk import check_verb, results, without
 from headrace._shipped.elasticsearch._cluster import Options
 from headrace._shipped.elasticsearch._rest import TROUBLE, Rest
 from headrace._shipped.kinds import PerFile, Switch
+from headrace._shipped.plain import compact, pretty
 
 Error = dict[str, Any]
 

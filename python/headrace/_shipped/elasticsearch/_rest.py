@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 from headrace._core import RecordError
 from headrace._shipped.api import Dynamic, Failure, FlowFile, Processor, Property
 from headrace._shipped.component import Component
-from headrace._shipped.documents import compact
 from headrace._shipped.elasticsearch._cluster import REQUIRES, Options, Refusal, as_json
 from headrace._shipped.elasticsearch.client_service import ElasticSearchClientServiceImpl
 from headrace._shipped.kinds import PerFile
+from headrace._shipped.plain import compact
 
 TROUBLE = {"failure": "It cannot be done, or the cluster did not answer.", "retry": "The cluster is unavailable (503)."}
 BUILT = {"Query Definition Style": ["build"]}

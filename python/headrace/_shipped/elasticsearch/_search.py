@@ -6,10 +6,10 @@ from functools import cached_property, partial
 from typing import Any
 
 from headrace._shipped.api import Failure, FlowFile, Output, Property
-from headrace._shipped.documents import compact
 from headrace._shipped.elasticsearch._cluster import Options, Refusal, as_json, as_object
 from headrace._shipped.elasticsearch._rest import BUILT, Asking
 from headrace._shipped.kinds import Count, PerFile, Period, Switch
+from headrace._shipped.plain import compact
 
 _SPLITS = ("splitUp-yes", "splitUp-no")
 _Split = partial(Property, description="A FlowFile for each, or for each page.", default="splitUp-no", choices=_SPLITS)

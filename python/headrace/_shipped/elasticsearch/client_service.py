@@ -3,9 +3,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from headrace._shipped.api import Dynamic, Problem, Property, Service
-from headrace._shipped.documents import names
 from headrace._shipped.elasticsearch._cluster import REQUIRES, Cluster, Options, Path
 from headrace._shipped.kinds import Charset, Count, PerFlow, Switch
+from headrace._shipped.plain import names
 
 _SCHEME = "Authorization Scheme"
 _BASIC, _KEY, _JWT = {_SCHEME: ["BASIC"]}, {_SCHEME: ["API_KEY"]}, {_SCHEME: ["JWT"]}

@@ -3,10 +3,10 @@ from itertools import count
 from typing import Any
 
 from headrace._shipped.api import Failure, FlowFile, Output, Property
-from headrace._shipped.documents import compact, names
 from headrace._shipped.elasticsearch._cluster import Refusal
 from headrace._shipped.elasticsearch._http import Http, failure
 from headrace._shipped.kinds import Count, PerFile
+from headrace._shipped.plain import compact, names
 
 _TYPE, _FIELDS, _SORT = "The document type, for old servers.", "Those to fetch, with commas.", "Such as `a:asc,b:desc`."
 _JSON = {"mime.type": "application/json"}

@@ -3,12 +3,13 @@ from functools import partial
 from typing import Any
 
 from headrace._shipped.api import Failure, FlowFile, Output, Problem, Property
-from headrace._shipped.documents import READER, WRITER, batches, compact
+from headrace._shipped.documents import READER, WRITER
 from headrace._shipped.elasticsearch import _bulk
 from headrace._shipped.elasticsearch._bulk import Action, Formats, as_plain, as_text, first
 from headrace._shipped.elasticsearch._cluster import Refusal, as_json
 from headrace._shipped.elasticsearch._http import Http, failure
 from headrace._shipped.kinds import Count, PerFile, PerFlow, Switch
+from headrace._shipped.plain import batches, compact
 
 _Verb = partial(PerFile, description="`index`, `create`, `update`, `upsert` or `delete`.", default="index")
 _RECORDS_AT_ONCE = 10_000

@@ -3,10 +3,11 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from headrace._shipped.api import Dynamic, Failure, FlowFile, Output, Property, Service
-from headrace._shipped.documents import DocumentLookup, compact
+from headrace._shipped.documents import DocumentLookup
 from headrace._shipped.elasticsearch._cluster import Options, Refusal
 from headrace._shipped.elasticsearch._rest import TROUBLE, Client, Part, Querying, Rest
 from headrace._shipped.kinds import PerFile, PerFlow
+from headrace._shipped.plain import compact
 
 
 class GetElasticsearch(Rest):

@@ -6,11 +6,11 @@ from typing import Any
 
 from headrace._core import PropertyValue
 from headrace._shipped.api import Failure, FlowFile, Output, Property, validators
-from headrace._shipped.documents import compact
 from headrace._shipped.elasticsearch._bulk import Action, as_text, without
 from headrace._shipped.elasticsearch._cluster import Options, Refusal, as_json, as_object
 from headrace._shipped.elasticsearch._put import Error, Put
 from headrace._shipped.kinds import Charset, Count, Flag, PerFile, PerFlow, Switch
+from headrace._shipped.plain import compact
 
 _FORM = "Input Content Format"
 _SINGLE, _MANY = {_FORM: ["Single JSON"]}, {_FORM: ["NDJSON", "JSON Array"]}

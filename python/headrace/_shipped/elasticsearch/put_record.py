@@ -6,11 +6,12 @@ from functools import partial
 from typing import Any
 
 from headrace._shipped.api import Failure, FlowFile, Output, Property
-from headrace._shipped.documents import READER, WRITER, batches, compact
+from headrace._shipped.documents import READER, WRITER
 from headrace._shipped.elasticsearch._bulk import Action, Formats, as_plain, as_text, first, long_if_possible
 from headrace._shipped.elasticsearch._cluster import as_object
 from headrace._shipped.elasticsearch._put import Error, Put
 from headrace._shipped.kinds import Count, Flag, PerFile, PerFlow, Switch
+from headrace._shipped.plain import batches, compact
 from headrace._shipped.records import Record
 
 _Retain = partial(Flag, description="Leaves that field in the document.", default="false", expressions="attributes")

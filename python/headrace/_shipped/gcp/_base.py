@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from urllib.parse import quote
 
 from headrace._shipped.api import Failure, Processor, Property
-from headrace._shipped.clouds import Patient, Proxied, proxies, proxy_url
+from headrace._shipped.clouds import Patient, Proxied, proxies
 from headrace._shipped.gcp.credentials import GCPCredentialsControllerService
+from headrace._shipped.plain import proxy_url
 
 if TYPE_CHECKING:
     from requests import Response

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from headrace._shipped.api import BOOLEAN, Property
-from headrace._shipped.clouds import AVRO_TIME, avro_schema, milliseconds, moment
+from headrace._shipped.clouds import AVRO_TIME, avro_schema, moment
 from headrace._shipped.gcp._storage import FIELDS, WRITES, Storage, read_attributes_of, record_of
 from headrace._shipped.listing import Entry, Listing
+from headrace._shipped.plain import milliseconds
 
 
 class ListGCSBucket(Listing, Storage):

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import json
 import posixpath
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from headrace._shipped.api import Failure, FlowFile, Output, Problem, Processor,
 from headrace._shipped.hdfs._hadoop import Hadoop
 from headrace._shipped.hdfs._webhdfs import Status, permissions
 from headrace._shipped.kinds import Count, PerFile, Switch
+from headrace._shipped.plain import compact
 
 _OLD = "gethdfsfileinfo-"
 _ALL, _BY_FOLDER, _SINGLY = (f"{_OLD}group-{name}" for name in ("all", "parent-dir", "none"))
@@ -146,7 +146,7 @@ class GetHDFSFileInfo(Hadoop, Processor):
             [root] if grouping == _ALL else [each for each in root.upwards() if each.is_folder or grouping == _SINGLY]
         )
         depth = {_ALL: float("inf"), _BY_FOLDER: 1}.get(grouping or "", 0)
-        trees = [json.dumps(each.tree(depth), ensure_ascii=False, separators=(",", ":")) for each in nodes]
+        trees = [compact(each.tree(depth)) for each in nodes]
         if self.text(self.destination) == _ATTRIBUTES:
             return [
                 Output(b"", _attributes(node) | ({"hdfs.full.tree": tree} if depth else {}))

@@ -4,8 +4,8 @@ from typing import Any
 from urllib.parse import urlencode
 
 from headrace._shipped.api import Failure, FlowFile, Output, Processor, validators
-from headrace._shipped.documents import compact
 from headrace._shipped.kinds import OWN_TIMEOUT, Charset, PerFile, PerFlow, Period, Size
+from headrace._shipped.plain import compact
 
 _ERROR, _QUERY = "influxdb.error.message", "influxdb.executed.query"
 _UNITS = {"NANOSECONDS": "n", "MICROSECONDS": "u", "MILLISECONDS": "ms", "SECONDS": "s", "MINUTES": "m", "HOURS": "h"}

@@ -8,7 +8,7 @@ from typing import Any
 
 from headrace._shipped import java
 from headrace._shipped.api import Failure
-from headrace._shipped.documents import milliseconds
+from headrace._shipped.plain import milliseconds
 
 _STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _SHELL = re.compile(

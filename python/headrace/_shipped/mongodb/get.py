@@ -3,10 +3,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from headrace._shipped.api import FlowFile, Output, Property
-from headrace._shipped.documents import WRITER, batches, compact, pretty
+from headrace._shipped.documents import WRITER
 from headrace._shipped.kinds import Charset, Count, PerFile, Switch
 from headrace._shipped.mongodb._client import QUERY_ATTRIBUTE, CollectionUser
 from headrace._shipped.mongodb._json import extended, parse, plain
+from headrace._shipped.plain import batches, compact, pretty
 from headrace._shipped.records import Record
 
 _OTHER_WAYS = {"original": "The input, once its query has run.", "failure": "The input, if its query failed."}

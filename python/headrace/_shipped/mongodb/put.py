@@ -5,10 +5,11 @@ from typing import Any
 
 from headrace._core import PropertyValue
 from headrace._shipped.api import Failure, FlowFile, Output, Problem, Property
-from headrace._shipped.documents import READER, batches, milliseconds, names
+from headrace._shipped.documents import READER
 from headrace._shipped.kinds import Charset, Count, Flag, PerFile, Switch
 from headrace._shipped.mongodb._client import CollectionUser
 from headrace._shipped.mongodb._json import parse
+from headrace._shipped.plain import batches, milliseconds, names
 
 _METHODS = ("one", "many", "flowfile-attribute")
 _HOW_MANY = "How many matches change. The attribute is `mongodb.update.mode`."

@@ -1,10 +1,10 @@
-import json
 import re
 import time
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
+from headrace._shipped import plain
 from headrace._shipped.api import Output, Processor, Property, validators
 from headrace._shipped.kinds import Period, Switch
 from headrace._shipped.slack._api import Bot, RateLimited, Refused, camel_case
@@ -80,7 +80,7 @@ class ConsumeSlack(Bot, Processor):
         return outputs
 
     def _find_channels(self) -> dict[str, str]:
-        wanted = [each.strip() for each in (self.text(self.channels) or "").split(",") if each.strip()]
+        wanted = plain.names(self.text(self.channels))
         by_name = self.api.channels() if any("#" in each for each in wanted) else {}
         found = [by_name.get(each.lstrip("#"), each.lstrip("#")) for each in wanted]
         names = {identifier: name for name, identifier in by_name.items()}
@@ -157,9 +157,7 @@ class ConsumeSlack(Bot, Processor):
         return [each for each in thread if each["ts"] != parent["ts"]]
 
     def _output(self, channel: str, messages: list[Message]) -> Output:
-        content = json.dumps(
-            [self._shown(channel, each) for each in messages], ensure_ascii=False, separators=(",", ":")
-        )
+        content = plain.compact([self._shown(channel, each) for each in messages])
         attributes = {
             "slack.channel.id": channel,
             "slack.channel.name": self._names[channel],

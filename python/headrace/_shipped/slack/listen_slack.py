@@ -7,6 +7,7 @@ from typing import Any
 
 from headrace._shipped.api import Failure, Output, Processor, Property
 from headrace._shipped.kinds import Switch
+from headrace._shipped.plain import compact
 from headrace._shipped.slack._api import ENDPOINT, REQUIRES, Api, Refused, Slack, camel_case
 
 _COMMANDS = "Receive Commands"
@@ -117,7 +118,7 @@ class ListenSlack(Slack, Processor):
         if self.flag(self.resolves) and isinstance(user := event.get("user"), str) and (details := self._details(user)):
             event = event | {"user_details": details}
         shown = "SlashCommandPayload" if name == _EVENTS[_COMMANDS] else name.title().replace("_", "") + "Event"
-        content = json.dumps(camel_case(event), ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+        content = compact(camel_case(event)).encode(errors="replace")
         return Output(
             content,
             {"slack.event.type": shown, "mime.type": "application/json"},

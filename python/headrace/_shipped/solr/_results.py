@@ -8,6 +8,7 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 from headrace._shipped.api import FlowFile, Problem, Property
+from headrace._shipped.plain import compact
 from headrace._shipped.solr._client import Client, Number, Parameters
 
 Document = Mapping[str, Any]
@@ -90,7 +91,7 @@ def stats(fields: Mapping[str, Any]) -> bytes:
 
 
 def _json(value: object) -> bytes:
-    return json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode()
+    return compact(value).encode()
 
 
 def _xml(document: Document) -> str:

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 from headrace._shipped.api import Failure, Output, Property
 from headrace._shipped.kinds import Count
+from headrace._shipped.plain import names
 from headrace._shipped.solr._results import Searcher, return_type, shown
 
 _DATE, _CURSOR, _SEARCH = "stateManager_filter", "stateManager_cursorMark", "search"
@@ -30,7 +31,7 @@ class GetSolr(Searcher):
     def poll(self) -> Iterator[Output]:
         self._forget_other_search()
         date_field, size = str(self.text(self.date_field)), self.number(self.batch_size)
-        fields = [name.strip() for name in (self.text(self.fields) or "").split(",") if name.strip()]
+        fields = names(self.text(self.fields))
         unwanted = [date_field] if fields and date_field not in fields else []
         since = self.state.get(_DATE) or self.text(self.first_date) or "*"
         search = [("q", "*:*")]

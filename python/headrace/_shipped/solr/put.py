@@ -2,11 +2,11 @@ import base64
 import datetime
 import json
 from collections.abc import Collection, Iterator, Mapping
-from itertools import islice
 from typing import Any
 
 from headrace._shipped.api import Dynamic, Failure, FlowFile, Output, Property
 from headrace._shipped.kinds import Count, PerFile
+from headrace._shipped.plain import batches, names
 from headrace._shipped.solr._client import Client
 
 
@@ -62,9 +62,9 @@ class PutSolrRecord(_Put):
     def process(self, file: FlowFile) -> Output:
         reader = self.reader(self.source)
         assert reader is not None
-        wanted = {name.strip() for name in (self.text(self.fields, file) or "").split(",")} - {""}
+        wanted = set(names(self.text(self.fields, file)))
         documents = (_document(record.to_dict(), wanted) for record in reader.read(file))
-        while batch := list(islice(documents, self.number(self.batch_size, file))):
+        for batch in batches(documents, self.number(self.batch_size, file)):
             body = json.dumps(batch, default=_text).encode()
             self._update(file, str(self.text(self.path, file)), body, {"Content-Type": "application/json"})
         return Output(sent_to=self.uri(file))

@@ -6,6 +6,7 @@ from mocks import STORES
 @pytest.fixture(scope="package")
 def seaweed():
     with SeaweedStore() as store, SeaweedS3(store) as gateway:
+        gateway.warm_up()
         yield gateway
 
 

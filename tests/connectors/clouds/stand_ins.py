@@ -8,8 +8,10 @@ import socket
 import sys
 import threading
 import uuid
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from connectors.delivery import until
 from connectors.systems import System, free_port, require, require_module
 
 import headrace as hr
@@ -183,3 +185,16 @@ class SeaweedS3(Amazon):
 
     def is_ready(self):
         return super().is_ready() and self.client("s3").list_buckets()
+
+    def warm_up(self):
+        """After its first volume a new store makes none for 15 seconds, and fails large uploads meanwhile."""
+        client, errors = self.client("s3"), require_module("botocore.exceptions")
+
+        def takes_an_object(bucket):
+            with contextlib.suppress(errors.ClientError, errors.BotoCoreError):
+                return client.put_object(Bucket=bucket, Key="first", Body=b"1")
+
+        for bucket in unique(), unique():
+            client.create_bucket(Bucket=bucket)
+            until(partial(takes_an_object, bucket), "the store takes nothing")
+            client.delete_bucket(Bucket=bucket)

@@ -267,7 +267,9 @@ impl World {
             18..22 => node.acknowledge(),
             22..24 => node.lent.drain(..).for_each(|it| node.queue.restore(it, Moment(some.into()), &mut node.journal)),
             24 => {
-                node.lent.drain(..).for_each(|it| node.queue.replace(it.clone(), entry(serial(&it)), &mut node.journal))
+                node.lent
+                    .drain(..)
+                    .for_each(|it| node.queue.replace(it.clone(), entry(serial(&it)), &mut node.journal));
             }
             25 if node.queue.roster.is_known() => {
                 let size = node.queue.size();

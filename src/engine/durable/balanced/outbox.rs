@@ -74,6 +74,8 @@ pub struct Outbox {
     void: u64,
     /// What the peer last said, unless something has failed since.
     room: Option<Size>,
+    /// The last batch that has been answered. The room in an answer that it overtook does not allow for it.
+    answered: u64,
     asking: bool,
     /// Whether the peer could not be reached, or was in no state to receive, when it was last tried.
     pub failing: bool,
@@ -205,7 +207,10 @@ impl Outbox {
             Outcome::Answered(Verdict { taken, latest, room }) => {
                 self.latest = self.latest.max(latest);
                 self.void = if latest >= self.void { 0 } else { self.void };
-                (self.room, self.failing) = (room.filter(|_| taken || !is_delivery), room.is_none());
+                if !taken || number >= self.answered {
+                    (self.room, self.failing) = (room.filter(|_| taken || !is_delivery), room.is_none());
+                }
+                self.answered = self.answered.max(number);
                 Some(taken)
             }
             Outcome::NoConnection | Outcome::Unsent | Outcome::Unanswered => {

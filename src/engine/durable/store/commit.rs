@@ -95,7 +95,7 @@ impl Store {
         for (id, partition) in &journal.partitions {
             match partition {
                 Some(partition) => {
-                    self.execute("REPLACE INTO partitions VALUES (?1, ?2)", (id, rows::pack(partition)))?
+                    self.execute("REPLACE INTO partitions VALUES (?1, ?2)", (id, rows::pack(partition)))?;
                 }
                 None => self.execute("DELETE FROM partitions WHERE id = ?1", [id])?,
             }

@@ -1,12 +1,16 @@
 """The routes that the canvas has beyond NiFi's, and `headrace top` and `tap`."""
 
 import base64
+import contextlib
 import json
+import os
+import signal
+import subprocess
 
 import pytest
 from definitions import download
 from nipyapi import canvas, nifi
-from servers import MASK, add, contents, generate, headrace, queued, sink
+from servers import COMMAND, MASK, PASSWORD, add, contents, generate, headrace, queued, sink
 from serving import eventually
 
 
@@ -54,6 +58,33 @@ def test_top_points_to_the_bottleneck(server, group, jam):
     assert heading.split()[:3] == ["NAME", "TYPE", "STATE"]
     assert first.split()[:4] == [">", "LogAttribute", "LogAttribute", "stopped"]
     assert len(rest) == 2
+
+
+def test_top_redraws_in_a_terminal_until_it_is_interrupted(server, group, jam):
+    screen, terminal = os.openpty()
+    subprocess.run(["stty", "rows", "6", "cols", "80"], stdin=terminal, check=True)
+    command = [*COMMAND, "top", group.id, "--interval", "50 ms", "--url", server.url]
+    environment = os.environ | {"HEADRACE_PASSWORD": PASSWORD, "NO_COLOR": "1"}
+    with subprocess.Popen(command, stdout=terminal, env=environment) as top, open(screen) as shown:
+        os.close(terminal)
+
+        def frame():
+            lines = [shown.readline() for _ in range(5)]
+            assert "\x1b[H" in lines[0]
+            return [line.rstrip("\n").rpartition("\x1b[K")[2] for line in lines]
+
+        try:
+            verdict, _, heading, first, _ = frame()
+            assert verdict.startswith("Bottleneck: LogAttribute.")
+            assert len(heading) == len(first) <= 80
+            canvas.schedule_processor(canvas.get_processor(jam[0].id, "id"), False)
+            canvas.schedule_processor(jam[2], True)
+            eventually(lambda: frame()[0].startswith("No bottleneck"))
+        finally:
+            top.send_signal(signal.SIGINT)
+        with contextlib.suppress(OSError):  # Linux ends a terminal's output with an error.
+            shown.read()
+    assert top.returncode == 0
 
 
 def test_tap_samples_a_queue_that_keeps_up_and_escapes_what_it_prints(server, group):

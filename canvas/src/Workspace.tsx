@@ -114,8 +114,7 @@ export function Workspace() {
     const { signal } = controller;
     addEventListener("hashchange", followAddress, { signal });
     addEventListener("keydown", pressKey, { signal });
-    followAddress();
-    watch(signal);
+    followAddress().then(() => watch(signal));
     return () => controller.abort();
   }, []);
   return (

@@ -454,3 +454,49 @@ def test_the_mouse_moves_bends_and_extends_and_the_keyboard_selects_and_duplicat
     page.keyboard.press("Control+d")
     expect(canvas.panel.get_by_role("heading", level=2)).to_have_text("make copy")
     expect(canvas.field("Custom Text")).to_have_value("hello")
+
+
+def test_the_flow_is_read_once_when_it_opens_and_once_for_an_edit(canvas):
+    asked = []
+    canvas.page.on("request", lambda it: asked.append(it.url))
+    ids = show(canvas, column(source()))
+
+    def reads_after_three_polls():
+        for _ in range(3):
+            with canvas.page.expect_response("**/totals"):
+                pass
+        return sum(url.endswith(f"/flow/process-groups/{ids['group']}") for url in asked)
+
+    assert reads_after_three_polls() == 1
+    canvas.click("Add a funnel")
+    expect(canvas.box("funnel")).to_have_count(2)
+    assert reads_after_three_polls() == 2
+
+
+def test_an_edit_by_another_just_after_the_flow_is_read_appears(canvas):
+    ids = upload(canvas.server, download({"name": "empty"}))
+
+    def edit_behind(route):
+        answer = route.fetch()
+        body = {"revision": {"version": 0}, "component": {"label": "late"}}
+        assert canvas.server.call("POST", f"/process-groups/{ids['group']}/labels", body).status == 201
+        route.fulfill(response=answer)
+
+    canvas.log_in()
+    canvas.page.route(f"**/flow/process-groups/{ids['group']}", edit_behind, times=1)
+    canvas.page.goto(f"{canvas.server.url}/#{ids['group']}")
+    expect(canvas.box("label")).to_have_text("late")
+
+
+def test_an_undo_waits_for_the_edit_that_is_under_way(canvas):
+    show(canvas, {"name": "empty"})
+    canvas.click("Add a funnel")
+    expect(canvas.box("funnel")).to_be_visible()
+    held = []
+    canvas.page.route("**/labels", lambda route: held.append(route))
+    canvas.click("Add a label")
+    eventually(lambda: canvas.page.title() and held)
+    canvas.click("Undo")
+    held[0].continue_()
+    expect(canvas.page.get_by_role("status")).to_contain_text("Undone: Add label")
+    expect(canvas.box("funnel")).to_be_visible()

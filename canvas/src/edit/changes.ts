@@ -62,7 +62,8 @@ export async function update(log: Log, entity: Entity, patch: Patch): Promise<En
 }
 
 export async function remove(log: Log, entity: Entity): Promise<void> {
-  const copy = await copier(entity);
+  // The page may not yet show its own last edit.
+  const copy = await copier(await fetchEntity(entity));
   await call("DELETE", `${pathOf(entity)}?version=${entity.revision.version}&clientId=${clientId}`);
   log.push((log) => copy(log, restored));
 }

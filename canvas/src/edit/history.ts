@@ -37,9 +37,14 @@ function record(stack: Stack, title: string, work: Step): Promise<boolean> {
   );
 }
 
+/** What an undo waits for. Ahead of an edit that is under way, it would undo the one before. */
+let turn: Promise<unknown> = Promise.resolve();
+
 export function edit(title: string, work: Step): Promise<boolean> {
   undone.set([]);
-  return record(done, title, work);
+  const outcome = record(done, title, work);
+  turn = Promise.all([turn, outcome]);
+  return outcome;
 }
 
 async function reverse(from: Stack, to: Stack, verb: string): Promise<void> {
@@ -59,8 +64,6 @@ async function reverse(from: Stack, to: Stack, verb: string): Promise<void> {
 
 /** Marks what has been refused once. It gets a second try, as after a stop, and then makes way for older edits. */
 const RETRIED: Step = async () => {};
-
-let turn = Promise.resolve();
 
 function inTurn(from: Stack, to: Stack, verb: string): void {
   turn = turn.then(() => reverse(from, to, verb));

@@ -2,10 +2,10 @@
 
 import { get } from "../api/client";
 import { entityOf } from "../api/entities";
-import type { Entity, Kind } from "../api/types";
+import type { Entity, Kind, Totals } from "../api/types";
 import { spread } from "../graph/geometry";
 import { complain, panel, selection } from "./screen";
-import { Store, same } from "./store";
+import { kept, Store } from "./store";
 
 export interface Flow {
   id: string;
@@ -15,6 +15,8 @@ export interface Flow {
   contextId?: string;
   /** What is drawn, the group itself, and the services that it can use. */
   items: ReadonlyMap<string, Entity>;
+  /** Of the totals from just before it was read. Any other means that it is out of date. */
+  signature?: string;
 }
 
 interface Breadcrumb {
@@ -47,6 +49,9 @@ export const sought = new Store<string | null>(null);
 const trailOf = (crumb?: Breadcrumb): Flow["trail"] =>
   crumb ? [...trailOf(crumb.parentBreadcrumb), crumb.breadcrumb] : [];
 
+/** A component can become valid, or come to a stop, with no edit. */
+export const signatureOf = ({ version, components }: Totals) => version + components.map((it) => it.runStatus).join();
+
 let newest: Promise<void> = Promise.resolve();
 
 /** Reads the group again. Reads take turns, so that an old answer never replaces a newer one. */
@@ -57,6 +62,7 @@ export function reload(): Promise<void> {
 
 async function read(): Promise<void> {
   const group = encodeURIComponent(location.hash.slice(1).split("/")[0] || "root");
+  const signature = signatureOf(await get<Totals>(`/flow/process-groups/${group}/totals`));
   const [{ processGroupFlow: drawn }, { controllerServices }, own] = await Promise.all([
     get<{ processGroupFlow: Drawn }>(`/flow/process-groups/${group}`),
     get<{ controllerServices: Entity[] }>(`/flow/process-groups/${group}/controller-services`),
@@ -69,12 +75,11 @@ async function read(): Promise<void> {
     ...controllerServices.map((it) => entityOf("controller-services", it)),
     entityOf("process-groups", own),
   ];
-  // What has not changed keeps its identity, and so is not drawn again.
   const before = flow.value;
-  const kept = entities.map((it) => (same(it, before.items.get(it.id)) ? (before.items.get(it.id) ?? it) : it));
-  const items = new Map(kept.map((it) => [it.id, it]));
+  const items = new Map(entities.map((it) => [it.id, kept(before.items.get(it.id), it)]));
   const { name } = drawn.breadcrumb.breadcrumb;
-  flow.set({ id: drawn.id, name, trail: trailOf(drawn.breadcrumb), contextId: drawn.parameterContext?.id, items });
+  const [trail, contextId] = [trailOf(drawn.breadcrumb), drawn.parameterContext?.id];
+  flow.set({ id: drawn.id, name, trail, contextId, items, signature });
   selection.set(new Set([...selection.value].filter((id) => items.has(id) && drawn.id === before.id)));
   document.title = `${name} · Headrace`;
 }
@@ -84,10 +89,10 @@ export function goTo(group: string, component?: string): void {
   followAddress();
 }
 
-export function followAddress(): void {
+export function followAddress(): Promise<void> {
   const component = location.hash.split("/")[1];
   if (typeof panel.value === "object") panel.set(null);
-  reload().then(() => {
+  return reload().then(() => {
     if (!component || !flow.value.items.has(component)) return;
     select([component]);
     sought.set(component);

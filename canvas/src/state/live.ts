@@ -2,8 +2,8 @@
 
 import { get, pause, Refusal } from "../api/client";
 import type { ComponentTotals, ConnectionTotals, Totals } from "../api/types";
-import { flow, goTo, reload } from "./flow";
-import { Store, same, usePart } from "./store";
+import { flow, goTo, reload, signatureOf } from "./flow";
+import { kept, Store, usePart } from "./store";
 
 const INTERVAL = 1000;
 /** Rates are means over this many polls. */
@@ -38,11 +38,10 @@ export const useActivity = (id: string) => usePart(activities, (all) => all.get(
 export const useLoad = (id: string) => usePart(loads, (all) => all.get(id));
 
 let recent: Totals[] = [];
-let seen = { group: "", signature: "" };
+let recentGroup = "";
 
 function publish<T>(store: Store<ReadonlyMap<string, T>>, entries: [string, T][]): void {
-  const kept = (id: string, it: T) => (same(it, store.value.get(id)) ? (store.value.get(id) ?? it) : it);
-  store.set(new Map(entries.map(([id, it]) => [id, kept(id, it)])));
+  store.set(new Map(entries.map(([id, it]) => [id, kept(store.value.get(id), it)])));
 }
 
 function digest(now: Totals, before: Totals): void {
@@ -80,15 +79,10 @@ export async function poll(): Promise<void> {
   const group = flow.value.id;
   const now = await get<Totals>(`/flow/process-groups/${group}/totals`);
   if (group !== flow.value.id) return;
-  // A component can become valid, or come to a stop, with no edit.
-  const signature = now.version + now.components.map((it) => it.runStatus).join();
-  const isStale = seen.group !== "" && signature !== seen.signature;
-  recent = group === seen.group ? [...recent.slice(-WINDOW), now] : [now];
+  recent = group === recentGroup ? [...recent.slice(-WINDOW), now] : [now];
+  recentGroup = group;
   digest(now, recent[0] ?? now);
-  if (edits.value > 0 && group === seen.group) return;
-  const hasMoved = group !== seen.group;
-  seen = { group, signature };
-  if (isStale && !hasMoved) await reload();
+  if (edits.value === 0 && signatureOf(now) !== flow.value.signature) await reload();
 }
 
 /** Polls while the tab can be seen, until the signal. */

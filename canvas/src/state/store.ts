@@ -25,3 +25,6 @@ export function usePart<T, Part>(store: Store<T>, part: (value: T) => Part): Par
 export const useWhole = <T>(store: Store<T>) => usePart(store, (value) => value);
 
 export const same = (a: unknown, b: unknown) => JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
+
+/** What has not changed keeps its identity, and so is not drawn again. */
+export const kept = <T>(before: T | undefined, now: T) => (before !== undefined && same(before, now) ? before : now);

@@ -172,7 +172,7 @@ pub fn authority(host: &str, port: u16) -> String {
 }
 
 pub fn is_tls_failure(error: &io::Error) -> bool {
-    error.get_ref().is_some_and(|cause| cause.is::<rustls::Error>())
+    matches!(error.get_ref(), Some(cause) if cause.is::<rustls::Error>())
 }
 
 fn limit(timeout: Duration) -> Option<Duration> {

@@ -1,7 +1,6 @@
 //! What the two HTTP listeners share.
 
 use std::io;
-use std::ops::Deref;
 
 use rustls::ServerConfig;
 
@@ -33,7 +32,7 @@ properties! {
 
 impl Site {
     pub fn tls(&self, clients: ClientAuth) -> Result<Option<Arc<ServerConfig>>, Cause> {
-        server_config(self.tls.as_ref().map(Deref::deref), clients)
+        server_config(self.tls.as_deref(), clients)
     }
 
     pub fn open(

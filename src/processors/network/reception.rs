@@ -2,7 +2,6 @@
 
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, SocketAddr, UdpSocket};
-use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 
@@ -63,7 +62,7 @@ impl Secured {
             Clients::Required => ClientAuth::Required,
             Clients::None => ClientAuth::None,
         };
-        server_config(self.tls.as_ref().map(Deref::deref), clients)
+        server_config(self.tls.as_deref(), clients)
     }
 }
 

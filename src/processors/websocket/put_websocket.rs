@@ -63,7 +63,7 @@ impl PutWebSocket {
                     session.report(TransitKind::Send, file, format_args!("ws://{}", socket.remote));
                 }
                 Err(error) if id.is_empty() => {
-                    session.log_about(Level::Warn, file, format_args!("{}: {error}", socket.remote))
+                    session.log_about(Level::Warn, file, format_args!("{}: {error}", socket.remote));
                 }
                 Err(error) => return Err(error.into()),
             }

@@ -1,5 +1,4 @@
 use std::io::{self, BufReader};
-use std::ops::Deref;
 
 use super::{BUNDLE, Common, Hub, PACKAGE};
 use crate::component::Port;
@@ -67,7 +66,7 @@ impl ControllerService for JettyWebSocketServer {
             Clients::Wanted => ClientAuth::Wanted,
             Clients::Required => ClientAuth::Required,
         };
-        self.tls = server_config(self.common.tls.as_ref().map(Deref::deref), clients)?;
+        self.tls = server_config(self.common.tls.as_deref(), clients)?;
         Ok(())
     }
 

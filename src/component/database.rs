@@ -16,7 +16,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 pub use dialect::{DatabaseType, Dialect, Page, Select};
-pub use mapping::{Matching, Naming, Place, PlaceProperties, Recent, Translation, UnmatchedColumn, UnmatchedField};
+pub use mapping::{
+    Matching, Naming, Pairs, Place, PlaceProperties, Recent, Translation, UnmatchedColumn, UnmatchedField,
+};
 pub use script::{Lexicon, check_name, is_plain_name, listed, scan, separate};
 pub use types::{Column, Parameter, SqlType, push_array, push_text};
 pub use writing::{BinaryFormat, Operation, TableWriter};

@@ -282,4 +282,5 @@ impl<'a> Matching<'a> {
     }
 }
 
-type Pairs<'a> = Vec<(usize, &'a TableColumn)>;
+/// Fields by their positions, each with its column.
+pub type Pairs<'a> = Vec<(usize, &'a TableColumn)>;

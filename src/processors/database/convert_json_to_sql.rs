@@ -2,8 +2,8 @@ use serde_json::Value as Json;
 
 use super::{content_text, optional};
 use crate::component::database::{
-    DBCPService, Dialect, Matching, Naming, Operation, Patience, Place, PlaceProperties, Recent, SqlError, SqlResult,
-    SqlType, Table, TableColumn, UnmatchedColumn, UnmatchedField, is_plain_name, listed,
+    DBCPService, Dialect, Matching, Naming, Operation, Pairs, Patience, Place, PlaceProperties, Recent, SqlError,
+    SqlResult, SqlType, Table, TableColumn, UnmatchedColumn, UnmatchedField, is_plain_name, listed,
 };
 use crate::component::{FRAGMENT_COUNT, FRAGMENT_ID, FRAGMENT_INDEX};
 use crate::flowfile::new_uuid;
@@ -131,9 +131,9 @@ impl ConvertJSONToSQL {
         &self,
         matching: &Matching<'a>,
         table: &str,
-        pairs: Vec<(usize, &'a TableColumn)>,
+        pairs: Pairs<'a>,
         attributes: &Attributes,
-    ) -> Result<(String, [Vec<(usize, &'a TableColumn)>; 2])> {
+    ) -> Result<(String, [Pairs<'a>; 2])> {
         let names = |pairs: &[(usize, &TableColumn)]| -> Vec<_> {
             pairs.iter().map(|(_, column)| spell(matching.table, &column.name, self.quotes_columns)).collect()
         };

@@ -210,7 +210,7 @@ fn read(statement: &mut Statement, results: &mut dyn Results) -> SqlResult<bool>
         let kind = declared_type(column.decl_type().unwrap_or_default());
         Column { name: column.name().into(), kind, ..Column::default() }
     };
-    let mut columns: Vec<_> = statement.columns().into_iter().map(describe).collect();
+    let mut columns: Vec<_> = statement.columns().map(describe).collect();
     let (width, mut rows) = (columns.len(), statement.raw_query());
     let mut next = || -> SqlResult<Option<Vec<Value>>> {
         Ok(rows.next()?.map(|row| (0..width).map(|at| row.get_ref(at).map_or(Value::Null, value)).collect()))

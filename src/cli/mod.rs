@@ -65,7 +65,7 @@ enum Command {
     Components(components::ComponentsCommand),
     Graph(graph::GraphCommand),
     Check(check::CheckCommand),
-    Serve(serve::ServeCommand),
+    Serve(Box<serve::ServeCommand>),
     Cluster(cluster::ClusterCommand),
     Export(export::ExportCommand),
     Import(import::ImportCommand),

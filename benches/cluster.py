@@ -1,4 +1,4 @@
-"""Measures load balancing between two nodes on this machine. It needs `etcd` on the path."""
+"""Measures load balancing between nodes on this machine, and what a cluster adds to a call. It needs `etcd`."""
 
 import argparse
 import contextlib
@@ -7,11 +7,13 @@ import json
 import os
 import secrets
 import socket
+import statistics
 import subprocess
 import sys
 import tempfile
 import threading
 import time
+import timeit
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
@@ -42,8 +44,8 @@ def wait(condition: Callable[[], object]) -> None:
 
 
 class Node:
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.port, self.token = folder, free_port(), ""
+    def __init__(self, folder: Path, etcd: str) -> None:
+        self.folder, self.etcd, self.port, self.token = folder, etcd, free_port(), ""
 
     def request(self, method: str, path: str, body: str | None = None) -> tuple[int, str]:
         with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
@@ -86,7 +88,7 @@ def cluster(size: int) -> Iterator[list[Node]]:
 
         etcd, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
         start("etcd", "--listen-client-urls", etcd, "--advertise-client-urls", etcd, "--listen-peer-urls", peer)
-        nodes = [Node(work / str(number)) for number in range(size)]
+        nodes = [Node(work / str(number), etcd) for number in range(size)]
         for node in nodes:
             (node.folder / "in").mkdir(parents=True)
             serve = ["-m", "headrace", "serve", "--data", node.folder / "data", "--port", node.port, "--etcd", etcd]
@@ -162,6 +164,29 @@ def transfer_rate(content: bytes, count: int) -> float:
         return count * len(content) / MB / seconds
 
 
+def control_costs(size: int) -> str:
+    """What a node's share of the control plane costs, on a flow that is not running."""
+
+    def median_ms(call: Callable[[], object]) -> str:
+        return f"{statistics.median(timeit.repeat(call, number=1, repeat=200)) * 1000:.1f} ms"
+
+    with cluster(size) as (node, *_):
+        flow = {"flowSnapshot": {"flowContents": orders_flow()}}
+        group = node.call("POST", "/process-groups/root/process-groups/import", flow)["id"]
+        funnel = {"revision": {"version": 0}, "component": {"position": {"x": 0, "y": 0}}}
+        status = median_ms(lambda: node.call("GET", f"/flow/process-groups/{group}/status"))
+        edit = median_ms(lambda: node.call("POST", f"/process-groups/{group}/funnels", funnel))
+        with contextlib.closing(http.client.HTTPConnection(node.etcd.removeprefix("http://"))) as etcd:
+
+            def post(path: str, body: Json) -> Any:
+                etcd.request("POST", f"/v3/{path}", json.dumps(body))
+                return json.loads(etcd.getresponse().read())
+
+            lease = post("lease/grant", {"TTL": 60})["ID"]
+            renewal = median_ms(lambda: post("lease/keepalive", {"ID": lease}))
+        return f"a group's status {status}, an edit {edit}, a lease's renewal {renewal}"
+
+
 def tcp_rate(content: bytes, count: int) -> float:
     with socket.create_server(("127.0.0.1", 0)) as listener:
 
@@ -205,6 +230,8 @@ def main() -> None:
         f"- `large-content`: {moved:,.0f} MB a second; loopback TCP has {tcp:,.0f} and the disk {disk:,.0f}: "
         f"{moved / min(tcp, disk):.2f} of the lower"
     )
+    for size in [1, 3]:
+        print(f"- `control`, cluster of {size}: {control_costs(size)}")
 
 
 if __name__ == "__main__":

@@ -79,7 +79,7 @@ def main(total: int = 2_000_000) -> None:
         rates: dict[str, list[float]] = {name: [] for name in readers}
         for _ in range(ROUNDS):
             for name, reader in readers.items():
-                share = total if name in ("bare client", "DEMARCATOR") else max(total // 20, 2 * BATCH)
+                share = total if name in ("bare client", "DEMARCATOR") else max(total // 4, 2 * BATCH)
                 rates[name].append(rate(reader(kafka.address, topic), share))
     peer = statistics.median(rates["bare client"])
     for name, measured in rates.items():

@@ -33,21 +33,21 @@ impl Inference {
 
     /// Every field is nullable, and one that never had a value is a string.
     pub fn schema(&self) -> Arc<Schema> {
-        self.build(false)
+        self.build(false, Identity::default())
     }
 
     /// The same, remembering the formats that the data was in.
     pub fn schema_in(&self, formats: &Formats) -> Arc<Schema> {
-        self.schema().with_identity(Identity { formats: formats.clone(), ..Identity::default() })
+        self.build(false, Identity { formats: formats.clone(), ..Identity::default() })
     }
 
-    fn build(&self, nested: bool) -> Arc<Schema> {
+    fn build(&self, nested: bool, identity: Identity) -> Arc<Schema> {
         let fields = self.fields.iter().map(|(name, shape)| {
             // NiFi types each nested record alone before it merges them, so there a null counts as a string.
             let data_type = shape.data_type();
             Field::new(name.clone(), if nested && shape.null { data_type.merge(&DataType::String) } else { data_type })
         });
-        Schema::of_distinct(Identity::default(), fields.collect())
+        Schema::of_distinct(identity, fields.collect())
     }
 
     fn absorb(&mut self, other: Self) {
@@ -195,7 +195,7 @@ impl Shape {
             Float if self.beyond_float => Double,
             other => other,
         });
-        let record = self.record.iter().map(|record| Record(record.build(true)));
+        let record = self.record.iter().map(|record| Record(record.build(true, Identity::default())));
         // An empty array says nothing of its elements, unless there is no other.
         let any_filled = self.arrays.iter().any(|elements| *elements != Self::default());
         let arrays = self.arrays.iter().filter(|elements| !any_filled || **elements != Self::default());

@@ -7,6 +7,9 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use super::{DataType, Error, Formats, Result, Value};
 use crate::flowfile::Text;
 
+/// This many fields are found by a scan, since comparing a few short names is quicker than hashing one.
+const FEW: usize = 12;
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Field {
     pub name: Text,
@@ -105,7 +108,7 @@ impl Schema {
     pub(super) fn of_distinct(identity: Identity, fields: Vec<Field>) -> Arc<Self> {
         let numbered = || fields.iter().enumerate();
         let aliases = numbered().flat_map(|(at, field)| field.aliases.iter().map(move |alias| (alias.clone(), at)));
-        let positions = aliases.chain(numbered().map(|(at, field)| (field.name.clone(), at))).collect();
+        let positions = aliases.chain(numbered().skip(FEW).map(|(at, field)| (field.name.clone(), at))).collect();
         Arc::new(Self { identity, body: Body { fields, positions, recursive: false }.into() })
     }
 
@@ -143,8 +146,6 @@ impl Schema {
     /// The position of the field with this name or alias.
     #[inline]
     pub fn position(&self, name: &str) -> Option<usize> {
-        // Comparing a few short names is quicker than hashing one.
-        const FEW: usize = 12;
         let body = self.body.get()?;
         let scanned = body.fields.iter().take(FEW).position(|field| field.name == name);
         scanned.or_else(|| body.positions.get(name).copied())

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from headrace import _function
-from headrace._core import FlowFile
+from headrace._core import FlowFile, Messages
 from headrace._host import validators
 from headrace._host.problems import Problem
 from headrace._shipped.component import Component
@@ -18,6 +18,7 @@ __all__ = [
     "Dynamic",
     "Failure",
     "FlowFile",
+    "Messages",
     "Output",
     "Problem",
     "Processor",
@@ -33,11 +34,13 @@ class Output(_function.Output):
     """One FlowFile that a shipped processor puts out.
 
     Attributes:
+        content: From a source also `Messages`, each of which becomes a FlowFile with this output's attributes too.
         on_rollback: Called in the place of `on_commit` if the output is given up, so that a source delivers it again.
         sent_to: For provenance, the URI to which the content went.
         came_from: For provenance, the URI from which it was received or fetched.
     """
 
+    content: Any = None
     on_rollback: Callable[[], object] | None = None
     sent_to: str | None = None
     came_from: str | None = None

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import Any
 
-from headrace._core import Batch, FlowFile, RecordError, crossed_records
+from headrace._core import Batch, FlowFile, Messages, RecordError, crossed_records
 from headrace._host import description
 from headrace._host.context import JavaContext
 from headrace._host.functions import Receipts, read_content
@@ -195,7 +195,8 @@ def _read(result: Result, file: FlowFile | None) -> list[Output]:
     try:
         for output in [result] if isinstance(result, Output) else result or ():
             outputs.append(output)
-            if type(output.content) is not bytes and output.content is not None:
+            is_whole = type(output.content) is bytes or (file is None and type(output.content) is Messages)
+            if not is_whole and output.content is not None:
                 outputs[-1] = replace(output, content=read_content(output.content, file))
     except BaseException:
         _roll_back(outputs)

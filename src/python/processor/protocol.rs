@@ -16,7 +16,7 @@ use serde_json::{Value as Json, json};
 use super::script::Ledger;
 use super::services::Offer;
 use crate::component::{Blueprint, Cause, Context, Error, Level, ProblemKind, StateMap, StateScope};
-use crate::flowfile::{Content, Text};
+use crate::flowfile::{Attributes, Content, FlowFile, Text};
 
 /// The levels, in the order that gives their numbers.
 pub const LEVELS: [Level; 5] = [Level::Trace, Level::Debug, Level::Info, Level::Warn, Level::Error];
@@ -165,6 +165,23 @@ pub struct Remarks {
     pub sent: bool,
     /// Empty for none.
     pub uri: Text,
+    /// A source's output may stand for a FlowFile of each of these. They share its attributes.
+    pub messages: Option<Arc<Vec<Delivery>>>,
+}
+
+/// One of a source's messages, with the attributes that are its own.
+#[derive(Clone)]
+pub struct Delivery {
+    pub attributes: Vec<(Text, Text)>,
+    pub content: Content,
+}
+
+impl Delivery {
+    pub fn into_file(self, shared: &Attributes) -> FlowFile {
+        let mut attributes = shared.clone();
+        attributes.extend(self.attributes);
+        FlowFile::from_parts(attributes, self.content)
+    }
 }
 
 /// A host's whole reply.

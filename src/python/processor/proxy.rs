@@ -1,13 +1,14 @@
 //! A Python processor as the engine sees it: it takes FlowFiles, and routes them by their outcomes.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::dispatch::Dispatcher;
-use super::protocol::{Exception, Outcome, Output};
+use super::protocol::{Delivery, Exception, Outcome, Output};
 use super::records::Records;
 use super::script::Script;
 use crate::component::{Context, Level, Processor, Relationship, Result, Session, StateMap, StateScope, TransitKind};
-use crate::flowfile::{Content, FILENAME, FlowFile};
+use crate::flowfile::{Attributes, Content, FILENAME, FlowFile};
 
 const FAILURE: Relationship = Relationship::fixed("failure");
 pub const ORIGINAL: Relationship = Relationship::fixed("original");
@@ -169,10 +170,25 @@ fn create(session: &mut Session, outcome: Outcome) {
             session.context().log_about(Level::Error, traceback, None, exception);
         }
         Outcome::Done(outputs) => {
-            for output in outputs {
-                emit(session, FlowFile::new(Content::default()), output, TransitKind::Receive);
+            for mut output in outputs {
+                match output.remarks.messages.take() {
+                    Some(messages) => deliver(session, Arc::unwrap_or_clone(messages), output),
+                    None => emit(session, FlowFile::new(Content::default()), output, TransitKind::Receive),
+                }
             }
         }
+    }
+}
+
+fn deliver(session: &mut Session, messages: Vec<Delivery>, output: Output) {
+    let mut shared: Attributes = output.attributes.into_iter().collect();
+    shared.share();
+    for message in messages {
+        let file = message.into_file(&shared);
+        if !output.remarks.uri.is_empty() {
+            session.report(TransitKind::Receive, &file, &output.remarks.uri);
+        }
+        session.route(file, Relationship::named(output.relationship.clone()));
     }
 }
 

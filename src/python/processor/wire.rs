@@ -9,8 +9,9 @@ use std::io::{self, BufRead, BufWriter, Read, Write};
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::protocol::{Outcome, Output, Remarks, Upcall};
+use super::protocol::{Delivery, Outcome, Output, Remarks, Upcall};
 use crate::flowfile::{Attributes, Content, ContentWriter, FlowFile, Text};
 
 pub const BUFFER_SIZE: usize = 64 << 10;
@@ -84,8 +85,10 @@ impl<W: Write> Encoder<W> {
                     self.bytes(relationship.as_str())?;
                     self.pairs(attributes.len(), attributes.iter().map(|(name, value)| (name, value)))?;
                     self.content(content.as_ref())?;
-                    self.0.write_all(&[remarks.penalized, remarks.failed, remarks.sent].map(u8::from))?;
-                    self.bytes(remarks.uri.as_str())
+                    let flags = [remarks.penalized, remarks.failed, remarks.sent, remarks.messages.is_some()];
+                    self.0.write_all(&flags.map(u8::from))?;
+                    self.bytes(remarks.uri.as_str())?;
+                    remarks.messages.as_ref().map_or(Ok(()), |messages| self.deliveries(messages))
                 })
             }
         }
@@ -100,6 +103,15 @@ impl<W: Write> Encoder<W> {
     pub fn answer(&mut self, answer: &str) -> io::Result<()> {
         self.number(ANSWER)?;
         self.bytes(answer)
+    }
+
+    fn deliveries(&mut self, all: &[Delivery]) -> io::Result<()> {
+        self.number(all.len() as u64)?;
+        all.iter().try_for_each(|Delivery { attributes, content }| {
+            self.pairs(attributes.len(), attributes.iter().map(|(name, value)| (name, value)))?;
+            self.number(content.len())?;
+            content.copy_to(&mut self.0)
+        })
     }
 
     fn number(&mut self, number: u64) -> io::Result<()> {
@@ -136,10 +148,7 @@ impl<R: BufRead> Decoder<R> {
     pub fn message(&mut self) -> io::Result<Message> {
         Ok(match self.number()? {
             DONE => Message::Outcome(Outcome::Done(self.list(Self::output)?)),
-            RAISED => Message::Outcome(Outcome::Raised {
-                traceback: self.string()?,
-                exception: Some(std::sync::Arc::new(())),
-            }),
+            RAISED => Message::Outcome(Outcome::Raised { traceback: self.string()?, exception: Some(Arc::new(())) }),
             UPCALL => Message::Upcall(self.number()?, serde_json::from_str(&self.string()?)?),
             ANSWER => Message::Answer(self.string()?),
             _ => return Err(garbled()),
@@ -166,15 +175,16 @@ impl<R: BufRead> Decoder<R> {
             INLINE => Some(self.content()?),
             _ => return Err(garbled()),
         };
-        let mut flags = [0; 3];
+        let mut flags = [0; 4];
         self.0.read_exact(&mut flags)?;
-        let [penalized, failed, sent] = flags.map(|flag| flag != 0);
-        Ok(Output {
-            relationship,
-            attributes,
-            content,
-            remarks: Remarks { penalized, failed, sent, uri: self.text()? },
-        })
+        let [penalized, failed, sent, has_messages] = flags.map(|flag| flag != 0);
+        let uri = self.text()?;
+        let messages = if has_messages { Some(Arc::new(self.list(Self::delivery)?)) } else { None };
+        Ok(Output { relationship, attributes, content, remarks: Remarks { penalized, failed, sent, uri, messages } })
+    }
+
+    fn delivery(&mut self) -> io::Result<Delivery> {
+        Ok(Delivery { attributes: self.pairs()?, content: self.content()? })
     }
 
     fn content(&mut self) -> io::Result<Content> {

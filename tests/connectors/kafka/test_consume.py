@@ -37,7 +37,9 @@ def test_a_message_becomes_a_flowfile_and_is_not_read_twice(kafka, topic):
         "kafka.consumer.offsets.committed": "true",
         "h.shop": "north",
     }
-    assert (tombstone.content, tombstone.attributes["kafka.tombstone"]) == (b"", "true")
+    names = "kafka.tombstone", "kafka.offset", "kafka.header.count", "kafka.key", "h.shop"
+    assert (tombstone.content, *map(tombstone.attributes.get, names)) == (b"", "true", "1", "0", None, None)
+    assert order.attributes["uuid"] != tombstone.attributes["uuid"]
     assert kafka.committed(topic, topic) == [2]
     assert drain("ConsumeKafka", properties) == []
 
@@ -81,6 +83,23 @@ def test_records_share_a_flowfile_by_schema_and_a_bad_message_leaves_whole(kafka
     assert [ids.attributes[name] for name in ("record.count", "kafka.offset", "kafka.max.offset")] == ["3", "0", "3"]
     assert (bad.text, bad.attributes["kafka.offset"]) == ('[{"id": 2}, {"id"', "1")
     assert kafka.committed(topic, topic) == [5]
+
+
+def test_many_schemas_take_turns_and_no_record_keeps_anything_of_another(kafka, topic):
+    shapes = [{f"field{number}": [number] * (number % 3), "inner": {f"of{number}": "x"}} for number in range(70)]
+    kafka.publish(topic, [json.dumps(shape) for shape in shapes * 2])
+    files, bad = drain("ConsumeKafka", consuming(kafka, topic, RECORDS), "parse failure")
+    assert ([file.json() for file in files], bad) == ([[shape, shape] for shape in shapes], [])
+    assert [file.attributes["kafka.max.offset"] for file in files] == [str(number) for number in range(70, 140)]
+
+
+def test_a_reader_sees_each_messages_own_attributes(kafka, topic):
+    keys = [json.dumps({"type": "record", "name": "r", "fields": [{"name": it, "type": "int"}]}) for it in "ab"]
+    kafka.publish(topic, [{"value": '{"a": 1, "b": 2}', "key": key} for key in [*keys, None]])
+    by_key = {"Schema Access Strategy": "schema-text-property", "Schema Text": "${kafka.key}"}
+    properties = consuming(kafka, topic, RECORDS | {"Record Reader": hr.Service("JsonTreeReader", by_key)})
+    good, (bad,) = drain("ConsumeKafka", properties, "parse failure")
+    assert ([file.json() for file in good], bad.attributes["kafka.offset"]) == ([[{"a": 1}], [{"b": 2}]], "2")
 
 
 def test_a_record_that_the_writer_refuses_takes_no_other_with_it(kafka, topic):

@@ -10,7 +10,7 @@ from headrace._shipped.api import Output, Processor, Property, Result
 from headrace._shipped.kafka._brokers import ABSENT, REQUIRES, Brokers, Troubles
 from headrace._shipped.kafka._envelope import Envelope
 from headrace._shipped.kafka._labels import FormerLabels, Labels
-from headrace._shipped.kafka._unpacking import AsRecords, Demarcated, Made, OneByOne
+from headrace._shipped.kafka._unpacking import AsRecords, Demarcated, Enveloped, Made, OneByOne
 from headrace._shipped.kinds import Charset, Pattern, PerFlow, Period, Switch
 
 if TYPE_CHECKING:
@@ -147,8 +147,10 @@ class Consumer(Processor):
         )
         reader, writer = self.reader(self.value_reader), self.writer(self.value_writer)
         if reader and writer:
+            parts = labels, reader, writer, self.parse_failure, self.logger.error
+            if strategy == "USE_VALUE":
+                return AsRecords(*parts)
             keys = str(self.text(self.key_format)), self.reader(self.key_reader)
-            envelope = None if strategy == "USE_VALUE" else Envelope(strategy, *keys, labels, self.is_former)
-            return AsRecords(labels, reader, writer, envelope, self.parse_failure, self.logger.error)
+            return Enveloped(*parts, Envelope(strategy, *keys, labels, self.is_former))
         demarcator = self.text(self.demarcator)
         return OneByOne(labels) if demarcator is None else Demarcated(labels, demarcator.encode())

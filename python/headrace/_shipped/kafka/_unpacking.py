@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from headrace._shipped.api import Failure, FlowFile
+from headrace._shipped.api import Failure, FlowFile, Messages
 from headrace._shipped.kafka._envelope import Envelope
-from headrace._shipped.kafka._labels import TOMBSTONE, Attributes, Labels
+from headrace._shipped.kafka._labels import Attributes, Labels, column
 from headrace._shipped.records import Reader, Record, Writer
 
-Made = tuple[bytes | FlowFile, Attributes, str]
+Made = tuple[bytes | FlowFile | Messages, Attributes, str]
 """Content, attributes and relationship."""
 Parsed = list[tuple[Any, list[Record]]]
 
@@ -19,12 +19,7 @@ class OneByOne:
     labels: Labels
 
     def __call__(self, messages: list[Any]) -> Iterator[Made]:
-        label, is_tombstone = self.labels.message, self.labels.is_tombstone
-        for message in messages:
-            value, attributes = message.value(), label(message)
-            if not value and is_tombstone(value):
-                attributes[TOMBSTONE] = "true"
-            yield value or b"", attributes, "success"
+        yield *self.labels.each(messages, marks_tombstones=True), "success"
 
 
 @dataclass(frozen=True)
@@ -34,7 +29,7 @@ class Demarcated:
 
     def __call__(self, messages: list[Any]) -> Iterator[Made]:
         for alike in _alike(messages, self.labels):
-            values = list(map(type(alike[0]).value, alike))
+            values = list(column(alike, "value"))
             try:
                 content = self.demarcator.join(values)
             except TypeError:
@@ -47,27 +42,49 @@ class AsRecords:
     labels: Labels
     reader: Reader
     writer: Writer
-    envelope: Envelope | None
     parse_failure: str
     complain: Callable[[str], None]
 
     def __call__(self, messages: list[Any]) -> Iterator[Made]:
         for alike in _alike(messages, self.labels):
-            by_schema: list[tuple[Record, Parsed]] = []
-            for message in alike:
-                try:
-                    records = self._read(message)
-                except Failure as cause:
-                    yield self._refuse(message, cause)
-                    continue
-                if records:
-                    _shelf(by_schema, records[0]).append((message, records))
-            for _, parsed in by_schema:
-                yield from self._write(parsed)
+            yield from self._convert(alike)
 
-    def _read(self, message: Any) -> list[Record]:
-        records = list(self.reader.read(message.value() or b"", self.labels.message(message)))
-        return self.envelope.wrap(message, records) if self.envelope else records
+    def _convert(self, messages: list[Any]) -> Iterator[Made]:
+        each, shared = self.labels.each(messages, marks_tombstones=False)
+        sets, refused = self.reader.convert(each, self.writer, shared)
+        for position, cause in refused:
+            yield self._refuse(messages[position], cause)
+        for file, positions in sets:
+            yield self._accept([messages[position] for position in positions], file)
+
+    def _accept(self, messages: list[Any], file: FlowFile) -> Made:
+        position = self.labels.records(messages, int(file.attributes["record.count"]))
+        return file, file.attributes | position | self.labels.chosen_headers(messages[0]), "success"
+
+    def _refuse(self, message: Any, cause: object) -> Made:
+        self.complain(f"offset {message.offset()} of {message.topic()}-{message.partition()}: {cause}")
+        return message.value() or b"", self.labels.message(message), self.parse_failure
+
+
+@dataclass(frozen=True)
+class Enveloped(AsRecords):
+    """Each record passes through Python, to get what is around its message."""
+
+    envelope: Envelope
+
+    def _convert(self, messages: list[Any]) -> Iterator[Made]:
+        by_schema: list[tuple[Record, Parsed]] = []
+        for message in messages:
+            try:
+                read = list(self.reader.read(message.value() or b"", self.labels.message(message)))
+                records = self.envelope.wrap(message, read)
+            except Failure as cause:
+                yield self._refuse(message, cause)
+                continue
+            if records:
+                _shelf(by_schema, records[0]).append((message, records))
+        for _, parsed in by_schema:
+            yield from self._write(parsed)
 
     def _write(self, parsed: Parsed) -> Iterator[Made]:
         """If the writer refuses a record, its message is found by halving."""
@@ -82,12 +99,7 @@ class AsRecords:
                 yield self._refuse(first, cause)
             return
         assert file is not None
-        position = self.labels.records([message for message, _ in parsed], int(file.attributes["record.count"]))
-        yield file, file.attributes | position | self.labels.chosen_headers(first), "success"
-
-    def _refuse(self, message: Any, cause: Failure) -> Made:
-        self.complain(f"offset {message.offset()} of {message.topic()}-{message.partition()}: {cause}")
-        return message.value() or b"", self.labels.message(message), self.parse_failure
+        yield self._accept([message for message, _ in parsed], file)
 
 
 def _alike(messages: list[Any], labels: Labels) -> Iterable[list[Any]]:

@@ -12,6 +12,7 @@ use pyo3::types::{PyDict, PyString};
 
 use super::channel::Channel;
 use super::flowfile::InputFlowFile;
+use super::messages::Messages;
 use crate::flowfile::{Attributes, Content, ContentWriter, Text};
 use crate::python::flowfile::PyFlowFile;
 use crate::python::processor::protocol::{Outcome, Output, Remarks};
@@ -109,10 +110,13 @@ fn shipped_output(made: &Bound<PyAny>, failed: bool) -> PyResult<Output> {
     let sent = !sent_to.is_none();
     let uri = if sent { sent_to } else { made.getattr(intern!(py, "came_from"))? };
     let uri = if uri.is_none() { Text::default() } else { text(&uri, || "a URI".into())? };
-    let remarks = Remarks { penalized: made.getattr(intern!(py, "penalize"))?.is_truthy()?, failed, sent, uri };
+    let penalized = made.getattr(intern!(py, "penalize"))?.is_truthy()?;
     let (relationship, attributes) = (intern!(py, "relationship"), intern!(py, "attributes"));
     let content = made.getattr(intern!(py, "content"))?;
-    Ok(Output { remarks, ..output(&made.getattr(relationship)?, &made.getattr(attributes)?, Some(&content))? })
+    let messages = content.cast_exact::<Messages>().ok().map(|messages| messages.get().0.clone());
+    let content = messages.is_none().then_some(&content);
+    let remarks = Remarks { penalized, failed, sent, uri, messages };
+    Ok(Output { remarks, ..output(&made.getattr(relationship)?, &made.getattr(attributes)?, content)? })
 }
 
 /// The entries of a mapping from strings to strings, without those whose value is `None`.
@@ -135,12 +139,12 @@ pub fn pairs(mapping: &Bound<PyAny>) -> PyResult<Vec<(Text, Text)>> {
     Ok(pairs)
 }
 
-fn text(value: &Bound<PyAny>, what: impl FnOnce() -> String) -> PyResult<Text> {
+pub fn text(value: &Bound<PyAny>, what: impl FnOnce() -> String) -> PyResult<Text> {
     let string = value.cast::<PyString>().map_err(|_| mistyped(&what(), "a str", value))?;
     Ok(Text::new(string.to_string_lossy()))
 }
 
-fn content(contents: &Bound<PyAny>) -> PyResult<Option<Content>> {
+pub fn content(contents: &Bound<PyAny>) -> PyResult<Option<Content>> {
     if contents.is_none() || contents.is_exact_instance_of::<InputFlowFile>() {
         return Ok(None);
     }

@@ -4,6 +4,7 @@ mod batch;
 mod channel;
 mod flowfile;
 mod link;
+mod messages;
 mod records;
 mod server;
 mod service;
@@ -23,6 +24,7 @@ pub use records::Record as PyRecord;
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Batch>()?;
     module.add_class::<Link>()?;
+    module.add_class::<messages::Messages>()?;
     module.add_function(wrap_pyfunction!(batch::spool, module)?)?;
     module.add_class::<flowfile::InputFlowFile>()?;
     module.add("RecordError", module.py().get_type::<records::RecordError>())?;

@@ -149,12 +149,14 @@ impl RecordSet {
     }
 
     fn finish(&self) -> PyResult<PyFlowFile> {
-        let Finished { count, written } = Finished::of(self.0.lock().take().ok_or_else(finished)?).map_err(failure)?;
-        let mut attributes = written.attributes;
-        attributes
-            .extend([(records::RECORD_COUNT, &*count.to_string()), (crate::flowfile::MIME_TYPE, written.mime_type)]);
-        Ok(PyFlowFile::from_parts(attributes, written.content))
+        Finished::of(self.0.lock().take().ok_or_else(finished)?).map(file_of).map_err(failure)
     }
+}
+
+pub fn file_of(Finished { count, written }: Finished) -> PyFlowFile {
+    let mut attributes = written.attributes;
+    attributes.extend([(records::RECORD_COUNT, &*count.to_string()), (crate::flowfile::MIME_TYPE, written.mime_type)]);
+    PyFlowFile::from_parts(attributes, written.content)
 }
 
 fn finished() -> PyErr {

@@ -8,7 +8,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyMapping};
 use rustls::pki_types::PrivateKeyDer;
 
-use super::records::{Record, RecordSet, Records, failure};
+use super::messages::{Conversion, Messages};
+use super::records::{Record, RecordSet, Records, failure, file_of};
 use crate::component::records::{self, RecordReaderFactory, RecordSetWriterFactory};
 use crate::component::{
     Blueprint, Catalog, OAuth2AccessTokenProvider, ProxyConfigurationService, Service, ServiceHandle,
@@ -55,6 +56,27 @@ impl NativeService {
         }
         let reader = self.interface::<dyn RecordReaderFactory>()?;
         Ok(Records(Mutex::new(reader.open(&file).map_err(failure)?)))
+    }
+
+    /// The sets with their messages' positions, and the positions of the bad messages with the causes.
+    #[expect(clippy::type_complexity, reason = "they become Python's tuples")]
+    fn convert(
+        &self,
+        py: Python<'_>,
+        messages: &Messages,
+        writer: &NativeService,
+        attributes: Option<&Bound<PyMapping>>,
+    ) -> PyResult<(Vec<(PyFlowFile, Vec<usize>)>, Vec<(usize, String)>)> {
+        let reader = self.interface::<dyn RecordReaderFactory>()?;
+        let writer = writer.interface::<dyn RecordSetWriterFactory>()?;
+        let mut shared = given(attributes)?;
+        shared.share();
+        let (messages, positions) = (messages.0.as_slice(), (0..messages.0.len()).collect::<Vec<_>>());
+        let mut conversion =
+            Conversion { reader: &*reader, writer: &*writer, messages, shared, sets: Vec::new(), refused: Vec::new() };
+        py.detach(|| conversion.run(&positions)).map_err(failure)?;
+        let sets = conversion.sets.into_iter().map(|(set, positions)| (file_of(set), positions));
+        Ok((sets.collect(), conversion.refused))
     }
 
     fn open(&self, like: &Record, attributes: Option<&Bound<PyMapping>>) -> PyResult<RecordSet> {

@@ -109,6 +109,22 @@ def test_provenance_is_searched_on_all_nodes_and_an_event_is_read_from_its_own(t
         assert b.call("GET", path).status == 400
 
 
+def test_the_latest_event_is_replayed_on_the_primary_node_alone_or_on_all(three):
+    flow, kind = generating(), "org.apache.nifi.processors.attributes.UpdateAttribute"
+    flow["flowContents"]["processors"].append(processor("tag", {"seen": "yes"}, kind))
+    flow["flowContents"]["connections"] = [connection("make", "tag", "success"), connection("tag", "end", "success")]
+    ids = three[0].upload(flow)
+    three[0].schedule(ids["group"], "RUNNING")
+    eventually(lambda: total(three[0], ids["tag-end"]) == 3)
+    three[0].schedule(ids["group"], "STOPPED")
+    eventually(lambda: three[0].get(f"/processors/{ids['tag']}")["physicalState"] == "STOPPED")
+    roles = [len(three[0].members()[node.id]["roles"]) for node in three]
+    asked = three[roles.index(0)]
+    for nodes, queued in [("PRIMARY", roles), ("ALL", [count + 1 for count in roles])]:
+        asked.send("POST", "/provenance-events/latest/replays", {"componentId": ids["tag"], "nodes": nodes})
+        assert [node.queued(ids["make-tag"]) for node in three] == queued
+
+
 def test_counters_are_summed_and_reset_everywhere(three):
     flow = generating(2)
     counting = {"Counter Name": "seen"}

@@ -17,7 +17,7 @@ use axum::http::{HeaderName, Method, StatusCode, header};
 use serde_json::{Value, json};
 use ureq::SendBody;
 
-use super::call::{Result, header_text, invalid, missing};
+use super::call::{Result, conflict, header_text, invalid, missing, text};
 use super::{Answer, Call, PREFIX, Refusal, Reply, Route};
 use crate::cluster::{self, Cluster, Node, SIGNATURE, State, for_each};
 use crate::flowfile::{ContentWriter, Text};
@@ -102,7 +102,7 @@ impl Spread<'_> {
             Reach::Edit => return self.cluster.edit(|| self.here())?,
             _ => {}
         }
-        if let Some(id) = self.named_node() {
+        if let Some(id) = self.named_node()? {
             let node = roster.get(&id).ok_or_else(|| missing(format!("node {id}")))?;
             let reply = self.ask(node, if self.route.path.contains("/content") { CONTENT_TIMEOUT } else { TIMEOUT })?;
             return if matches!(reach, Reach::All | Reach::Named) {
@@ -134,13 +134,15 @@ impl Spread<'_> {
         (self.route.handler)(self.call)
     }
 
-    fn named_node(&self) -> Option<String> {
-        let in_body = || {
-            let body = self.call.json().ok().filter(|_| self.route.path.contains("/provenance"))?;
-            let places = [&body, &body["provenance"]["request"], &body["lineage"]["request"]];
-            places.into_iter().find_map(|it| it[NODE_ID].as_str().map(str::to_owned))
-        };
-        self.call.query(NODE_ID).map(str::to_owned).or_else(in_body).filter(|id| !id.is_empty())
+    fn named_node(&self) -> Result<Option<String>> {
+        let body = self.route.path.contains("/provenance").then(|| self.call.json().ok()).flatten().unwrap_or_default();
+        if self.route.path.ends_with("/latest/replays") && text(&body["nodes"]).eq_ignore_ascii_case("PRIMARY") {
+            let primary = self.cluster.roster().primary.clone().ok_or_else(|| conflict("no node is primary now"))?;
+            return Ok(Some(primary.to_string()));
+        }
+        let places = [&body, &body["provenance"]["request"], &body["lineage"]["request"]];
+        let named = self.call.query(NODE_ID).or_else(|| places.into_iter().find_map(|it| it[NODE_ID].as_str()));
+        Ok(named.filter(|id| !id.is_empty()).map(str::to_owned))
     }
 
     /// A node's own answer. A refusal is one too.

@@ -37,27 +37,30 @@ struct Charter {
 #[derive(Serialize, Deserialize)]
 struct Identity {
     id: Text,
-    /// Sealed by the data directory's key.
-    key: Option<String>,
+    /// Sealed by the data directory's key. None is forgotten: after a mistyped `--etcd`, it may be the only way back.
+    keys: Vec<String>,
 }
 
 pub fn admit(etcd: &Etcd, data: &Path, options: &Options) -> Result<(Text, Key)> {
     let cipher = Cipher::load(options.key_file.as_ref().unwrap_or(&data.join("key")), false)?;
     let mut identity = match fs::read(data.join(FILE)) {
         Ok(json) => serde_json::from_slice(&json).map_err(|_| Error::invalid("the file `node` is damaged"))?,
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Identity { id: new_uuid(), key: None },
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Identity { id: new_uuid(), keys: Vec::new() },
         Err(error) => return Err(error.into()),
     };
-    let kept = identity.key.as_ref().and_then(|it| Key::from_hex(&cipher.open(FILE, hex::decode(it).ok()?).ok()?));
+    let open = |sealed: &String| Key::from_hex(&cipher.open(FILE, hex::decode(sealed).ok()?).ok()?);
+    let kept: Vec<Key> = identity.keys.iter().filter_map(open).collect();
     let mut keep = |key: &Key| {
-        identity.key = options.secret.is_none().then(|| hex::encode(cipher.seal(FILE, &hex::encode(key.0))));
+        if options.secret.is_none() && kept.iter().all(|it| it.0 != key.0) {
+            identity.keys.push(hex::encode(cipher.seal(FILE, &hex::encode(key.0))));
+        }
         store(data, &identity)
     };
     let key = loop {
         if let Some(entry) = etcd.get(CHARTER)? {
             let charter = serde_json::from_slice(&entry.value).ok().filter(|it: &Charter| it.format == FORMAT);
             let charter = charter.ok_or_else(|| Error::invalid("this Headrace cannot read the cluster; upgrade it"))?;
-            let key = obtain(etcd, &charter, kept, options)?;
+            let key = obtain(etcd, &charter, &kept, options)?;
             keep(&key)?;
             break key;
         }
@@ -79,7 +82,7 @@ fn found(etcd: &Etcd, key: &Key, options: &Options) -> Result<bool> {
     Ok(etcd.transact(&[Guard::Modified(CHARTER, 0)], &[Step::Put(CHARTER, &charter, 0)])?.is_some())
 }
 
-fn obtain(etcd: &Etcd, charter: &Charter, kept: Option<Key>, options: &Options) -> Result<Key> {
+fn obtain(etcd: &Etcd, charter: &Charter, kept: &[Key], options: &Options) -> Result<Key> {
     let is_right = |key: &Key| key.verify(&charter.salt, &charter.check);
     match (&charter.sealed_key, &options.secret) {
         (Some(sealed), Some(secret)) => {
@@ -88,7 +91,7 @@ fn obtain(etcd: &Etcd, charter: &Charter, kept: Option<Key>, options: &Options) 
         }
         (Some(_), None) => Err(Error::invalid("this cluster has a secret; set HEADRACE_CLUSTER_SECRET to it")),
         (None, Some(_)) => Err(Error::invalid("this cluster trusts by mutual TLS; unset HEADRACE_CLUSTER_SECRET")),
-        (None, None) => kept.filter(is_right).map_or_else(|| fetch(etcd, options, &is_right), Ok),
+        (None, None) => kept.iter().cloned().find(is_right).map_or_else(|| fetch(etcd, options, &is_right), Ok),
     }
 }
 

@@ -60,7 +60,7 @@ pub struct Done {
 }
 
 impl Etcd {
-    /// The first URL's path, if it has one, is the prefix.
+    /// A path is the prefix, on whichever of the URLs it stands.
     pub fn new(urls: &[String], tls: &Tls) -> Result<Self> {
         let parse = |url: &String| {
             let uri = url.trim().parse::<Uri>().ok().filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
@@ -75,7 +75,12 @@ impl Etcd {
             }
         };
         let (endpoints, paths): (Vec<_>, Vec<String>) = urls.iter().map(parse).collect::<Result<_>>()?;
-        let prefix = format!("/{}/", paths.first().filter(|path| !path.is_empty()).map_or("headrace", String::as_str));
+        let mut names = paths.iter().map(String::as_str).filter(|path| !path.is_empty());
+        let name = names.next().unwrap_or("headrace");
+        if let Some(other) = names.find(|other| *other != name) {
+            return Err(Error::invalid(format!("etcd's URLs name two clusters, {name} and {other}")));
+        }
+        let prefix = format!("/{name}/");
         let agent = net::agent(net::agent_config().proxy(None).max_redirects(0), tls);
         Ok(Self { agent, endpoints, current: AtomicUsize::new(0), prefix })
     }

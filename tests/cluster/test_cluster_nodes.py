@@ -100,6 +100,18 @@ def test_nodes_trust_each_other_by_mutual_tls_and_a_stranger_is_not_admitted(clu
     assert len(a.members()) == 2
 
 
+def test_a_node_finds_back_to_its_cluster_after_a_mistyped_name_which_may_stand_on_any_url(cluster, etcd):
+    node = cluster.node(*MUTUAL, secret="", tls=trusting()).start()
+
+    def restart(urls):
+        node.stop()
+        node.arguments, node.token = ["--etcd", urls, *MUTUAL], None
+        return node.start()
+
+    stray = restart(f"{cluster.arguments[1]}-mistyped").upload(generating())["group"]
+    assert restart(f"{etcd.url},{cluster.arguments[1]}").call("GET", f"/process-groups/{stray}").status == 404
+
+
 def test_a_node_with_another_secret_or_another_flow_is_not_admitted(cluster):
     first = cluster.node().start()
     assert "is not the secret of this cluster" in failure(cluster.node(secret="some other secret"))
@@ -142,6 +154,10 @@ def test_a_node_reaches_etcd_over_mutual_tls_at_the_second_of_its_addresses(tmp_
 )
 def test_what_cannot_make_a_node_is_refused(cluster, arguments, secret, message):
     assert message in failure(cluster.node(*arguments, secret=secret))
+
+
+def test_urls_that_name_two_clusters_are_refused(cluster, etcd):
+    assert "name two clusters" in failure(cluster.node("--etcd", f"{etcd.url}/another"))
 
 
 def test_a_node_with_flowfiles_in_a_connection_that_is_gone_keeps_them_and_says_so(cluster):

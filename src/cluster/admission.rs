@@ -91,7 +91,9 @@ fn obtain(etcd: &Etcd, charter: &Charter, kept: &[Key], options: &Options) -> Re
         }
         (Some(_), None) => Err(Error::invalid("this cluster has a secret; set HEADRACE_CLUSTER_SECRET to it")),
         (None, Some(_)) => Err(Error::invalid("this cluster trusts by mutual TLS; unset HEADRACE_CLUSTER_SECRET")),
-        (None, None) => kept.iter().cloned().find(is_right).map_or_else(|| fetch(etcd, options, &is_right), Ok),
+        (None, None) => {
+            kept.iter().find(|&key| is_right(key)).cloned().map_or_else(|| fetch(etcd, options, &is_right), Ok)
+        }
     }
 }
 

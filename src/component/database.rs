@@ -99,6 +99,11 @@ pub trait DBCPService: Send + Sync {
     fn chosen_by(&self) -> Option<&'static str> {
         None
     }
+
+    /// Tells its databases apart in a cache. A URL would not: two may differ only in their user or their options.
+    fn choice(&self, attributes: &Attributes) -> Text {
+        self.chosen_by().and_then(|name| attributes.text(name).cloned()).unwrap_or_default()
+    }
 }
 
 /// Dropping it rolls back what is not committed, and returns the connection to its pool.
@@ -294,7 +299,7 @@ pub trait Loader {
 }
 
 pub struct Table {
-    /// Qualified and quoted, as a statement has it.
+    /// Quoted, as a statement has it.
     pub name: String,
     pub columns: Vec<TableColumn>,
     pub lexicon: Lexicon,

@@ -274,11 +274,15 @@ impl<'a> Matching<'a> {
     pub fn split_by_keys(&self, named: &[&str], pairs: Vec<(usize, &'a TableColumn)>) -> Result<[Pairs<'a>; 2]> {
         let keys = self.keys(named, &pairs)?;
         let is_key = |(_, column): &(usize, &TableColumn)| keys.iter().any(|key| key.name == column.name);
-        let (keys, others): (Vec<_>, Vec<_>) = pairs.into_iter().partition(is_key);
-        if keys.is_empty() || others.is_empty() {
+        let (found, others): (Vec<_>, Vec<_>) = pairs.into_iter().partition(is_key);
+        if found.is_empty() || others.is_empty() {
             return Err(Error::data("an UPDATE needs a field for a key, and one for another column"));
         }
-        Ok([others, keys])
+        // With a part of the key left out, more rows would change than were meant.
+        match keys.iter().find(|key| found.iter().all(|(_, column)| column.name != key.name)) {
+            Some(key) => Err(Error::data(format_args!("there is no field for the key column {:?}", key.name))),
+            None => Ok([others, found]),
+        }
     }
 }
 

@@ -27,7 +27,12 @@ impl Lexicon {
 
     pub fn literal(self, text: &str) -> String {
         let text = text.replace('\'', "''");
-        format!("'{}'", if self == Self::MySql { text.replace('\\', "\\\\") } else { text })
+        match self {
+            Self::MySql => format!("'{}'", text.replace('\\', "\\\\")),
+            // This form means the same whatever `standard_conforming_strings` is.
+            Self::PostgreSql if text.contains('\\') => format!("E'{}'", text.replace('\\', "\\\\")),
+            _ => format!("'{text}'"),
+        }
     }
 }
 

@@ -47,9 +47,15 @@ impl Reply {
         Self { status, headers, body: text.to_string().into() }
     }
 
-    /// Says why a request could not be read.
+    /// Says why a request could not be read. A client gives up after 4xx, so that is only for its own faults.
     pub fn refusal(error: &io::Error) -> Self {
-        Self::text(if error.kind() == ErrorKind::FileTooLarge { 413 } else { 400 }, error)
+        use ErrorKind::{FileTooLarge, NotFound, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        let status = match error.kind() {
+            FileTooLarge => 413,
+            StorageFull | QuotaExceeded | ReadOnlyFilesystem | PermissionDenied | NotFound => 503,
+            _ => 400,
+        };
+        Self::text(status, error)
     }
 
     fn send(mut self, socket: &mut Socket, with_body: bool, last: bool) -> io::Result<()> {

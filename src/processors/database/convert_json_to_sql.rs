@@ -14,7 +14,8 @@ processor! {
     /// Turns a JSON object, or each of an array's, into a statement with parameters for PutSQL. NiFi 2 has dropped it.
     ///
     /// As in NiFi, a text is cut to the size of its column. Unlike in NiFi, a key is never cut, an `UPDATE` names its
-    /// key columns as the table does, and a `statement.type` that names no statement fails, where NiFi deletes.
+    /// key columns as the table does and needs them all, and a `statement.type` that names no statement fails, where
+    /// NiFi deletes.
     ConvertJSONToSQL = spec(STANDARD).needs_input()
         .writes("sql.args.N.type", "The number of the parameter's JDBC type.")
         .writes("sql.args.N.value", "Its value, unless that is null.")
@@ -96,7 +97,7 @@ impl ConvertJSONToSQL {
     fn convert(&self, context: &Context, file: &FlowFile) -> SqlResult<Vec<FlowFile>> {
         let (attributes, prefix) = (file.attributes(), self.prefix.eval(file)?);
         let place = self.place.evaluate(attributes)?;
-        let table = self.tables.get_or((self.pool.url(attributes), place.clone()), self.cache_size, || {
+        let table = self.tables.get_or((self.pool.choice(attributes), place.clone()), self.cache_size, || {
             place.find(&mut **self.pool.connect(attributes, Patience::of(context, Duration::ZERO))?)
         })?;
         let objects = match serde_json::from_str(&content_text(file)?).map_err(SqlError::data)? {

@@ -158,6 +158,11 @@ impl Maximum {
         bare(&self.name) == bare(&column.name)
     }
 
+    /// Whether a query that starts from here finds this value, which is the next in the column's order.
+    pub fn leaves_for_later(&self, value: &Value) -> bool {
+        !value.is_null() && self.seen.as_ref().is_some_and(|seen| seen != value)
+    }
+
     pub fn note(&mut self, value: &Value) -> Result<()> {
         let order = match (value, &self.seen) {
             (Value::Null, _) => return Ok(()),

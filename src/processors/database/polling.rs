@@ -29,7 +29,7 @@ properties! {
         /// result is read.
         batch: Env<u32> = key("Output Batch Size").formerly("qdbt-output-batch-size").default("0"),
         /// The most FlowFiles from one query. Zero is no limit. Unlike in NiFi, a limit puts the rows in the order of the
-        /// maximum-value columns, so that those left for later are not passed over.
+        /// maximum-value columns, and is exceeded for rows that tie in the first, so that none is passed over.
         most: Env<u32> = key("Maximum Number of Fragments").formerly("qdbt-max-frags").default("0"),
         /// The isolation of the query's transaction.
         isolation: Option<Isolation> = key("Transaction Isolation Level").formerly("transaction-isolation-level"),
@@ -120,7 +120,11 @@ impl Polling {
         if self.isolation.is_some() {
             connection.begin(self.isolation)?;
         }
-        connection.execute(&sql, &[], &mut Watching { output, maxima: &mut maxima, places: Vec::new() })?;
+        connection.execute(
+            &sql,
+            &[],
+            &mut Watching { output, maxima: &mut maxima, places: Vec::new(), is_full: false },
+        )?;
         Ok(maxima)
     }
 }
@@ -131,6 +135,18 @@ struct Watching<'a, 'o> {
     maxima: &'a mut Maxima,
     /// Where each maximum-value column is in a row, if it is there.
     places: Vec<Option<usize>>,
+    /// Whether the limit on FlowFiles is reached.
+    is_full: bool,
+}
+
+impl Watching<'_, '_> {
+    /// Whether the next query would pass this row over.
+    fn is_last_chance(&self, values: &[Value]) -> bool {
+        match (self.maxima.columns.first(), self.places.first()) {
+            (Some(maximum), Some(Some(place))) => !maximum.leaves_for_later(&values[*place]),
+            _ => false,
+        }
+    }
 }
 
 impl Results for Watching<'_, '_> {
@@ -140,10 +156,14 @@ impl Results for Watching<'_, '_> {
     }
 
     fn row(&mut self, values: &mut [Value]) -> Result<bool> {
+        if self.is_full && !self.is_last_chance(values) {
+            return self.output.end().map(|()| false);
+        }
         for (maximum, place) in self.maxima.columns.iter_mut().zip(&self.places) {
             place.iter().try_for_each(|place| maximum.note(&values[*place]))?;
         }
-        self.output.row(values)
+        self.is_full |= !self.output.row(values)?;
+        Ok(true)
     }
 
     fn end(&mut self) -> Result<()> {

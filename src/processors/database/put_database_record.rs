@@ -184,7 +184,7 @@ impl PutDatabaseRecord {
         let place = Place::evaluate(self.catalog.as_ref(), self.schema.as_ref(), &self.table, attributes)?;
         let table = self
             .tables
-            .get_or((self.pool.url(attributes), place.clone()), self.cache_size, || place.find(connection))?;
+            .get_or((self.pool.choice(attributes), place.clone()), self.cache_size, || place.find(connection))?;
         let (update_keys, delete_keys) =
             (optional(&self.update_keys, attributes)?, optional(&self.delete_keys, attributes)?);
         let (naming, context) = (self.translation.naming(), session.context());

@@ -27,7 +27,7 @@ processor! {
     ///
     /// It takes plain content, multipart forms, and FlowFiles in NiFi's packages, with or without gzip. While the flow
     /// has no room, a request waits five seconds and then gets 503. `GET BASE/healthcheck` answers `OK`. A request that
-    /// cannot be read gets 400 or 413, where NiFi says 500.
+    /// cannot be read gets 400 or 413, and one that cannot be stored 503, where NiFi says 500.
     ListenHTTP = spec(STANDARD)
         .source()
         .unscheduled()

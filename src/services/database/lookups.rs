@@ -52,7 +52,7 @@ impl Search {
             return Ok(None);
         }
         let sql = format!("SELECT {columns} FROM {} WHERE {} = ?", check_name(&self.table, attributes)?, *self.column);
-        let entry = [self.pool.url(attributes), Text::new(&sql), key.clone()];
+        let entry = [self.pool.choice(attributes), Text::new(&sql), key.clone()];
         let expiry = self.expiry.as_deref().filter(|expiry| !expiry.is_zero());
         let is_fresh = |since: Timestamp| expiry.is_none_or(|it| now.duration_since(since).unsigned_abs() < *it);
         if let Some((_, known)) = cache.get(&entry).filter(|(since, _)| is_fresh(*since)) {

@@ -200,3 +200,22 @@ def test_the_sink_inserts(database, table):
         runner.enqueue('[{"id": 1, "fullname": "a"}, {"id": 2}]')
         runner.run()
     assert rows(database, table) == [(1, "a"), (2, None)]
+
+
+def test_an_update_needs_the_whole_key(sqlite, table):
+    sqlite.sql(f"CREATE TABLE {table} (a INTEGER, b INTEGER, name TEXT, PRIMARY KEY (a, b))")
+    sqlite.sql(f"INSERT INTO {table} VALUES (1, 1, 'kept'), (1, 2, 'kept')")
+    lenient = {"statement": "UPDATE", "Unmatched_Column_Behavior": "Ignore Unmatched Columns"}
+    [failed] = put(sqlite, table, [{"a": 1, "name": "lost"}], **lenient)["failure"]
+    assert 'the key column "b"' in failed.attributes["putdatabaserecord.error"]
+    assert sqlite.sql(f"SELECT name FROM {table}") == [("kept",), ("kept",)]
+
+
+def test_each_flowfile_finds_the_table_on_its_own_search_path(postgres, table):
+    schemas = [f"{table}_north", f"{table}_south"]
+    for schema in schemas:
+        postgres.sql(f"CREATE SCHEMA {schema}")
+        create(postgres, f"{schema}.{table}")
+    batches = [([{"id": id}], {"schema": schema}) for id, schema in enumerate(schemas)]
+    put(postgres, table, *batches, **{"Pre-Processing SQL": "SET LOCAL search_path TO ${schema}"})
+    assert [rows(postgres, f"{schema}.{table}") for schema in schemas] == [[(0, None)], [(1, None)]]

@@ -237,3 +237,37 @@ def test_a_text_is_looked_up_and_remembered(postgres, table):
             runner.run()
             postgres.sql(f"DELETE FROM {table}")
         assert facts(runner["matched"], "name") == [("n'1",), ("n'1",)]
+
+
+def test_pools_with_one_address_do_not_share_what_was_looked_up(postgres, table):
+    schemas = {f"{table}_north": "Ada", f"{table}_south": "Bob"}
+    for schema, name in schemas.items():
+        postgres.sql(f"CREATE SCHEMA {schema} CREATE VIEW {table} AS SELECT 1 AS id, '{name}' AS name")
+    pools = hr.Service("DBCPConnectionPoolLookup", {it: postgres.service(f"?currentSchema={it}") for it in schemas})
+    found = {POOL: pools, "Table Name": table, "Lookup Key Column": "id", "Lookup Value Column": "name"}
+    service = hr.Service("SimpleDatabaseLookupService", found | {"Cache Size": 5})
+    with Runner("LookupAttribute", {"Lookup Service": service, "name": "1"}) as runner:
+        for schema in schemas:
+            runner.enqueue("", {"database.name": schema})
+        runner.run()
+        assert facts(runner["matched"], "name") == [("Ada",), ("Bob",)]
+
+
+def test_a_limit_on_fragments_loses_no_row_that_ties(database, table):
+    fill(database, table, [3, 1, 1, 2, 1, 2])
+    limits = {"Max Rows Per FlowFile": "2", "Maximum Number of Fragments": "1"}
+    properties = JSON | limits | {"Table Name": table, "Maximum-value Columns": "id"}
+    with database.runner("QueryDatabaseTableRecord", properties) as runner:
+        runner.run()
+        assert [[row["id"] for row in file.json()] for file in runner["success"]] == [[1, 1], [1]]
+        runner.run(3)
+        assert [row["id"] for file in runner["success"] for row in file.json()] == [1, 1, 1, 2, 2, 3]
+
+
+def test_a_maximum_stays_data_where_backslashes_escape(postgres, table):
+    postgres.sql(f"CREATE TABLE {table} (name TEXT)")
+    postgres.sql(f"INSERT INTO {table} VALUES (%s)", "it\\'s")
+    properties = {"Table Name": table, "Maximum-value Columns": "name"}
+    with postgres.runner("QueryDatabaseTable", properties, "?options=-cstandard_conforming_strings=off") as runner:
+        runner.run(2)
+        assert len(runner["success"]) == 1

@@ -124,3 +124,11 @@ def test_json_goes_into_a_table_as_one_transaction(database, table):
     put["failure", "retry"] >> flow.output("failed")
     result = flow.run([json.dumps([{"id": id} for id in each]) for each in (range(300), [500, 500])])
     assert (ids(database, table), len(result["failed"])) == (list(range(300)), 2)
+
+
+def test_what_follows_mysqls_values_may_have_parameters(mariadb, table):
+    mariadb.sql(f"CREATE TABLE {table} (id INTEGER PRIMARY KEY, name TEXT)")
+    sql = f"INSERT INTO {table} VALUES (?, ?) ON DUPLICATE KEY UPDATE name = ?"
+    runner = mariadb.trigger("PutSQL", {}, *[(sql, arguments((4, 1), (12, "old"), (12, "new")))] * 2)
+    assert len(runner["success"]) == 2
+    assert mariadb.sql(f"SELECT * FROM {table}") == [(1, "new")]

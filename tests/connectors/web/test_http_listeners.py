@@ -1,5 +1,8 @@
 import gzip
+import json
+import os
 import random
+import shutil
 import socket
 import subprocess
 import sys
@@ -86,6 +89,21 @@ def test_a_damaged_request_makes_no_part_of_a_flowfile(tmp_path, port):
                 client.shutdown(socket.SHUT_WR)
                 assert client.recv(12) in (b"", b"HTTP/1.1 400")
         assert group.queued == 0
+
+
+def test_a_body_that_cannot_be_stored_is_not_the_clients_fault(tmp_path, port):
+    definition = tmp_path / "flow.json"
+    definition.write_text(json.dumps(alone("ListenHTTP", {"Listening Port": str(port)})))
+    (scratch := tmp_path / "scratch").mkdir()
+    command = [sys.executable, "-m", "headrace", "run", definition, "--continuous"]
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}, stdout=subprocess.DEVNULL) as process:
+        try:
+            until(lambda: is_open(port), "the port stayed closed")
+            shutil.rmtree(scratch)
+            response = ask(port, path=PATH, body=bytes((8 << 20) + 1))
+            assert response.status == 503
+        finally:
+            process.kill()
 
 
 def test_a_form_from_curl(tmp_path, port):

@@ -87,6 +87,14 @@ class MySql(Session):
     def statement(self, pieces: list[str]) -> str:
         return "%s".join(piece.replace("%", "%%") for piece in pieces)
 
+    def execute_many(self, pieces: list[str], rows: list[Row]) -> None:
+        """PyMySQL joins an INSERT's rows into one statement, which fails if a parameter is outside their list."""
+        if all(piece.strip() == "," for piece in pieces[1:-1]):
+            super().execute_many(pieces, rows)
+        else:
+            for row in rows:
+                self.run(pieces, self.decode(row))
+
     def begin(self, isolation: str | None) -> None:
         if isolation:
             self.cursor.execute(f"SET TRANSACTION ISOLATION LEVEL {isolation}")

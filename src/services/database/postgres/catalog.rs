@@ -37,7 +37,9 @@ pub fn table(connection: &mut dyn Connection, place: &Place) -> SqlResult<Option
     let parameters = [place.name.clone().into(), place.schema.clone().into(), place.catalog.clone().into()];
     let (found, lexicon) = (connection.query(COLUMNS, &parameters)?.rows, Lexicon::PostgreSql);
     let Some(schema) = found.first().and_then(|row| row[0].as_str()) else { return Ok(None) };
-    let name = Place { schema: Some(schema.into()), ..place.clone() };
+    // What the search path found is left to it, since that may differ from one connection or FlowFile to the next.
+    let is_named = place.schema.is_some() || place.catalog.as_deref() == Some(schema);
+    let name = Place { schema: is_named.then(|| schema.into()), ..place.clone() };
     let name = Place { catalog: place.schema.as_ref().and(place.catalog.clone()), ..name };
     let columns = found.iter().map(|row| column(row)).collect();
     Ok(Some(Table { name: name.join(|part| lexicon.quote(part)), columns, lexicon }))

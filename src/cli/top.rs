@@ -19,6 +19,8 @@ const HEADINGS: [&str; 9] = ["NAME", "TYPE", "STATE", "IN/S", "OUT/S", "BYTES/S"
 const FIRST_FIGURE: usize = 3;
 const FIGURE_WIDTHS: [usize; 6] = [9, 9, 10, 5, 10, 4];
 const STATE_WIDTH: usize = 8;
+/// With less than this for names and types together, the names get it all.
+const ROOM_FOR_TYPES: usize = 40;
 
 /// Watch a running server's processors, and see which one holds the flow up
 #[derive(Args)]
@@ -92,7 +94,8 @@ fn table(before: &Totals, now: &Totals, columns: usize) -> Vec<String> {
 
     let fixed = 2 + STATE_WIDTH + FIGURE_WIDTHS.iter().sum::<usize>() + HEADINGS.len() - 1;
     let room = columns.saturating_sub(fixed).clamp(12, 64);
-    let widths: Vec<_> = [room * 3 / 5, room * 2 / 5, STATE_WIDTH].into_iter().chain(FIGURE_WIDTHS).collect();
+    let type_width = if room < ROOM_FOR_TYPES { 0 } else { room * 2 / 5 };
+    let widths: Vec<_> = [room - type_width, type_width, STATE_WIDTH].into_iter().chain(FIGURE_WIDTHS).collect();
     let heading = style(format!("  {}", line(&HEADINGS.map(str::to_owned), &widths))).bold().to_string();
     let mut lines = vec![verdict(rows.first().filter(|row| is_bottleneck(row))), String::new(), heading];
     for row in &rows {
@@ -137,7 +140,8 @@ fn cells(Row { now, rates: [input, output, bytes], busy }: &Row) -> [String; 9] 
 }
 
 fn line(cells: &[String], widths: &[usize]) -> String {
-    let padded = cells.iter().zip(widths).enumerate().map(|(column, (cell, &width))| match column < FIRST_FIGURE {
+    let shown = cells.iter().zip(widths).enumerate().filter(|(_, (_, width))| **width > 0);
+    let padded = shown.map(|(column, (cell, &width))| match column < FIRST_FIGURE {
         true => pad_str(cell, width, Alignment::Left, Some("…")),
         false => pad_str(cell, width, Alignment::Right, None),
     });

@@ -176,7 +176,8 @@ impl Desk {
             return Err((404, "the path is not served".into()));
         }
         let id = new_uuid();
-        let files = self.files(call, &id).map_err(|error| (400, error.to_string()))?;
+        let status_for = |error: &std::io::Error| if Reply::refusal(error).status == 503 { 503 } else { 400 };
+        let files = self.files(call, &id).map_err(|error| (status_for(&error), error.to_string()))?;
         let (client, replies) = sync_channel(1);
         if !self.map.register(id.clone(), client) {
             return Err((503, "too many requests are open".into()));

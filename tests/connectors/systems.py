@@ -19,7 +19,7 @@ SHELF = Path(os.environ.get("HEADRACE_SERVERS") or Path.home() / ".cache/headrac
 
 
 def lacking(what):
-    message = f"{what} is not installed: run scripts/install-servers"
+    message = f"{what} is not installed: see scripts/install-servers, and the dependency group `servers`"
     if os.environ.get("HEADRACE_SKIP_NOTHING"):
         pytest.fail(message)
     pytest.skip(message, allow_module_level=True)

@@ -22,7 +22,7 @@ import headrace as hr
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from connectors.kafka_broker import Kafka
 
-PARTITIONS, BATCH, ROUNDS = 4, 10_000, 3
+PARTITIONS, BATCH, ROUNDS = 4, 10_000, 9
 STRATEGIES = {
     "DEMARCATOR": {"Message Demarcator": "\n"},
     "FLOW_FILE": {},
@@ -83,7 +83,8 @@ def main(total: int = 2_000_000) -> None:
                 rates[name].append(rate(reader(kafka.address, topic), share))
     peer = statistics.median(rates["bare client"])
     for name, measured in rates.items():
-        print(f"{name:12} {statistics.median(measured):10,.0f} messages/s {statistics.median(measured) / peer:5.0%}")
+        middle, spread = statistics.median(measured), f"{min(measured):,.0f} to {max(measured):,.0f}"
+        print(f"{name:12} {middle:10,.0f} messages/s {middle / peer:5.0%}   ({spread})")
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ pub mod component;
 pub mod prelude;
 
 pub mod compression;
+pub mod entropy;
 pub mod expression;
 pub mod flowfile;
 pub mod java;

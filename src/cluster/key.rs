@@ -3,10 +3,11 @@
 use std::num::NonZeroU32;
 
 use ring::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
-use ring::rand::{SecureRandom, SystemRandom};
 use ring::{hmac, pbkdf2};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use crate::entropy::random;
 
 const ROUNDS: NonZeroU32 = NonZeroU32::new(220_000).unwrap();
 
@@ -71,10 +72,4 @@ impl Key {
     fn derive(&self, purpose: &str) -> hmac::Tag {
         hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &self.0), purpose.as_bytes())
     }
-}
-
-fn random<const N: usize>() -> [u8; N] {
-    let mut bytes = [0; N];
-    SystemRandom::new().fill(&mut bytes).expect("the operating system gives random bytes");
-    bytes
 }

@@ -14,13 +14,13 @@ use base64::Engine as _;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use ring::rand::{SecureRandom, SystemRandom};
 use ring::{hmac, pbkdf2};
 use serde_json::{Value, json};
 
 use super::Refusal;
 use super::call::{Result, header_text};
 use crate::cluster::{self, Cluster, Credential};
+use crate::entropy::random;
 use crate::net::Peer;
 
 pub const USER: &str = "admin";
@@ -234,10 +234,4 @@ fn network(address: IpAddr) -> IpAddr {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() & (u128::MAX << 64)).into(),
         address => address,
     }
-}
-
-fn random<const N: usize>() -> [u8; N] {
-    let mut bytes = [0; N];
-    SystemRandom::new().fill(&mut bytes).expect("the operating system gives random bytes");
-    bytes
 }

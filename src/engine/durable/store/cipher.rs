@@ -5,10 +5,10 @@ use std::io::Write;
 use std::path::Path;
 
 use ring::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
-use ring::rand::{SecureRandom, SystemRandom};
 
 use super::directory::sync_folder;
 use crate::engine::durable::{Error, Result};
+use crate::entropy::random;
 
 pub struct Cipher(LessSafeKey);
 
@@ -47,10 +47,4 @@ impl Cipher {
             "the flow cannot be decrypted: the key file is not the one that it was stored with, or it is damaged";
         opened.ok_or_else(|| Error::Store(problem.into()))
     }
-}
-
-pub fn random<const N: usize>() -> [u8; N] {
-    let mut bytes = [0; N];
-    SystemRandom::new().fill(&mut bytes).expect("the operating system gives random bytes");
-    bytes
 }

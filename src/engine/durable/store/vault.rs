@@ -12,10 +12,10 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-use super::cipher::random;
 use super::directory::sync_folder;
 use crate::engine::durable::Result;
 use crate::engine::durable::entry::Place;
+use crate::entropy::random;
 use crate::flowfile::{Content, FlowFile};
 
 /// Content up to this size is stored in its FlowFile's row.

@@ -18,7 +18,7 @@ pub use queries::DecimalDefaults;
 pub use schema_access::{INFER, SCHEMA_ACCESS_STRATEGY, SchemaAccess, by_reference, inference, strategy};
 pub use schema_reference::{Confluent, Reference, SchemaReferenceReader, SchemaReferenceWriter};
 pub use schema_writing::{CACHE_IDENTIFIER, SchemaWriting};
-pub use settings::{DateFormats, Inputs, SERIALIZATION_BUNDLE};
+pub use settings::{AvroCompression, DateFormats, Inputs, SERIALIZATION_BUNDLE};
 
 use super::{Error, Relationship, Result, Service, Session, Spec, key, properties};
 use crate::flowfile::{Attributes, Content, FlowFile, MIME_TYPE, Text};

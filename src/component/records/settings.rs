@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::component::{Config, Context, Field, Level, PropertySpec, key, properties};
+use crate::component::{Config, Context, Field, Level, PropertySpec, choices, key, properties};
 use crate::flowfile::FlowFile;
 use crate::java::datetime::DatePattern;
+use crate::record::avro::Codec;
 use crate::record::{Formats, Input, ReadOptions, Warning};
 
 /// The NiFi bundle of the standard readers and writers.
@@ -26,6 +27,27 @@ impl DateFormats {
     pub fn formats(&self) -> Formats {
         let given = |pattern: &Option<DatePattern>| pattern.clone().filter(|pattern| !pattern.as_str().is_empty());
         Formats { date: given(&self.date), time: given(&self.time), timestamp: given(&self.timestamp) }
+    }
+}
+
+choices!(pub AvroCompression {
+    Bzip2 = "BZIP2",
+    Deflate = "DEFLATE",
+    None = "NONE",
+    Snappy = "SNAPPY",
+    /// XZ, which is what NiFi writes under this name.
+    Lzo = "LZO",
+});
+
+impl AvroCompression {
+    pub fn codec(self) -> Codec {
+        match self {
+            Self::Bzip2 => Codec::Bzip2,
+            Self::Deflate => Codec::Deflate,
+            Self::None => Codec::Null,
+            Self::Snappy => Codec::Snappy,
+            Self::Lzo => Codec::Xz,
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 use super::execution::Execution;
 use super::output::{AsAvro, Format};
+use crate::component::records::AvroCompression;
 use crate::prelude::*;
-use crate::record::avro::Codec;
 
 processor! {
     /// Runs a statement, and writes its rows as an Avro data file.
@@ -14,7 +14,7 @@ processor! {
         execution: Execution = group(),
         avro: AsAvro = group(),
         /// How the file's blocks are compressed.
-        compression: Compression = key("Compression Format").formerly("compression-format").default("NONE"),
+        compression: AvroCompression = key("Compression Format").formerly("compression-format").default("NONE"),
         /// What becomes of the FlowFile when the statement has no result, as an `UPDATE` has none.
         content: ContentStrategy = key("Content Output Strategy").default("EMPTY"),
     }
@@ -28,15 +28,6 @@ processor! {
         has_input: bool,
     }
 }
-
-choices!(Compression {
-    Bzip2 = "BZIP2",
-    Deflate = "DEFLATE",
-    None = "NONE",
-    Snappy = "SNAPPY",
-    /// XZ, which is what NiFi writes under this name.
-    Lzo = "LZO",
-});
 
 choices!(ContentStrategy {
     /// Its content becomes a result with no rows.
@@ -52,13 +43,7 @@ impl Processor for ExecuteSQL {
     }
 
     fn trigger(&self, session: &mut Session) -> Result<()> {
-        let codec = match self.compression {
-            Compression::Bzip2 => Codec::Bzip2,
-            Compression::Deflate => Codec::Deflate,
-            Compression::None => Codec::Null,
-            Compression::Snappy => Codec::Snappy,
-            Compression::Lzo => Codec::Xz,
-        };
+        let codec = self.compression.codec();
         let keeps_content = self.content == ContentStrategy::Original;
         self.execution.trigger(session, self.has_input, Format::Avro(&self.avro, codec), keeps_content)
     }

@@ -1,9 +1,9 @@
 use crate::component::records::{
-    RecordReaderFactory, RecordSet, RecordSetWriterFactory, SERIALIZATION_BUNDLE, SchemaAccess, SchemaWriting,
-    by_reference, strategy,
+    AvroCompression, RecordReaderFactory, RecordSet, RecordSetWriterFactory, SERIALIZATION_BUNDLE, SchemaAccess,
+    SchemaWriting, by_reference, strategy,
 };
 use crate::prelude::*;
-use crate::record::avro::{self, AvroWriter, Codec};
+use crate::record::avro::{self, AvroWriter};
 use crate::record::{ReadOptions, RecordReader, Schema};
 
 const PACKAGE: &str = "org.apache.nifi.avro";
@@ -54,7 +54,7 @@ service! {
             SchemaWriting::by_reference(),
         ]),
         /// How a data file's blocks are compressed.
-        compression: Compression = key("Compression Format").formerly("compression-format").default("NONE"),
+        compression: AvroCompression = key("Compression Format").formerly("compression-format").default("NONE"),
         /// Has no effect: the schemas that were used lately are always kept.
         _cache_size: u32 = key("Cache Size").formerly("cache-size").default("1000"),
         /// Has no effect: an encoder costs nothing to make.
@@ -62,18 +62,9 @@ service! {
     }
 }
 
-choices!(Compression {
-    Bzip2 = "BZIP2",
-    Deflate = "DEFLATE",
-    None = "NONE",
-    Snappy = "SNAPPY",
-    /// XZ, which is what NiFi writes under this name.
-    Lzo = "LZO",
-});
-
 impl ControllerService for AvroRecordSetWriter {
     fn prepare(&mut self, _: &mut Config) -> Result<(), Cause> {
-        if self.compression != Compression::None && self.schemas.strategy() != WRITE_EMBEDDED {
+        if self.compression != AvroCompression::None && self.schemas.strategy() != WRITE_EMBEDDED {
             return Err(Cause::invalid(
                 "bare Avro records cannot be compressed",
                 "set Schema Write Strategy to Embed Avro Schema, or Compression Format to NONE",
@@ -89,14 +80,7 @@ impl RecordSetWriterFactory for AvroRecordSetWriter {
     }
 
     fn create(&self, _: &Attributes, schema: Arc<Schema>) -> Result<RecordSet> {
-        let codec = match self.compression {
-            Compression::Bzip2 => Codec::Bzip2,
-            Compression::Deflate => Codec::Deflate,
-            Compression::None => Codec::Null,
-            Compression::Snappy => Codec::Snappy,
-            Compression::Lzo => Codec::Xz,
-        };
-        let codec = (self.schemas.strategy() == WRITE_EMBEDDED).then_some(codec);
+        let codec = (self.schemas.strategy() == WRITE_EMBEDDED).then(|| self.compression.codec());
         self.schemas.begin(&schema, AvroWriter::new(&schema, codec)?)
     }
 }

@@ -58,7 +58,7 @@ def map_flow(
     are_files = not isinstance(inputs, ray.data.Dataset)
     if not isinstance(inputs, ray.data.Dataset):
         paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-        inputs, content = ray.data.read_binary_files([os.fspath(path) for path in paths], include_paths=True), "bytes"
+        inputs = ray.data.read_binary_files([os.fspath(path) for path in paths], include_paths=True)
     return inputs.map_batches(
         _Worker,
         fn_constructor_args=(Parcel(flow), content, are_files),
@@ -87,12 +87,11 @@ class _Worker:
         self._home.cleanup()
 
     def _inputs(self, batch: pyarrow.Table) -> Iterator[FlowFile]:
-        if self._content is None:
+        if self._are_files:
+            for row in batch.to_pylist():
+                yield FlowFile(row["bytes"], {"filename": PurePosixPath(row["path"]).name})
+        elif self._content is None:
             yield FlowFile(batch.to_pandas(types_mapper=_as_it_is))
-        elif self._are_files:
-            yield from (
-                FlowFile(row["bytes"], {"filename": PurePosixPath(row["path"]).name}) for row in batch.to_pylist()
-            )
         else:
             for row in batch.to_pylist():
                 content, attributes = row.pop(self._content), dict(row.pop("attributes", None) or ())

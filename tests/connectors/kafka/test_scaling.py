@@ -4,12 +4,14 @@ import itertools
 import json
 import subprocess
 import sys
+import threading
 from collections import Counter
 
-from connectors.delivery import until
+from connectors.delivery import PATIENCE, until
 from connectors.kafka_flows import consuming
 
 import headrace as hr
+from headrace._shipped.kafka._brokers import Troubles
 
 PARTITIONS = 6
 
@@ -56,3 +58,37 @@ def test_three_runners_share_the_partitions_and_take_over_from_one_another(kafka
         for runner in runners.values():
             runner.kill()
             runner.wait()
+
+
+def test_what_the_flow_finishes_during_a_rebalance_is_committed_and_the_rebalance_ends(kafka, topic, monkeypatch):
+    from headrace._shipped.kafka import _member
+
+    monkeypatch.setattr(_member, "_HANDOVER", PATIENCE)
+    is_revoking, spans = threading.Event(), []
+
+    class Watched(_member.Member):
+        def _on_revoke(self, client, positions):
+            is_revoking.set()
+            super()._on_revoke(client, positions)
+
+    def take_until_revoked():
+        while not is_revoking.is_set():
+            spans.extend(member.take()[1])
+
+    settings = {"bootstrap.servers": kafka.address, "group.id": topic, "heartbeat.interval.ms": 100}
+    terms = _member.Terms([topic], None, True, 1, 1000, 0, PATIENCE)
+    member = Watched(settings | {"auto.offset.reset": "earliest"}, terms, Troubles(), print)
+    kafka.publish(topic, ["a", "b"])
+    taking = threading.Thread(target=take_until_revoked, daemon=True)
+    taking.start()
+    until(lambda: len(spans) == 2, "nothing came")
+    newcomer = kafka.library.Consumer(settings)
+    newcomer.subscribe([topic])
+    assert is_revoking.wait(PATIENCE)
+    # The engine settles one after another, so none may wait for the client.
+    threading.Thread(target=lambda: [member.settle([span], True) for span in spans], daemon=True).start()
+    taking.join(PATIENCE / 2)
+    assert not taking.is_alive(), "the member is stuck"
+    assert kafka.committed(topic, topic) == [2]
+    member.close()
+    newcomer.close()

@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -45,7 +45,11 @@ class Terms:
 
 
 class Member:
-    """One thread at a time may take, and any may settle."""
+    """One thread at a time may take, and any may settle.
+
+    The client admits one thread at a time, and runs the callbacks on it, which wait for `_changed` and for spans to be
+    settled. So a thread that settles must never wait for the client: during a take, it leaves the commit to the taker.
+    """
 
     def __init__(self, settings: Mapping[str, Any], terms: Terms, troubles: Troubles, warn: Callable[[str], None]):
         self._terms, self._troubles, self._warn = terms, troubles, warn
@@ -55,7 +59,7 @@ class Member:
         self._refresh, self._listed_at = int(settings.get("metadata.max.age.ms", 30_000)) / 1000, 0.0
         self._behind: set[Partition] = set()
         self._gathered = Batch()
-        self._is_joining, self._is_closed, self._silence = True, False, 0.0
+        self._is_joining, self._is_taking, self._is_closed, self._silence = True, False, False, 0.0
         self.is_broken = False
         defaults = {"allow.auto.create.topics": True, "check.crcs": True, "fetch.queue.backoff.ms": 10}
         fixed = {"enable.auto.commit": False, "enable.partition.eof": True, "on_commit": self._on_commit}
@@ -70,9 +74,10 @@ class Member:
         """The spans must be settled."""
         began = time.monotonic()
         try:
-            self._subscribe()
-            self._rewind()
-            batch = self._gather()
+            with self._taking():
+                self._subscribe()
+                self._rewind()
+                batch = self._gather()
         except BaseException as error:
             # When a callback raises, as that for a token may, the client drops the messages that it was about to give.
             self.is_broken = True
@@ -104,6 +109,17 @@ class Member:
         leaving = threading.Thread(target=self._client.close, daemon=True)
         leaving.start()
         leaving.join(self._terms.timeout)
+
+    @contextlib.contextmanager
+    def _taking(self) -> Iterator[None]:
+        with self._changed:
+            self._is_taking = True
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._is_taking = False
+                self._commit()
 
     def _subscribe(self) -> None:
         topics, pattern = self._terms.topics, self._terms.pattern
@@ -176,11 +192,8 @@ class Member:
             raise Failure(self._troubles.explain(f"Kafka has not answered for {self._terms.timeout:g} seconds"))
 
     def _commit(self) -> None:
-        if (
-            self._terms.commits
-            and not self._is_closed
-            and (news := self._ledger.safe.items() - self._committed.items())
-        ):
+        may_commit = self._terms.commits and not self._is_taking and not self._is_closed
+        if may_commit and (news := self._ledger.safe.items() - self._committed.items()):
             self._committed.update(news)
             self._client.commit(offsets=_positions(dict(news)), asynchronous=True)
 

@@ -33,3 +33,7 @@ def test_the_stub_matches_the_extension(tmp_path):
     # PyO3 lists every name in an `__all__`, which the stub has no reason to repeat.
     (tmp_path / "allowed").write_text(r"headrace\._core\.__all__")
     assert_passes(tmp_path, "mypy.stubtest", "headrace._core", "--allowlist", "allowed")
+
+
+def test_the_contributing_page_shows_a_processor_that_is_compiled():
+    assert (ROOT / "src/processors/text/modify_bytes.rs").read_text() in (ROOT / "CONTRIBUTING.md").read_text()

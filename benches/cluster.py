@@ -5,10 +5,8 @@ import contextlib
 import http.client
 import json
 import os
-import secrets
 import socket
 import statistics
-import subprocess
 import sys
 import tempfile
 import threading
@@ -22,82 +20,36 @@ from typing import Any
 from peers.generate import order
 from peers.run_peer import CACHE
 
-STANDARD = "org.apache.nifi.processors.standard"
-SECRET = secrets.token_hex()
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from balancing import STANDARD, await_whole, equip
+from clusters import Cluster, Etcd, Node
+from serving import eventually
+
 MB = 1 << 20
 Json = dict[str, Any]
 
 
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
+@contextlib.contextmanager
+def cluster(size: int) -> Iterator[tuple[Etcd, list[Node]]]:
+    with Etcd() as etcd, tempfile.TemporaryDirectory(prefix="cluster-", dir=CACHE) as work:
+        members = Cluster(etcd, Path(work))
+        try:
+            nodes = [equip(members.node()).start() for _ in range(size)]
+            await_whole(nodes)
+            yield etcd, nodes
+        finally:
+            members.kill()
+
+
+def run(node: Node, contents: Json) -> str:
+    """Starts a flow, and gives the id of its connection `balanced`."""
+    ids = node.upload({"flowContents": contents})
+    node.schedule(ids["group"], "RUNNING")
+    return str(ids["balanced"])
 
 
 def wait(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + 120
-    while time.monotonic() < deadline:
-        with contextlib.suppress(ConnectionError):
-            if condition():
-                return
-        time.sleep(0.02)
-    sys.exit("the cluster is stuck")
-
-
-class Node:
-    def __init__(self, folder: Path, etcd: str) -> None:
-        self.folder, self.etcd, self.port, self.token = folder, etcd, free_port(), ""
-
-    def request(self, method: str, path: str, body: str | None = None) -> tuple[int, str]:
-        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
-            connection.request(method, path, body, {"Authorization": f"Bearer {self.token}"})
-            response = connection.getresponse()
-            return response.status, response.read().decode()
-
-    def call(self, method: str, path: str, body: Json | None = None) -> Any:
-        status, text = self.request(method, f"/nifi-api{path}", json.dumps(body) if body else None)
-        return json.loads(text) if status < 300 else sys.exit(text)
-
-    def log_in(self) -> None:
-        wait(lambda: self.request("GET", "/health/ready")[0] == 200)
-        self.token = self.request("POST", "/nifi-api/access/token", f"username=admin&password={SECRET}")[1]
-
-    def run(self, contents: Json) -> str:
-        """Starts a flow, and gives the id of its connection `balanced`."""
-        flow = {"flowSnapshot": {"flowContents": contents}}
-        group = self.call("POST", "/process-groups/root/process-groups/import", flow)["id"]
-        self.call("PUT", f"/flow/process-groups/{group}", {"id": group, "state": "RUNNING"})
-        connections = self.call("GET", f"/process-groups/{group}/connections")["connections"]
-        return str(next(it["id"] for it in connections if it["component"]["name"] == "balanced"))
-
-    def queued_bytes(self, connection: str) -> int:
-        """On this node alone."""
-        status = self.call("GET", f"/flow/connections/{connection}/status?nodewise=true")["connectionStatus"]
-        return sum(it["statusSnapshot"]["bytesQueued"] for it in status["nodeSnapshots"] if it["apiPort"] == self.port)
-
-
-@contextlib.contextmanager
-def cluster(size: int) -> Iterator[list[Node]]:
-    with contextlib.ExitStack() as stack:
-        work = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="cluster-", dir=CACHE)))
-
-        def start(*command: object, **variables: str) -> None:
-            quiet, environment = subprocess.DEVNULL, os.environ | variables
-            process = subprocess.Popen(list(map(str, command)), cwd=work, stdout=quiet, stderr=quiet, env=environment)
-            stack.enter_context(process)
-            stack.callback(process.kill)
-
-        etcd, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
-        start("etcd", "--listen-client-urls", etcd, "--advertise-client-urls", etcd, "--listen-peer-urls", peer)
-        nodes = [Node(work / str(number), etcd) for number in range(size)]
-        for node in nodes:
-            (node.folder / "in").mkdir(parents=True)
-            serve = ["-m", "headrace", "serve", "--data", node.folder / "data", "--port", node.port, "--etcd", etcd]
-            start(
-                sys.executable, *serve, HEADRACE_PASSWORD=SECRET, HEADRACE_CLUSTER_SECRET=SECRET, OWN=str(node.folder)
-            )
-            node.log_in()
-        wait(lambda: nodes[0].call("GET", "/flow/cluster/summary")["clusterSummary"]["connectedNodeCount"] == size)
-        yield nodes
+    eventually(condition, patience=120, pause=0.02)
 
 
 def balanced(destination: str, **settings: object) -> Json:
@@ -127,12 +79,11 @@ def orders_flow() -> Json:
 
 def flowfile_rate(size: int, seconds: float) -> float:
     """How many FlowFiles a second the processor after the balanced connection takes, on all nodes."""
-    with cluster(size) as nodes:
-        asked = nodes[0]
-        first = asked.call("GET", f"/connections/{asked.run(orders_flow())}")["destinationId"]
+    with cluster(size) as (_, (asked, *_)):
+        first = asked.get(f"/connections/{run(asked, orders_flow())}")["destinationId"]
 
         def taken() -> tuple[int, float]:
-            status = asked.call("GET", f"/flow/processors/{first}/status")["processorStatus"]
+            status = asked.get(f"/flow/processors/{first}/status")["processorStatus"]
             return status["aggregateSnapshot"]["flowFilesIn"], time.perf_counter()
 
         time.sleep(seconds / 4)
@@ -144,22 +95,29 @@ def flowfile_rate(size: int, seconds: float) -> float:
 
 def transfer_rate(content: bytes, count: int) -> float:
     """MB a second, from the change of strategy that sets queued files moving until their sender has let go of all."""
-    get = {"identifier": "source", "type": f"{STANDARD}.GetFile", "properties": {"Input Directory": "${OWN}/in"}}
+    get = {
+        "identifier": "source",
+        "type": f"{STANDARD}.GetFile",
+        "properties": {"Input Directory": "${NODE_FOLDER}/in"},
+    }
     connection = balanced("end", backPressureDataSizeThreshold="0 B")
     flow = {"name": "large", "processors": [get], "funnels": [{"identifier": "end"}], "connections": [connection]}
-    with cluster(2) as (receiver, sender):
+    with cluster(2) as (_, (receiver, sender)):
+        for node in (receiver, sender):
+            node.data.with_name("in").mkdir()
+        inbox = sender.data.with_name("in")
         for number in range(count):
-            (sender.folder / f"in/{number}").write_bytes(content)
-        queue = receiver.run(flow)
-        wait(lambda: not any((sender.folder / "in").iterdir()))
+            (inbox / str(number)).write_bytes(content)
+        queue = run(receiver, flow)
+        wait(lambda: not any(inbox.iterdir()))
         os.sync()
-        revision = receiver.call("GET", f"/connections/{queue}")["revision"]
+        revision = receiver.get(f"/connections/{queue}")["revision"]
         change = {"revision": revision, "component": {"id": queue, "loadBalanceStrategy": "SINGLE_NODE"}}
         start = time.perf_counter()
-        receiver.call("PUT", f"/connections/{queue}", change)
-        wait(lambda: sender.queued_bytes(queue) == 0)
+        receiver.send("PUT", f"/connections/{queue}", change)
+        wait(lambda: sender.queued(queue) == 0)
         seconds = time.perf_counter() - start
-        if receiver.queued_bytes(queue) != count * len(content):
+        if receiver.queued(queue, "bytesQueued") != count * len(content):
             sys.exit("the receiver does not have all")
         return count * len(content) / MB / seconds
 
@@ -170,17 +128,16 @@ def control_costs(size: int) -> str:
     def median_ms(call: Callable[[], object]) -> str:
         return f"{statistics.median(timeit.repeat(call, number=1, repeat=200)) * 1000:.1f} ms"
 
-    with cluster(size) as (node, *_):
-        flow = {"flowSnapshot": {"flowContents": orders_flow()}}
-        group = node.call("POST", "/process-groups/root/process-groups/import", flow)["id"]
+    with cluster(size) as (etcd, (node, *_)):
+        group = node.upload({"flowContents": orders_flow()})["group"]
         funnel = {"revision": {"version": 0}, "component": {"position": {"x": 0, "y": 0}}}
-        status = median_ms(lambda: node.call("GET", f"/flow/process-groups/{group}/status"))
-        edit = median_ms(lambda: node.call("POST", f"/process-groups/{group}/funnels", funnel))
-        with contextlib.closing(http.client.HTTPConnection(node.etcd.removeprefix("http://"))) as etcd:
+        status = median_ms(lambda: node.get(f"/flow/process-groups/{group}/status"))
+        edit = median_ms(lambda: node.send("POST", f"/process-groups/{group}/funnels", funnel))
+        with contextlib.closing(http.client.HTTPConnection(etcd.address)) as gateway:
 
             def post(path: str, body: Json) -> Any:
-                etcd.request("POST", f"/v3/{path}", json.dumps(body))
-                return json.loads(etcd.getresponse().read())
+                gateway.request("POST", f"/v3/{path}", json.dumps(body))
+                return json.loads(gateway.getresponse().read())
 
             lease = post("lease/grant", {"TTL": 60})["ID"]
             renewal = median_ms(lambda: post("lease/keepalive", {"ID": lease}))

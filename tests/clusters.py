@@ -104,10 +104,10 @@ class Node(Server):
         revision = self.get(f"/processors/{processor}")["revision"]
         self.send("PUT", f"/processors/{processor}/run-status", {"revision": revision, "state": state})
 
-    def queued(self, connection):
+    def queued(self, connection, figure="flowFilesQueued"):
         """On this node alone."""
         status = self.get(f"/flow/connections/{connection}/status?clusterNodeId={self.id}")
-        return status["connectionStatus"]["aggregateSnapshot"]["flowFilesQueued"]
+        return status["connectionStatus"]["aggregateSnapshot"][figure]
 
     def members(self):
         return {node["nodeId"]: node for node in self.get("/controller/cluster")["cluster"]["nodes"]}
@@ -148,14 +148,18 @@ class Cluster:
 
         return eventually(elected)
 
+    def kill(self):
+        """Gives the nodes that had been started."""
+        started = [node for node in self.nodes if node.process]
+        for node in started:
+            node.kill()
+        return started
+
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        started = [node for node in self.nodes if node.process]
-        for node in started:
-            node.kill()
-        for node in started:
+        for node in self.kill():
             print(f"--- {node.url}\n{node.log.read_text()[-5000:]}")
             assert "panicked" not in node.log.read_text()
 

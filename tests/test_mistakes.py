@@ -44,6 +44,28 @@ def raised_by(processor):
         (lambda: FlowRunner(ORDERS).set_state("Batch", {"last": 41}), "'last' is given a value of type int"),
         (lambda: Clock().advance("5 min"), "a timedelta or a number of seconds"),
         (lambda: hr.Flow("f").input("in") >> "UpdateAttribute", "flow.add"),
+        (lambda: hr.Flow({"flowContents": {}}), "Flow.load reads a flow"),
+        (lambda: hr.Flow("f", parameters=["a=b"]), "`parameters` takes a dict of values by name, not list"),
+        (lambda: hr.Flow("f", parameter_file={"a": 1}), "`parameter_file` takes a path, not dict"),
+        (lambda: hr.Flow("f", extensions=[echo]), "`extensions` takes the path of a folder"),
+        (lambda: hr.Flow("f", processes=4), "`processes` takes a dict"),
+        (lambda: hr.Flow("f", processes={"echo": "4"}), "a whole number for 'echo', not str"),
+        (lambda: hr.Flow.load(ORDERS.read_bytes()), "a path, a URL or a dict, not bytes"),
+        (lambda: hr.Flow("f").add("UpdateAttribute", "Stamp"), "`properties` takes a dict"),
+        (lambda: hr.Flow("f").add("UpdateAttribute", terminate=True), "`terminate` takes a name"),
+        (lambda: hr.Flow("f").add("UpdateAttribute", retry=3), "`retry` takes a name"),
+        (lambda: hr.Flow("f").add_service("CSVReader"), "takes a headrace.Service"),
+        (lambda: hr.Flow("f").input(1), "a port's name is text"),
+        (lambda: hr.Flow("f").run(None), "inputs are text"),
+        (lambda: next(hr.Flow("f").stream(batch_size="3")), "batch_size takes a whole number"),
+        (lambda: hr.Service("CSVReader", "r"), "`properties` takes a dict"),
+        (lambda: hr.Engine(hr.Flow("f")), "its data directory, not Flow"),
+        (lambda: hr.processor(batch="3"), "`batch` takes a whole number"),
+        (lambda: Runner(echo, "Suffix"), "`properties` takes a dict"),
+        (lambda: Runner(echo, services=["CSVReader"]), "is a headrace.Service, not str"),
+        (lambda: Runner(echo, clock=5), "`clock` takes"),
+        (lambda: FlowRunner(ORDERS).replace(echo), "goes by its name, not function"),
+        (lambda: Clock("2030-01-01"), "a datetime, not str"),
     ],
 )
 def test_an_argument_of_the_wrong_type_is_explained(mistake, words):
@@ -75,6 +97,26 @@ def test_a_flows_text_is_not_repeated_as_its_path():
     with pytest.raises(hr.HeadraceError, match=r"json\.loads") as caught:
         hr.Flow.load('{"flowContents": {"comments": "hunter2"}}')
     assert "hunter2" not in str(caught.value)
+
+
+def test_an_engine_says_what_it_takes_and_what_it_has(tmp_path):
+    with hr.Engine(tmp_path) as engine:
+        with pytest.raises(TypeError, match=r"Flow\.load"):
+            engine.upload(ORDERS)
+        group = engine.upload(hr.Flow("orders"))
+        assert ("orders" in engine, group.id in engine, "order" in engine) == (True, True, False)
+        with pytest.raises(KeyError, match=r"only \['orders'\]"):
+            engine["order"]
+        assert "'orders'" in repr(group)
+        group.remove()
+        assert group.id in repr(group)
+
+
+def test_a_runner_shows_where_its_outputs_went():
+    with Runner(hr.processor(lambda file: file.json())) as runner:
+        runner.enqueue("no JSON")
+        runner.run()
+    assert "success: 0" in repr(runner) and "failure: 1" in repr(runner)
 
 
 def test_a_service_is_not_suggested_for_a_processor():

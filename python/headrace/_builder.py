@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from headrace import _core
 from headrace._errors import HeadraceError, InvalidFlow
 from headrace._service import Service
-from headrace._values import Setting, as_list, text_of
+from headrace._values import Setting, as_list, require, text_of
 
 Json: TypeAlias = dict[str, Any]
 Properties: TypeAlias = Mapping[str, Setting | Service]
@@ -43,7 +43,7 @@ class Component:
 
     def __getitem__(self, relationships: str | tuple[str, ...]) -> "Component":
         selection = Component(self._builder, self._entry, self._relationships)
-        selection._selected = self._checked(as_list(relationships))
+        selection._selected = self._checked(as_list(relationships, "[]"))
         return selection
 
     def __rshift__(self, destination: "Component") -> "Component":
@@ -128,6 +128,7 @@ class Builder:
         }
 
     def port(self, kind: str, name: str, function: str) -> Component:
+        require(name, str, "a port's name is text")
         entry = next((port for port in self._group[_LISTS[kind]] if port["name"] == name), None) or self._enter(
             kind,
             name,

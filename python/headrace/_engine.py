@@ -5,7 +5,7 @@ import os
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ from headrace._core import FlowFile
 from headrace._errors import HeadraceError
 from headrace._feeding import Inputs, by_port
 from headrace._flow import Flow
-from headrace._values import StrPath, folders, time_limit
+from headrace._values import StrPath, folders, process_counts, require, require_count, time_limit
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -53,7 +53,8 @@ class Engine:
         Raises:
             HeadraceError: The directory is in use, damaged, or from a later release.
         """
-        self._python: dict[str, Any] = {"host_environment": host_environment, "processes": dict(processes or {})}
+        require(directory, str | os.PathLike, "an Engine takes the path of its data directory")
+        self._python: dict[str, Any] = {"host_environment": host_environment, "processes": process_counts(processes)}
         self._folders = folders(extensions)
         self._classes: dict[str, Any] = {}
         setup = _core.Setup(self._folders, _logs.emit, **self._python)
@@ -87,7 +88,10 @@ class Engine:
         for group in reversed(self.groups):
             if name in (group.id, group.name):
                 return group
-        raise KeyError(name)
+        raise KeyError(f"there is no group {name!r}, only {[group.name for group in self.groups]}")
+
+    def __contains__(self, name: str) -> bool:
+        return any(name in (group.id, group.name) for group in self.groups)
 
     def upload(self, flow: Flow, *, name: str | None = None) -> "Group":
         """Add a flow as a new, stopped group, with its parameter values, Python types and any state that it carries.
@@ -102,6 +106,7 @@ class Engine:
         self._close()
 
     def _adopt(self, flow: Flow) -> _core.Flow:
+        require(flow, Flow, "an engine takes a Flow, as from Flow.load(path)")
         if flow._failure_ports:
             raise HeadraceError("a durable engine has no failure ports: FlowFiles wait at every output port")
         core = flow._engine()
@@ -182,8 +187,7 @@ class Group:
 
         They leave the flow when the `with` block ends. If it raises, or the process dies, they are given again.
         """
-        if most < 1:
-            raise ValueError("most is at least 1")
+        require_count(most, "most")
         delivery = self._core.take(self._core.port(self.id, port, output=True), most, time_limit(timeout))
         done = False
         try:
@@ -227,6 +231,8 @@ class Group:
         show(self)
 
     def __repr__(self) -> str:
+        with suppress(HeadraceError):  # It may have been removed.
+            return f"<Group {self.name!r} {self.id}>"
         return f"<Group {self.id}>"
 
 

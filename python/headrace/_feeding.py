@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias, Union, cast
 
 from headrace import _core
 from headrace._core import FlowFile
-from headrace._values import is_frame
+from headrace._values import is_frame, require
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -25,8 +25,11 @@ def by_port(inputs: Inputs) -> ByPort:
 
 
 def _several(items: object) -> Iterable[Input]:
-    is_one = isinstance(items, FlowFile | str | bytes | os.PathLike) or is_frame(items)
-    return cast("Iterable[Input]", [items] if is_one else items)
+    if isinstance(items, FlowFile | str | bytes | bytearray | os.PathLike) or is_frame(items):
+        return cast("list[Input]", [items])
+    if not hasattr(items, "__getitem__"):
+        require(items, Iterable, "inputs are text, bytes, a path, a FlowFile, a DataFrame or an iterable of those")
+    return cast("Iterable[Input]", items)
 
 
 def may_block(feeds: ByPort) -> bool:

@@ -18,7 +18,19 @@ from headrace._progress import Progress
 from headrace._report import Report
 from headrace._result import Result
 from headrace._service import Service
-from headrace._values import Setting, StrPath, as_list, folders, set_texts, text_of, time_limit
+from headrace._values import (
+    Setting,
+    StrPath,
+    as_dict,
+    as_list,
+    folders,
+    process_counts,
+    require,
+    require_count,
+    set_texts,
+    text_of,
+    time_limit,
+)
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -53,13 +65,15 @@ class Flow:
         >>> flow.run(["hi"])["out"][0].text
         'HI'
         """
+        require(name, str | os.PathLike, "Flow.load reads a flow; Flow(name) starts an empty one, and takes text")
+        require(parameter_file or "", str | os.PathLike, "`parameter_file` takes a path")
         if isinstance(name, os.PathLike) or (name.endswith(_FILE_ENDINGS) and os.path.isfile(name)):
             raise HeadraceError(f"Flow(name) starts an empty flow; to read a file, write Flow.load({str(name)!r})")
         self._parameters = dict(set_texts(parameters))
         self._parameter_file = parameter_file and os.path.abspath(parameter_file)
-        self._failure_ports = as_list(failure_ports)
+        self._failure_ports = as_list(failure_ports, "`failure_ports`")
         self._folders = folders(extensions)
-        self._host_environment, self._processes = host_environment, dict(processes or {})
+        self._host_environment, self._processes = host_environment, process_counts(processes)
         self._setup = _core.Setup(
             self._folders, _logs.emit, host_environment=host_environment, processes=self._processes
         )
@@ -95,6 +109,7 @@ class Flow:
         Raises:
             InvalidFlow: It is not a flow. Every other problem is left for `validate` and `run` to say.
         """
+        require(source, str | os.PathLike | Mapping, "a flow is loaded from a path, a URL or a dict")
         flow = cls(
             "",
             parameters=parameters,
@@ -142,18 +157,21 @@ class Flow:
         Raises:
             HeadraceError: There is no such type, property or relationship.
         """
+        require(name, str | None, "`name` takes text")
         type_name = processor if isinstance(processor, str) else self._adopt(processor)
         settings = {
-            "retriedRelationships": as_list(retry),
+            "retriedRelationships": as_list(retry, "`retry`"),
             "retryCount": retries,
             "penaltyDuration": text_of("penalty", penalty),
             "schedulingPeriod": text_of("every", every),
             "concurrentlySchedulableTaskCount": concurrent_tasks,
         }
-        return self._builder().processor(type_name, properties or {}, name, as_list(terminate), settings)
+        properties, terminate = as_dict(properties, "`properties`"), as_list(terminate, "`terminate`")
+        return self._builder().processor(type_name, properties, name, terminate, settings)
 
     def add_service(self, service: Service) -> None:
         """Add a controller service that no property names, such as a cache server."""
+        require(service, Service, "add_service takes a headrace.Service")
         self._builder().service(service)
 
     def input(self, name: str) -> Component:
@@ -172,6 +190,7 @@ class Flow:
         Raises:
             InvalidFlow: Only a Python type can tell which values are sensitive, and it cannot be loaded.
         """
+        require(path, str | os.PathLike, "a flow is saved to a path")
         document = self._definition().document(self._setup)
         if isinstance(self._source, Builder):
             from headrace._layout.canvas import arrange
@@ -235,8 +254,7 @@ class Flow:
         Anything but a list or a tuple is iterated on another thread. What it raises is raised here, after the outputs
         of the inputs before it.
         """
-        if batch_size < 1:
-            raise ValueError("batch_size is at least 1")
+        require_count(batch_size, "batch_size")
         feeds, pumps = by_port(inputs), None
         run = self._start(timeout, one_transaction=False, live_feed=may_block(feeds), batch_size=batch_size)
         progress = Progress(run, self._definition())

@@ -3,9 +3,10 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn, Protocol, TypeVar, overload
+from typing import Any, NoReturn, Protocol, SupportsIndex, TypeVar, overload
 
 from headrace._core import FlowFile
+from headrace._values import require
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -107,6 +108,8 @@ def processor(
     for option, names in [("relationships", relationships), ("sensitive", sensitive), ("dependencies", dependencies)]:
         if isinstance(names, str):
             raise TypeError(f"`{option}` is a list: write {option}=[{names!r}]")
+
+    require(batch or 0, SupportsIndex, "`batch` takes a whole number")
 
     def decorate(function: _Function) -> _Function:
         if isinstance(function, type) or not callable(function):

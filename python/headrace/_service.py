@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from headrace._values import Setting
+from headrace._values import Setting, as_dict, require
 
 
 class Service:
@@ -14,8 +14,9 @@ class Service:
     def __init__(
         self, type: str, properties: "Mapping[str, Setting | Service] | None" = None, *, id: str | None = None
     ) -> None:
+        require(type, str, "a service's type is given by its name")
         self.type = type
-        self.properties = dict(properties or {})
+        self.properties = as_dict(properties, "`properties`")
         self.id = type if id is None else id
 
     def __repr__(self) -> str:

@@ -4,10 +4,25 @@ import os
 import sys
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
-from typing import TypeAlias
+from types import UnionType
+from typing import SupportsIndex, TypeAlias, TypeVar
 
 StrPath: TypeAlias = str | os.PathLike[str]
 Setting: TypeAlias = str | bool | int | float | timedelta | os.PathLike[str] | None
+_Value = TypeVar("_Value")
+
+
+def require(value: object, kind: type | UnionType, wanted: str) -> None:
+    """Refuses an argument of another type. The message leaves its value out, as that may be a secret."""
+    if not isinstance(value, kind):
+        raise TypeError(f"{wanted}, not {type(value).__name__}")
+
+
+def as_dict(mapping: Mapping[str, _Value] | None, what: str) -> dict[str, _Value]:
+    try:
+        return dict(mapping or {})
+    except (TypeError, ValueError):
+        raise TypeError(f"{what} takes a dict of values by name, not {type(mapping).__name__}") from None
 
 
 def text_of(name: str, value: Setting) -> str | None:
@@ -32,8 +47,7 @@ def text_of(name: str, value: Setting) -> str | None:
 
 def span(length: timedelta | float) -> timedelta:
     """A length of time, which a number gives in seconds."""
-    if not isinstance(length, timedelta | int | float):
-        raise TypeError(f"a length of time is a timedelta or a number of seconds, not {type(length).__name__}")
+    require(length, timedelta | int | float, "a length of time is a timedelta or a number of seconds")
     length = length if isinstance(length, timedelta) else timedelta(seconds=length)
     if length < timedelta(0):
         raise ValueError("time does not go back")
@@ -45,7 +59,7 @@ def time_limit(length: timedelta | float | None) -> timedelta | None:
 
 
 def require_strings(mapping: Mapping[str, str] | None, what: str) -> None:
-    for key, value in (mapping or {}).items():
+    for key, value in as_dict(mapping, what).items():
         if not isinstance(key, str) or not isinstance(value, str):
             raise TypeError(
                 f"{what} can hold only strings, and {key!r} is given a value of type {type(value).__name__}"
@@ -53,7 +67,7 @@ def require_strings(mapping: Mapping[str, str] | None, what: str) -> None:
 
 
 def parameter_texts(parameters: Mapping[str, Setting] | None) -> dict[str, str | None]:
-    return {name: text_of(name, value) for name, value in (parameters or {}).items()}
+    return {name: text_of(name, value) for name, value in as_dict(parameters, "`parameters`").items()}
 
 
 def set_texts(settings: Mapping[str, Setting] | None) -> list[tuple[str, str]]:
@@ -66,12 +80,30 @@ def is_frame(item: object) -> bool:
     return isinstance(item, getattr(sys.modules.get("pandas"), "DataFrame", ()))
 
 
-def as_list(names: Iterable[str]) -> list[str]:
+def as_list(names: Iterable[str], what: str) -> list[str]:
     """A lone name is not taken for its letters."""
-    return [names] if isinstance(names, str) else list(names)
+    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    for name in listed:
+        require(name, str, f"{what} takes a name or a list of names")
+    return listed
+
+
+def require_count(count: int, what: str) -> None:
+    require(count, SupportsIndex, f"{what} takes a whole number")
+    if count < 1:
+        raise ValueError(f"{what} is at least 1")
+
+
+def process_counts(processes: Mapping[str, int] | None) -> dict[str, int]:
+    counts = as_dict(processes, "`processes`")
+    for name, count in counts.items():
+        require(count, SupportsIndex, f"`processes` takes a whole number for {name!r}")
+    return counts
 
 
 def folders(extensions: StrPath | Iterable[StrPath]) -> list[str]:
     """One folder or several, as absolute paths, so that a later `chdir` changes nothing."""
-    several = [extensions] if isinstance(extensions, str | os.PathLike) else extensions
+    several = list(extensions) if isinstance(extensions, Iterable) and not isinstance(extensions, str) else [extensions]
+    for folder in several:
+        require(folder, str | os.PathLike, "`extensions` takes the path of a folder, or a list of them")
     return [os.path.abspath(folder) for folder in several]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 from headrace._closing import close_at_exit
 from headrace._core import FlowFile
 from headrace._service import Service
-from headrace._values import Setting, set_texts
+from headrace._values import Setting, as_dict, set_texts
 from headrace.testing._provenance import Event, events
 from headrace.testing._recording import LogEntry, Recording
 
@@ -44,6 +44,9 @@ class Observed(ABC):
         """Where each FlowFile went and why, as the report of a failed test shows it."""
         return self._recording.explain()
 
+    def _totals(self) -> str:
+        return "".join(f", {name}: {len(files)}" for name, files in self.outputs.items())
+
     @abstractmethod
     def close(self) -> None: ...
 
@@ -56,4 +59,5 @@ class Observed(ABC):
 
 def property_texts(properties: Properties | None, identify: Callable[[Service], str]) -> list[tuple[str, str]]:
     """The properties that are set, with an identifier in the place of each service."""
-    return set_texts({key: identify(it) if isinstance(it, Service) else it for key, it in (properties or {}).items()})
+    given = as_dict(properties, "`properties`")
+    return set_texts({key: identify(it) if isinstance(it, Service) else it for key, it in given.items()})

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta, timezone
 
 from headrace import _core
-from headrace._values import span
+from headrace._values import require, span
 
 _EPOCH = datetime.fromtimestamp(0, timezone.utc)
 _MICROSECOND = timedelta(microseconds=1)
@@ -22,6 +22,7 @@ class Clock:
     """
 
     def __init__(self, start: datetime | None = None) -> None:
+        require(start, datetime | None, "a clock starts at a datetime")
         self._start = (start or datetime.now(timezone.utc)).astimezone(timezone.utc)
         self._core = _core.Clock((self._start - _EPOCH) // _MICROSECOND)
 

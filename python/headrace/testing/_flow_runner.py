@@ -13,7 +13,7 @@ from headrace._errors import FlowFailed, HeadraceError
 from headrace._flow import Flow
 from headrace._report import Report, Sent
 from headrace._service import Service
-from headrace._values import StrPath, require_strings, time_limit
+from headrace._values import StrPath, require, require_strings, time_limit
 from headrace.testing import _stand_ins
 from headrace.testing._base import Content, Observed, Properties, Scope, property_texts
 from headrace.testing._clock import Clock
@@ -47,6 +47,7 @@ class FlowRunner(Observed):
         raise_errors: bool = False,
         **options: Any,
     ) -> None:
+        require(clock, Clock | None, "`clock` takes a headrace.testing.Clock")
         if isinstance(flow, Flow) and (options or in_process):
             raise TypeError("a Flow has its options already; give a path, or give them to the Flow")
         self._flow = flow if isinstance(flow, Flow) else Flow.load(flow, **options)
@@ -236,7 +237,7 @@ class FlowRunner(Observed):
         return self.outputs[port]
 
     def __repr__(self) -> str:
-        return f"<FlowRunner {self._flow.name!r}>"
+        return f"<FlowRunner {self._flow.name!r}{self._totals()}>"
 
     def _open(self) -> _core.Rig:
         if self._rig is None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from headrace._errors import HeadraceError
+from headrace._values import require
 
 __tracebackhide__ = True
 
@@ -98,6 +99,7 @@ class Outline:
 
 
 def find(name: str, parts: Sequence[Part], kind: str) -> Part:
+    require(name, str, f"a {kind} goes by its name")
     found = [part for part in parts if part.label == name] or [part for part in parts if part.is_called(name)]
     if not found:
         raise unknown(kind, name, (part.label for part in parts))

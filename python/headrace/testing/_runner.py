@@ -7,7 +7,7 @@ from headrace._core import FlowFile, Problem
 from headrace._errors import FlowFailed, InvalidFlow
 from headrace._report import Sent, Step
 from headrace._service import Service
-from headrace._values import Setting, StrPath, folders, parameter_texts, require_strings
+from headrace._values import Setting, StrPath, folders, parameter_texts, require, require_strings
 from headrace.testing._base import Content, Observed, Properties, Scope, property_texts
 from headrace.testing._clock import Clock
 from headrace.testing._recording import Recording
@@ -42,6 +42,7 @@ class Runner(Observed):
         clock: Clock | None = None,
         raise_errors: bool = False,
     ) -> None:
+        require(clock, Clock | None, "`clock` takes a headrace.testing.Clock")
         recording = Recording(processor if isinstance(processor, str) else getattr(processor, "__name__", ""))
         setup = _core.Setup(
             folders(extensions),
@@ -59,7 +60,9 @@ class Runner(Observed):
                 listed[service] = (service.type, f"{service.id} {len(listed)}" if taken else service.id, settings)
             return listed[service][1]
 
+        require(services, Iterable, "`services` takes a list")
         for service in services:
+            require(service, Service, "each of `services` is a headrace.Service")
             enlist(service)
         own = property_texts(properties, enlist)
         self._core = _core.Runner(
@@ -171,4 +174,4 @@ class Runner(Observed):
         return self.outputs[relationship]
 
     def __repr__(self) -> str:
-        return f"<Runner {self._recording.title}>"
+        return f"<Runner {self._recording.title}{self._totals()}>"

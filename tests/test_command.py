@@ -137,6 +137,7 @@ def test_components_lists_native_and_python_types():
     assert kinds.items() >= {"SplitText": "processor", "CSVReader": "service", "MaskEmails": "processor"}.items()
     assert b"**Line Split Count**" in headrace("components", "SplitText").stdout
     assert b'did you mean "SplitText"' in headrace("components", "splittext").stderr
+    assert {b"ConsumeKafka", b"PublishKafka"} <= set(headrace("components", "kafka").stderr.split())
 
 
 def test_processes_for_a_misspelt_type_get_a_warning():

@@ -53,9 +53,12 @@ fn named(specs: Vec<Spec>, name: &str) -> Result<Vec<Spec>, Stop> {
     if !found.is_empty() {
         return Ok(found);
     }
-    let advice = match closest(name, others.iter().map(|spec| &spec.name)) {
-        Some(suggestion) => format!("did you mean {suggestion:?}?"),
-        None => "`headrace components` lists them".to_owned(),
+    let (names, part) = (others.iter().map(|spec| &spec.name), name.to_lowercase());
+    let related: Vec<_> = names.clone().map(|it| it.as_str()).filter(|it| it.to_lowercase().contains(&part)).collect();
+    let advice = match closest(name, names) {
+        Some(suggestion) if related.len() < 2 => format!("did you mean {suggestion:?}?"),
+        _ if !related.is_empty() => format!("these have it in their names:\n  {}", related.join("\n  ")),
+        _ => "`headrace components` lists them".to_owned(),
     };
     Err(Stop::Failed(format!("there is no type {name:?}; {advice}")))
 }

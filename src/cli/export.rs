@@ -16,7 +16,7 @@ pub struct ExportCommand {
     /// Write to this file, not to standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Include what its processors and services remember; they must be stopped and disabled
+    /// Include what its processors and services remember; they must be stopped and disabled, as by --stop
     #[arg(long)]
     include_state: bool,
     /// Include the services that it uses from the groups around it

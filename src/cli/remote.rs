@@ -86,12 +86,14 @@ impl RemoteOptions {
         let config = net::agent_config().timeout_global(Some(TIMEOUT)).max_redirects(0);
         let agent = net::agent(if is_local { config.proxy(None) } else { config }, &tls);
         let api = format!("{}{PREFIX}", url.trim_end_matches('/').trim_end_matches(PREFIX));
-        let mut remote = Remote { agent, api, token: None };
+        let address = uri.port().map_or(host.to_owned(), |port| format!("{host}, port {port},"));
+        let mut remote = Remote { agent, api, address, token: None };
         if tls.identity.is_none() {
             let password =
                 variable(PASSWORD).ok_or_else(|| failed(format!("set {PASSWORD} to the server's password")))?;
             let login = remote.agent.post(format!("{}/access/token", remote.api));
-            let token = answer(login.send_form([("username", self.user.as_str()), ("password", password.as_str())]))?;
+            let form = [("username", self.user.as_str()), ("password", password.as_str())];
+            let token = remote.answer(login.send_form(form))?;
             remote.token = Some(String::from_utf8_lossy(&token).into_owned());
         }
         Ok(remote)
@@ -102,6 +104,8 @@ impl RemoteOptions {
 pub struct Remote {
     agent: Agent,
     api: String,
+    /// For messages, without any password that the URL has.
+    address: String,
     token: Option<String>,
 }
 
@@ -121,7 +125,8 @@ impl Remote {
                 .agent
                 .run(request.header("Content-Type", "application/json").body(body.to_string()).map_err(failed)?),
         };
-        serde_json::from_slice(&answer(response)?).map_err(|_| failed("the server does not answer as NiFi's API does"))
+        serde_json::from_slice(&self.answer(response)?)
+            .map_err(|_| failed("the server does not answer as NiFi's API does"))
     }
 
     /// The id of the group with this name or id.
@@ -153,16 +158,16 @@ impl Remote {
     /// Enables a group's services, and starts its processors and ports unless one is invalid.
     pub(super) fn start(&self, group: &str) -> Result<(), Stop> {
         self.schedule(group, "/controller-services", "ENABLED")?;
-        let listed = self.get(&format!("/process-groups/{group}/processors?includeDescendantGroups=true"))?;
-        let processors = listed["processors"].as_array().into_iter().flatten().map(|entity| &entity["component"]);
-        let problems = processors.filter(|processor| processor["state"] != "DISABLED").flat_map(|processor| {
-            let errors = processor["validationErrors"].as_array().into_iter().flatten().filter_map(Value::as_str);
-            errors.map(move |error| format!("\n  {}: {error}", processor["name"]))
-        });
-        match problems.collect::<String>() {
-            problems if problems.is_empty() => self.schedule(group, "", "RUNNING"),
-            problems => Err(failed(format!("the group is there, but was not started:{problems}"))),
+        let processors = self.get(&format!("/process-groups/{group}/processors?includeDescendantGroups=true"))?;
+        let processors = components(&processors["processors"]).filter(|processor| processor["state"] != "DISABLED");
+        let invalid: String = processors.flat_map(problems).collect();
+        if invalid.is_empty() {
+            return self.schedule(group, "", "RUNNING");
         }
+        let within = "includeAncestorGroups=false&includeDescendantGroups=true";
+        let services = self.get(&format!("/flow/process-groups/{group}/controller-services?{within}"))?;
+        let causes: String = components(&services["controllerServices"]).flat_map(problems).collect();
+        Err(failed(format!("the group is there, but was not started; correct it on the canvas:{causes}{invalid}")))
     }
 
     /// Stops a group, waits for its processors, and disables its services.
@@ -182,14 +187,28 @@ impl Remote {
         self.send("PUT", &format!("/flow/process-groups/{group}{what}"), &json!({"id": group, "state": state}))
             .map(drop)
     }
+
+    fn answer(&self, response: Result<Response<Body>, ureq::Error>) -> Result<Vec<u8>, Stop> {
+        let unreachable = |error: ureq::Error| {
+            failed(format!("the server at {} cannot be reached: {}", self.address, net::explain(&error)))
+        };
+        let mut response = response.map_err(unreachable)?;
+        let body = response.body_mut().with_config().limit(MAX_BYTES).read_to_vec().map_err(unreachable)?;
+        match response.status() {
+            status if status.is_success() => Ok(body),
+            status => {
+                Err(failed(format!("the server answered {status}: {:.2000}", String::from_utf8_lossy(&body).trim())))
+            }
+        }
+    }
 }
 
-fn answer(response: Result<Response<Body>, ureq::Error>) -> Result<Vec<u8>, Stop> {
-    let unreachable = |error: ureq::Error| failed(format!("the server cannot be reached: {}", net::explain(&error)));
-    let mut response = response.map_err(unreachable)?;
-    let body = response.body_mut().with_config().limit(MAX_BYTES).read_to_vec().map_err(unreachable)?;
-    match response.status() {
-        status if status.is_success() => Ok(body),
-        status => Err(failed(format!("the server answered {status}: {:.2000}", String::from_utf8_lossy(&body).trim()))),
-    }
+fn components(entities: &Value) -> impl Iterator<Item = &Value> {
+    entities.as_array().into_iter().flatten().map(|entity| &entity["component"])
+}
+
+/// A line for each of a component's validation errors.
+fn problems(component: &Value) -> impl Iterator<Item = String> {
+    let errors = component["validationErrors"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    errors.map(move |error| format!("\n  {}: {error}", component["name"]))
 }

@@ -112,6 +112,8 @@ impl ServeCommand {
             ..durable::Options::new(flow_options.catalog)
         };
         let engine = Engine::open(&self.data, options).map_err(failed)?;
+        let queued: u64 = engine.status().queues.values().map(|queue| queue.diagnostics.size().files).sum();
+        tracing::info!("opened the data directory {}; FlowFiles in its queues: {queued}", engine.path().display());
         self.adopt_remembered_folders(&engine, interpreter)?;
 
         let cluster = membership.map(|options| Cluster::open(engine.clone(), &options)).transpose().map_err(failed)?;

@@ -250,7 +250,7 @@ impl Catalog {
             )),
             None if maybe_python && absent::advice(class).is_none() => Err(Cause::environment(
                 format!("there is no built-in or Python processor type {bare:?}"),
-                self.advice(Kind::Processor, bare, "name the folder that holds it among the extensions"),
+                self.advice(Kind::Processor, bare, "name its folder with --extensions, or `extensions=` in Python"),
             )),
             None => Err(self.unsupported(Kind::Processor, class)),
         }

@@ -1,6 +1,7 @@
 """When processors run, and what becomes of their FlowFiles when they fail or stop."""
 
 import logging
+import socket
 import threading
 import time
 
@@ -210,3 +211,15 @@ def test_a_version_that_would_strand_flowfiles_changes_nothing(engine):
         group.replace(load(chain(processor("other"))))
     group.send("more")
     assert texts(drain(group, 2)) == ["waiting", "more"]
+
+
+def test_a_start_says_why_a_service_could_not_be_enabled(engine):
+    with socket.create_server(("", 0)) as taken:
+        flow = hr.Flow("sockets")
+        server = hr.Service("JettyWebSocketServer", {"Port": taken.getsockname()[1]})
+        ends = ["connected", "disconnected", "text message", "binary message"]
+        properties = {"WebSocket Server Controller Service": server, "Server URL Path": "/"}
+        flow.add("ListenWebSocket", properties, terminate=ends)
+        group = engine.upload(flow)
+        with pytest.raises(hr.InvalidFlow, match="could not be enabled: cannot listen on port"):
+            group.start()

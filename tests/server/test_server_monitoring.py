@@ -108,4 +108,4 @@ def test_the_log_can_be_json(tmp_path):
     with Server(tmp_path, "--log-format", "json") as server:
         server.call("PUT", "/counters")
     lines = [json.loads(line) for line in server.log.read_text().splitlines()]
-    assert {"level": "INFO", "user": "admin", "message": "PUT /nifi-api/counters"}.items() <= lines[1].items()
+    assert {"level": "INFO", "user": "admin", "message": "PUT /nifi-api/counters"}.items() <= lines[2].items()

@@ -1,12 +1,17 @@
 """Moves flows between servers, with their state."""
 
 import json
+import socket
+import subprocess
+from pathlib import Path
 
 import nipyapi
 from definitions import chain, connection, context, download, processor
 from nipyapi import canvas, nifi
 from servers import TLS, Server, add, add_service, contents, headrace, queued, refused, sink, trusting, upload
 from serving import eventually
+
+import headrace as hr
 
 
 def test_a_second_server_goes_on_where_the_first_stopped(tmp_path, extensions):
@@ -140,6 +145,34 @@ def test_the_commands_export_and_import_with_state(server, group, tmp_path):
     assert [it.component.name for it in canvas.list_all_processors(group.id)] == ["other"]
     assert 'no group "gone"' in headrace("export", "gone", *remote).stderr
     assert "not valid" in headrace("export", *remote, password="wrong").stderr
+
+
+def test_an_import_that_cannot_start_names_the_service_that_is_the_cause(server, group, tmp_path):
+    flow = hr.Flow("unready")
+    reader = hr.Service("CSVReader", {"Value Separator": "#{Separator}"})
+    services = {"Record Reader": reader, "Record Writer": hr.Service("JsonRecordSetWriter")}
+    flow.input("in") >> flow.add("ConvertRecord", services, terminate=["success", "failure"])
+    flow.save(tmp_path / "flow.json")
+    done = headrace("import", tmp_path / "flow.json", "--parent", group.id, "--start", "--url", server.url)
+    assert done.returncode == 1
+    assert """"CSVReader": 'Value Separator' is invalid""" in done.stderr
+
+
+def test_a_server_that_cannot_be_reached_is_named():
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        port = deaf.getsockname()[1]
+        assert (
+            f"127.0.0.1, port {port}, cannot be reached" in headrace("top", "--url", f"http://127.0.0.1:{port}").stderr
+        )
+
+
+def test_a_start_logs_an_upgrade_once_and_what_is_queued(tmp_path):
+    subprocess.run(["tar", "-xf", Path(__file__).parents[1] / "durable/formats/1.tar.xz", "-C", tmp_path], check=True)
+    for is_first in [True, False]:
+        with Server(tmp_path) as server:
+            assert ("from format 1 to" in server.log.read_text()) == is_first
+            assert "FlowFiles in its queues: 3" in server.log.read_text()
 
 
 def served(text):

@@ -20,6 +20,8 @@ pub(super) struct Instance {
     pub cancelled: Arc<AtomicBool>,
     /// A service has one while it is enabled.
     pub service: Option<ServiceHandle>,
+    /// Why a service's latest attempt to enable failed.
+    pub failure: Option<String>,
     /// Kept until something changes that it depends on.
     pub verdict: Option<Arc<Verdict>>,
     /// A Python processor's instance, and so its environment, lives as long as this.
@@ -146,7 +148,7 @@ impl Canvas {
         });
         self.share_state(&context, &host.cancelled);
         let (cancelled, made_for) = (host.cancelled, type_of(item));
-        Instance { context, cancelled, service: None, verdict: None, factory: None, poster, made_for }
+        Instance { context, cancelled, service: None, failure: None, verdict: None, factory: None, poster, made_for }
     }
 
     /// In a cluster, gives an instance the cluster-scoped state, and takes it from the one before.
@@ -175,14 +177,19 @@ impl Canvas {
     fn services(&self, item: &Item) -> Services {
         let answer = |service: &Arc<Item>| {
             let is_in_sight = self.ancestors(item).any(|group| service.group.as_ref() == Some(&group.id));
-            let (problem, fix) = match self.instances.get(&service.id).and_then(|instance| instance.service.clone()) {
-                _ if !is_in_sight => {
-                    ("is in a group that this component is not inside", "move it to a group around this")
+            let name = service.component();
+            let answer = match self.instances.get(&service.id) {
+                _ if !is_in_sight => Err(Cause::invalid(
+                    format!("{name} is in a group that this component is not inside"),
+                    "move it to a group around this",
+                )),
+                Some(Instance { service: Some(handle), .. }) => Ok(handle.clone()),
+                Some(Instance { failure: Some(cause), .. }) if service.scheduled == Scheduled::Running => {
+                    Err(Cause::environment(format!("{name} could not be enabled: {cause}"), "remove that cause"))
                 }
-                None => ("is disabled", "enable it"),
-                Some(handle) => return (service.id.clone(), Ok(handle)),
+                _ => Err(Cause::invalid(format!("{name} is disabled"), "enable it")),
             };
-            (service.id.clone(), Err(Cause::invalid(format!("{} {problem}", service.component()), fix)))
+            (service.id.clone(), answer)
         };
         let answers: HashMap<_, _> = self.all(Kind::ControllerService).map(answer).collect();
         Services::new(move |id| answers.get(id).cloned().unwrap_or_else(|| Services::default().find(id)))

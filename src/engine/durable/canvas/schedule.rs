@@ -270,9 +270,14 @@ impl Canvas {
             return self.complain(&item.id, "it cannot be enabled");
         };
         if let Err(error) = guarded(|| service.enable()) {
-            return service.context().log(Level::Error, format_args!("it could not be enabled: {error}"));
+            service.context().log(Level::Error, format_args!("it could not be enabled: {error}"));
+            if self.any_instance(item).failure.replace(error.to_string()).is_none() {
+                self.forget_verdicts(|_, verdict| !verdict.problems.is_empty());
+            }
+            return;
         }
-        self.instances.entry(item.id.clone()).and_modify(|instance| instance.service = Some(service));
+        let instance = self.any_instance(item);
+        (instance.service, instance.failure) = (Some(service), None);
         self.enabled.push(item.id.clone());
         self.forget_verdicts(|_, verdict| !verdict.problems.is_empty());
     }
@@ -289,7 +294,7 @@ impl Canvas {
         if let Some(instance) = self.instances.get(id) {
             for Problem { property, cause, .. } in instance.verdict.iter().flat_map(|verdict| &verdict.problems) {
                 let property = property.as_ref().map(|key| format!("property {key:?}: ")).unwrap_or_default();
-                instance.context.log(Level::Warn, format_args!("{what}: {property}{cause}"));
+                instance.context.log(Level::Warn, format_args!("{what}: {property}{cause}; {}", cause.remedy()));
             }
         }
     }

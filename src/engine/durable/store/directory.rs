@@ -99,6 +99,11 @@ impl Directory {
         if let Some(steps @ [_, ..]) = MIGRATIONS.get(version as usize..) {
             let schema = steps.concat();
             database.execute_batch(&format!("BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"))?;
+            if version > 0 {
+                tracing::info!(
+                    "upgraded the data from format {version} to {FORMAT_VERSION}; earlier releases refuse it"
+                );
+            }
         }
         Ok(database)
     }

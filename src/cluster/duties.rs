@@ -132,12 +132,13 @@ impl Cluster {
     /// Says whether this is news.
     fn report(&self, lease: Lease, state: State, trouble: Option<String>) -> Result<bool> {
         let (key, members) = (format!("{LIVE}{}", self.id), self.members.lock());
-        let presence = Presence { address: members.address.clone(), state, trouble };
+        let mut presence = Presence { address: members.address.clone(), state, trouble };
         let is_own = members.entry(&key).is_some_and(|entry| entry.lease == lease);
-        if members.wish.is_none() || (is_own && members.presence(&self.id).as_ref() == Some(&presence)) {
+        if members.wish.is_none() || (is_own && self.presence(&members, &self.id).as_ref() == Some(&presence)) {
             return Ok(false);
         }
         drop(members);
+        presence.trouble = presence.trouble.map(|trouble| hex::encode(self.key.seal(&key, &trouble)));
         if !self.etcd.claim(&key, &serde_json::to_vec(&presence).expect("it has only text"), lease)? {
             return Err(Error::Unavailable("another process has this node's id, from a copy of its data".into()));
         }

@@ -70,7 +70,7 @@ impl Cluster {
 
         let before = self.engine.canvas().begin_edit(elsewhere);
         let outcome = change();
-        let (after, Elsewhere { carried, chores, .. }) = self.engine.canvas().end_edit();
+        let (after, Elsewhere { carried, chores, discarded, .. }) = self.engine.canvas().end_edit();
         let changed = !after.is(&before);
         if changed {
             let stored = self.sow(&carried, &nodes).and_then(|()| self.store(&after, Some(turn.lease), *revision));
@@ -78,7 +78,7 @@ impl Cluster {
                 // The write may have landed all the same, so the flow is read again.
                 *revision = 0;
                 self.bell.ring();
-                drop(self.engine.canvas().adopt(before.portable(), Vec::new()));
+                drop(self.engine.canvas().adopt(before.portable(), discarded));
             })?;
             for gone in before.items().filter(|item| item.kind.is_configurable() && after.get(&item.id).is_err()) {
                 drop(self.etcd.run(Step::Delete(&key_of(&gone.id))));

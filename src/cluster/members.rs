@@ -33,6 +33,7 @@ struct Record {
 pub(super) struct Presence {
     pub address: String,
     pub state: State,
+    /// This alone is sealed, in hexadecimal, since it names parts of the flow.
     pub trouble: Option<String>,
 }
 
@@ -71,10 +72,6 @@ impl Members {
     pub fn entry(&self, key: &str) -> Option<&Entry> {
         self.entries.iter().find(|entry| entry.key == key)
     }
-
-    pub fn presence(&self, id: &str) -> Option<Presence> {
-        serde_json::from_slice(&self.entry(&format!("{LIVE}{id}"))?.value).ok()
-    }
 }
 
 fn state(wish: State, reached: Option<State>) -> State {
@@ -97,6 +94,14 @@ impl Cluster {
         let mut members = self.members.lock();
         listener(&members.roster);
         members.listeners.push(Box::new(listener));
+    }
+
+    /// With its trouble opened.
+    pub(super) fn presence(&self, members: &Members, id: &str) -> Option<Presence> {
+        let key = format!("{LIVE}{id}");
+        let presence: Presence = serde_json::from_slice(&members.entry(&key)?.value).ok()?;
+        let trouble = presence.trouble.and_then(|sealed| self.key.open(&key, &hex::decode(sealed).ok()?));
+        Some(Presence { trouble, ..presence })
     }
 
     /// Reads the members afresh.
@@ -127,7 +132,7 @@ impl Cluster {
         for entry in &members.entries {
             let Some(id) = entry.key.strip_prefix(RECORDS) else { continue };
             let Some(Record { address, wish }) = self.key.open(&entry.key, &entry.value) else { continue };
-            let presence = members.presence(id).filter(|_| id != self.id || holds(&format!("{LIVE}{id}")));
+            let presence = self.presence(members, id).filter(|_| id != self.id || holds(&format!("{LIVE}{id}")));
             let (state, alive) = (state(wish, presence.as_ref().map(|it| it.state)), presence.is_some());
             nodes.push(Node { id: id.into(), address, state, alive, trouble: presence.and_then(|it| it.trouble) });
             own_wish = own_wish.or((id == self.id).then_some(wish));

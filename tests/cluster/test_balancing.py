@@ -204,3 +204,20 @@ def test_a_cluster_refuses_a_partition_by_no_attribute(nodes):
     group["connections"][0] |= BY_KEY | {"partitioningAttribute": ""}
     response = nodes[0].call("POST", "/process-groups/root/process-groups/import", {"flowSnapshot": download(group)})
     assert (response.status, "names no attribute" in response.text) == (400, True)
+
+
+def test_a_flowfile_whose_content_cannot_be_read_is_kept_and_holds_up_no_other(nodes, tmp_path):
+    first, sender, _ = nodes
+    flow, before = Lanes(first, lane={}), set((sender.data / "content").iterdir())
+    flow.feed(sender, 0, content=b"x" * (1 << 20))
+    flow.await_queued(nodes, "lane", [0, 1, 0])
+    [file] = set((sender.data / "content").iterdir()) - before
+    file.rename(tmp_path / "away")
+    flow.feed(sender, 1, count=5)
+    flow.await_queued(nodes, "lane", [0, 6, 0])
+
+    flow.configure("lane", **SINGLE_NODE)
+    flow.await_queued(nodes, "lane", [5, 1, 0])
+    assert f"its content cannot be read: {file}" in sender.log.read_text()
+    (tmp_path / "away").rename(file)
+    assert sorted(path.stat().st_size for path in await_arrivals(flow, nodes, 6)[0]) == [0] * 5 + [1 << 20]

@@ -1,5 +1,6 @@
 """Joining, trust, an operator's orders, and a time without etcd."""
 
+import base64
 import json
 
 import pytest
@@ -174,6 +175,8 @@ def test_a_node_with_flowfiles_in_a_connection_that_is_gone_keeps_them_and_says_
     b.launch()
     eventually(lambda: "holds 1 FlowFiles" in json.dumps(a.members().get(b.id)), patience=180, pause=0.1)
     assert (a.members()[b.id]["status"], b.queued(queue)) == ("CONNECTING", 1)
+    stored = cluster.etcd.post("kv/range", {"key": "AA==", "range_end": "AA=="})["kvs"]
+    assert not [entry for entry in stored if b"holds 1 FlowFiles" in base64.b64decode(entry.get("value", ""))]
     b.send("POST", f"/flowfile-queues/{queue}/drop-requests")
     assert b.await_ready().call("GET", f"/connections/{queue}").status == 404
 

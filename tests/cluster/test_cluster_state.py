@@ -215,3 +215,14 @@ def test_a_server_founds_a_cluster_with_its_flow_its_queues_and_its_state(cluste
     add_files(inbox, [3])
     eventually(lambda: has_listed(second, ids["list"], 3))
     assert listed(second, ids["list-end"]) == [0, 1, 2, 3]
+
+
+def test_an_edit_that_etcd_refuses_gives_a_removed_processor_its_local_state_back(three, tmp_path):
+    given = {"localNodeStates": [{"state": {"own": name}} for name in "abc"]}
+    ids = three[0].upload(listing(tmp_path, "Local", componentState=given))
+    too_large = download({"name": "large", "labels": [{"identifier": "label", "label": os.urandom(1_800_000).hex()}]})
+    path = f"/process-groups/{ids['group']}"
+    replacement = {"processGroupRevision": three[0].get(path)["revision"], "versionedFlowSnapshot": too_large}
+    assert "the flow cannot be stored" in three[0].call("PUT", f"{path}/flow-contents", replacement).text
+    entries = three[0].get(f"/processors/{ids['list']}/state")["componentState"]["localState"]["state"]
+    assert sorted(entry["value"] for entry in entries) == ["a", "b", "c"]

@@ -22,17 +22,23 @@ pub struct Framer<'a> {
     given: usize,
     sum: Hasher,
     has_ended: bool,
+    has_failed: bool,
 }
 
 impl<'a> Framer<'a> {
     pub fn new(mut sections: Vec<Section<'a>>) -> Self {
         sections.reverse();
-        Self { sections, frame: Vec::new(), given: 0, sum: Hasher::new(), has_ended: false }
+        Self { sections, frame: Vec::new(), given: 0, sum: Hasher::new(), has_ended: false, has_failed: false }
     }
 
     /// Until it has, no reader of the frames can have taken the stream for whole.
     pub fn has_ended(&self) -> bool {
         self.has_ended
+    }
+
+    /// Whether a section could not be read.
+    pub fn has_failed(&self) -> bool {
+        self.has_failed
     }
 
     fn next_frame(&mut self) -> io::Result<()> {
@@ -65,7 +71,7 @@ impl<'a> Framer<'a> {
 impl Read for Framer<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.given == self.frame.len() && !self.has_ended {
-            self.next_frame()?;
+            self.next_frame().inspect_err(|_| self.has_failed = true)?;
         }
         let count = (&self.frame[self.given..]).read(buffer)?;
         self.given += count;

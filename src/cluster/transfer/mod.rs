@@ -75,7 +75,8 @@ impl Courier {
     fn carry(&self, errand: &Errand) -> Outcome {
         let mut message = compose(errand);
         self.post(errand, &mut message).unwrap_or_else(|cause| {
-            self.warn(errand, &cause);
+            let unreadable = message.has_failed().then(|| self.engine.set_aside_unreadable(errand)).flatten();
+            self.warn(errand, &unreadable.unwrap_or(cause));
             if message.has_ended() { Outcome::Unanswered } else { Outcome::Unsent }
         })
     }

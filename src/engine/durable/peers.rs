@@ -1,6 +1,6 @@
 //! What a cluster does with an engine's queues: it says who the peers are, and carries batches between them.
 
-use std::io::BufRead;
+use std::io::{self, BufRead};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -18,7 +18,6 @@ const TURN: Duration = Duration::from_secs(10);
 
 /// A request for a peer. It must be given to [`Engine::run_errand`].
 pub struct Errand {
-    pub sender: Id,
     pub peer: Member,
     pub connection: ComponentRef,
     pub compression: Compression,
@@ -87,6 +86,19 @@ impl Engine {
             board.journal.record(provenance);
             board.settle_errand(errand, outcome);
         });
+    }
+
+    /// Keeps the FlowFiles of a batch whose content cannot be read from holding up the others, and names the first.
+    pub fn set_aside_unreadable(&self, Errand { peer, entries, queue, .. }: &Errand) -> Option<String> {
+        let fault = |entry: &Entry| entry.file.content().copy_to(&mut io::sink()).err();
+        let unreadable: Vec<_> = entries.iter().filter_map(|entry| Some((entry, fault(entry)?))).collect();
+        let keys = unreadable.iter().map(|(entry, _)| entry.key).collect();
+        if let Some(link) = self.shared.board.lock().links.get_mut(queue) {
+            link.queue.set_aside(&peer.id, keys, Moment::now());
+        }
+        let (entry, cause) = unreadable.first()?;
+        let uuid = entry.file.attributes().text(UUID).map_or("", |uuid| uuid);
+        Some(format!("FlowFile {uuid} stays behind, as its content cannot be read: {cause}"))
     }
 
     fn record_sends(&self, Errand { connection, peer, entries, .. }: &Errand) -> Vec<Batch> {

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::outbox::Outbox;
 use super::{LOCAL, LoadBalancedQueue, Member, Outcome, Request, Standing, Ticket, Verdict};
-use crate::engine::durable::entry::Entry;
+use crate::engine::durable::entry::{Entry, Key};
 use crate::engine::durable::journal::Journal;
 use crate::engine::durable::{Id, Moment, Size};
 
@@ -33,7 +34,14 @@ impl LoadBalancedQueue {
     /// When the first pause ends that a peer has been given.
     pub fn next_retry(&self, now: Moment) -> Option<Moment> {
         let outboxes = self.partitions.iter().filter_map(|partition| partition.outbox.as_ref());
-        outboxes.map(|outbox| outbox.not_before).filter(|moment| *moment > now).min()
+        outboxes.flat_map(Outbox::pauses).filter(|moment| *moment > now).min()
+    }
+
+    /// Lets the other FlowFiles of a peer's partition go ahead of these for a while.
+    pub fn set_aside(&mut self, peer: &Id, keys: Vec<Key>, now: Moment) {
+        if let Some(outbox) = self.partition_of(Some(peer)).and_then(|index| self.partitions[index].outbox.as_mut()) {
+            outbox.set_aside(keys, now);
+        }
     }
 
     pub fn settle(&mut self, peer: &Id, request: Request, outcome: Outcome, now: Moment, journal: &mut Journal) {

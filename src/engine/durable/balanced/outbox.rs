@@ -1,5 +1,6 @@
 //! The batches of one partition that are on their way to its peer, and what is known of that peer.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,6 +18,8 @@ const WINDOW: usize = 4;
 const WINDOW_BYTES: u64 = 256 << 20;
 /// A peer that is full or silent is asked ever less often, down to this.
 const PAUSE: Duration = Duration::from_millis(500);
+/// How long a FlowFile whose content cannot be read is left out of the batches.
+const ASIDE: Duration = Duration::from_secs(5);
 
 /// What is to be said to a peer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,7 +83,10 @@ pub struct Outbox {
     /// Whether the peer could not be reached, or was in no state to receive, when it was last tried.
     pub failing: bool,
     pause: Duration,
-    pub not_before: Moment,
+    not_before: Moment,
+    /// What is left out of the batches, and until when.
+    aside: BTreeSet<Key>,
+    aside_until: Moment,
 }
 
 impl Outbox {
@@ -110,6 +116,16 @@ impl Outbox {
     /// Whether a batch has entries that are still swapped out.
     pub fn lacks_entries(&self, queue: &Queue) -> bool {
         self.batches.iter().any(|batch| !batch.is_whole(queue))
+    }
+
+    pub fn set_aside(&mut self, keys: Vec<Key>, now: Moment) {
+        self.aside.extend(keys);
+        self.aside_until = now + ASIDE;
+    }
+
+    /// When it may have something to say, though nothing else has happened.
+    pub fn pauses(&self) -> [Moment; 2] {
+        [self.not_before, self.aside_until]
     }
 
     /// Keeps an entry that was swapped in, if it is part of a batch.
@@ -175,11 +191,17 @@ impl Outbox {
     }
 
     fn seal(&mut self, queue: &mut Queue, room: Size, now: Moment) -> Option<(Request, Vec<Arc<Entry>>)> {
+        if now >= self.aside_until {
+            self.aside.clear();
+        }
         let mut size = Size::default();
         // A penalty travels with its FlowFile.
         let entries = queue.poll(Moment::NEVER, |entry| {
             if size.reaches(room) || size.reaches(BATCH) {
                 return Pick::Stop;
+            }
+            if self.aside.contains(&entry.key) {
+                return Pick::Skip;
             }
             size += entry.size();
             Pick::Take

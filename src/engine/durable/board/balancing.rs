@@ -54,7 +54,7 @@ impl Board {
         }
         while let Some(queue) = self.balancing.due.shift_remove_index(0) {
             let Balancing { roster, retry_at, under_way, .. } = &mut self.balancing;
-            let (Some(link), Some(roster)) = (self.links.get_mut(&queue), roster) else { continue };
+            let (Some(link), Some(_)) = (self.links.get_mut(&queue), roster) else { continue };
             let is_free = |peer: &Id| under_way.get(peer).is_none_or(|count| *count < PER_PEER);
             let Some((peer, request, entries)) = link.queue.next_request(is_free, now, &mut self.journal) else {
                 *retry_at = link.queue.next_retry(now).into_iter().chain(*retry_at).min();
@@ -62,7 +62,7 @@ impl Board {
             };
             *under_way.entry(peer.id.clone()).or_default() += 1;
             let (connection, compression) = (link.connection.clone(), link.queue.compression());
-            let errand = Errand { sender: roster.me.clone(), peer, connection, compression, request, entries, queue };
+            let errand = Errand { peer, connection, compression, request, entries, queue };
             self.stir(queue);
             return Some(errand);
         }

@@ -227,7 +227,11 @@ impl Canvas {
         self.shared.change(|board| {
             board.rewire(layout)?;
             board.journal.components.append(&mut stored);
-            board.states.retain(|id, _| tree.0.contains_key(id));
+            for (id, state) in board.states.extract_if(|id, _| !tree.0.contains_key(id)) {
+                if let Some(elsewhere) = &mut self.elsewhere {
+                    elsewhere.discarded.push((id, Arc::unwrap_or_clone(state)));
+                }
+            }
             states.into_iter().for_each(|(id, state)| board.set_state(&id, Arc::new(state)));
             Ok::<_, Error>(())
         })?;

@@ -22,6 +22,8 @@ pub struct Elsewhere {
     pub absent: Option<String>,
     pub carried: Vec<Carried>,
     pub chores: Vec<Chore>,
+    /// The local state of what was removed, for an edit that has to be undone.
+    pub discarded: Vec<(Id, StateMap)>,
 }
 
 /// The state that a component brings into the cluster.

@@ -2,38 +2,42 @@
 //!
 //! Each group of modules uses only the groups below it; `docs/architecture.md` has the picture.
 
+// Only the bindings use the crate, so only with them can the compiler tell what is dead.
+#![cfg_attr(not(feature = "python"), allow(dead_code, unused_imports))]
+
 #[cfg(feature = "python")]
-pub mod python;
+mod python;
 
-pub mod cli;
+mod cli;
 
-pub mod server;
+mod server;
 
-pub mod cluster;
-pub mod launch;
+mod cluster;
+mod launch;
 
-pub mod engine;
+mod engine;
 
-pub mod flow;
+mod flow;
 
-pub mod processors;
-pub mod services;
+mod processors;
+mod services;
 
-pub mod component;
-pub mod prelude;
+mod component;
+mod prelude;
 
-pub mod compression;
-pub mod entropy;
-pub mod expression;
-pub mod flowfile;
-pub mod java;
-pub mod json;
-pub mod net;
-pub mod record;
-pub mod scratch;
-pub mod site_to_site;
-pub mod sql;
-pub mod xml;
+mod compression;
+mod entropy;
+mod expression;
+mod flowfile;
+mod java;
+mod json;
+mod net;
+mod platform;
+mod record;
+mod scratch;
+mod site_to_site;
+mod sql;
+mod xml;
 
 /// Threads that work on FlowFiles have the stack of a main thread, which the limits on nesting are set for.
 const STACK_SIZE: usize = 8 << 20;

@@ -11,6 +11,8 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
+use crate::platform::files::temporary;
+
 const PREFIX: &str = "headrace-scratch-";
 const LOCK: &str = "lock";
 
@@ -66,10 +68,7 @@ impl Root {
         static SWEPT: std::sync::Once = std::sync::Once::new();
         SWEPT.call_once(|| sweep(&std::env::temp_dir()));
 
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let path = builder.prefix(PREFIX).tempdir()?.keep();
+        let path = temporary(0o700).prefix(PREFIX).tempdir()?.keep();
         // The lock gets its name only once it is held, or another process's sweep could take it first.
         let lock = File::create(path.join("new"))?;
         lock.lock()?;
@@ -92,8 +91,8 @@ impl Drop for Root {
 }
 
 /// Deletes the scratch folders whose process is gone.
-fn sweep(temporary: &Path) {
-    for entry in fs::read_dir(temporary).into_iter().flatten().flatten() {
+fn sweep(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let abandoned = || File::open(entry.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok());
         if entry.file_name().to_string_lossy().starts_with(PREFIX) && abandoned() {
             let _ = fs::remove_dir_all(entry.path());

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::engine::stateless::Output;
 use crate::flow::Graph;
 use crate::flowfile::{FILENAME, FlowFile};
+use crate::platform::files::sync_folder;
 
 /// Most file systems take 255 bytes, and a number may be added.
 const LONGEST_NAME: usize = 230;
@@ -102,8 +103,8 @@ impl Folder {
     }
 
     fn sync(&mut self) -> io::Result<()> {
-        let mut folders = std::mem::take(&mut self.unsynced).into_iter().filter(|_| self.durable && cfg!(unix));
-        folders.try_for_each(|folder| File::open(&folder).and_then(|file| file.sync_all()).map_err(located(&folder)))
+        let mut folders = std::mem::take(&mut self.unsynced).into_iter().filter(|_| self.durable);
+        folders.try_for_each(|folder| sync_folder(&folder).map_err(located(&folder)))
     }
 }
 

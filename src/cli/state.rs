@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::component::{Context, ServiceHandle, StateMap, StateScope};
 use crate::flow::{Graph, state_keys};
+use crate::platform::files::sync_folder;
 
 const FORMAT: u32 = 1;
 
@@ -79,7 +80,7 @@ impl<'a> StateFile<'a> {
         writeln!(partial, "{}", serde_json::to_string_pretty(&self.document)?)?;
         partial.as_file().sync_all()?;
         partial.persist(&self.path)?;
-        if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+        sync_folder(folder)
     }
 }
 

@@ -3,7 +3,7 @@
 //! The first node makes the key. With a secret, etcd holds the key, sealed by that. Without one, a node hands it to
 //! whoever shows a certificate that may log in, and each keeps it in its data directory.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
@@ -17,6 +17,7 @@ use super::{Error, KEY_ROUTE, Options, Result, peers};
 use crate::engine::durable::Cipher;
 use crate::flowfile::{Text, new_uuid};
 use crate::net;
+use crate::platform::files::sync_folder;
 
 const CHARTER: &str = "charter";
 /// The version of all that is in etcd.
@@ -119,5 +120,5 @@ fn store(data: &Path, identity: &Identity) -> io::Result<()> {
     file.write_all(&serde_json::to_vec(identity)?)?;
     file.as_file().sync_all()?;
     file.persist(data.join(FILE))?;
-    File::open(data)?.sync_all()
+    sync_folder(data)
 }

@@ -15,9 +15,7 @@ pub trait ProxyConfigurationService: Send + Sync {
 /// What an authorization server granted. It has no `Debug` to leak through.
 pub struct AccessToken {
     pub access_token: String,
-    pub token_type: Option<String>,
     pub refresh_token: Option<String>,
-    pub scope: Option<String>,
     /// Its lifetime in seconds, if the server gave one.
     pub expires_in: Option<i64>,
     pub fetched: Timestamp,

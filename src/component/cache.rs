@@ -40,15 +40,8 @@ pub trait DistributedMapCacheClient: Send + Sync {
     }
 }
 
-pub trait DistributedSetCacheClient: Send + Sync {
-    /// Whether the member is new.
-    fn add(&self, member: &str) -> Result<bool>;
-
-    fn contains(&self, member: &str) -> Result<bool>;
-
-    /// Whether the member was there.
-    fn remove(&self, member: &str) -> Result<bool>;
-}
+/// No component calls one.
+pub trait DistributedSetCacheClient: Send + Sync {}
 
 /// Keys that mark data as seen. Unless the session commits they are taken out of the cache again, or the data would
 /// count as its own duplicate when it is sent once more.

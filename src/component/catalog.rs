@@ -164,6 +164,12 @@ impl Catalog {
         Self { extensions: Some(extensions), ..self }
     }
 
+    /// Puts further Python types ahead of those that it has.
+    pub fn preferring(mut self, extensions: Arc<dyn Extensions>) -> Self {
+        self.further.insert(0, extensions);
+        self
+    }
+
     /// Lets extensions install their dependencies, as a run may and a validation may not.
     pub fn installing(self) -> Self {
         Self { install: true, ..self }
@@ -181,20 +187,20 @@ impl Catalog {
             let problem = format!("flows run each other deeper than the limit of {DEEPEST}");
             return Err(Cause::invalid(problem, "see that no flow runs itself"));
         }
-        let mut inner = Self { depth: self.depth + 1, ..self.clone() };
-        if !folders.is_empty() {
-            let found = self.extensions.as_ref().and_then(|extensions| extensions.elsewhere(folders));
-            let refusal = || Cause::unsupported("this engine reads no further folders", "name them as its extensions");
-            inner.further.insert(0, found.ok_or_else(refusal)?);
+        let inner = Self { depth: self.depth + 1, ..self.clone() };
+        if folders.is_empty() {
+            return Ok(inner);
         }
-        Ok(inner)
+        let found = self.all_extensions().next().and_then(|extensions| extensions.elsewhere(folders));
+        let refusal = || Cause::unsupported("this engine reads no further folders", "name them as its extensions");
+        Ok(inner.preferring(found.ok_or_else(refusal)?))
     }
 
     /// Every type's spec, in the order of their names.
     pub fn specs(&self) -> Vec<Spec> {
         let processors = self.processors().map(|native| (native.spec)());
         let services = self.services().map(|native| (native.spec)());
-        let extensions = self.extensions.iter().flat_map(|extensions| extensions.types());
+        let extensions = self.extension_types();
         let mut specs: Vec<_> = processors.chain(services).chain(extensions).collect();
         specs.retain(|spec| spec.package != super::INTERNAL);
         specs.sort_by(|a, b| a.name.cmp(&b.name));
@@ -220,8 +226,7 @@ impl Catalog {
 
     /// What is known of a Python type without importing it.
     pub fn extension(&self, name: &str) -> Option<Spec> {
-        let extensions = self.extensions.as_ref()?;
-        extensions.types().into_iter().find(|spec| spec.name == name).or_else(|| extensions.shipped(name))
+        self.extension_types().find(|spec| spec.name == name).or_else(|| self.extensions.as_ref()?.shipped(name))
     }
 
     /// The factory for one processor. `class` is a Java class, a native type's simple name, or a Python type's name.
@@ -233,7 +238,7 @@ impl Catalog {
     ) -> Result<Arc<dyn Factory>, Cause> {
         let bare = class.strip_prefix("python.").unwrap_or(class);
         let maybe_python = !bare.contains('.');
-        let mut extensions = self.further.iter().chain(&self.extensions);
+        let mut extensions = self.all_extensions();
         if maybe_python
             && let Some(factory) = extensions.find_map(|it| it.instantiate(bare, version, context, self.install))
         {
@@ -273,6 +278,14 @@ impl Catalog {
     ) -> Result<Arc<dyn Remote>, Cause> {
         let extensions = self.extensions.as_ref().ok_or_else(|| self.unsupported(Kind::Service, class))?;
         extensions.remote(class, requirements, context)
+    }
+
+    fn all_extensions(&self) -> impl Iterator<Item = &Arc<dyn Extensions>> {
+        self.further.iter().chain(&self.extensions)
+    }
+
+    fn extension_types(&self) -> impl Iterator<Item = Spec> {
+        self.all_extensions().flat_map(|extensions| extensions.types())
     }
 
     fn native_service(&self, class: &str) -> Option<&'static ServiceType> {

@@ -43,10 +43,6 @@ impl Harness {
         Self { factory, configuration, context, services, service_problems, ready: None, queue, counters }
     }
 
-    pub fn context(&self) -> &Arc<Context> {
-        &self.context
-    }
-
     /// Configures the processor, unless it is running, and gives its relationships or its problems.
     pub fn validate(&mut self) -> Result<&[Relationship], Vec<Problem>> {
         if !self.ready.as_ref().is_some_and(|ready| ready.started) {

@@ -20,8 +20,8 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use clock::PinnedTime;
+pub use context::Context;
 use context::Scope;
-pub use context::{Context, Lookup};
 pub use error::{EvalError, ParseError};
 use parameters::Reach;
 pub use parameters::{Bindings, Parameter, parameter_references};

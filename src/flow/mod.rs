@@ -4,6 +4,7 @@ mod compile;
 mod cron;
 pub mod definition;
 mod graph;
+pub mod origin;
 mod parameters;
 
 pub use compile::{
@@ -13,4 +14,4 @@ pub use compile::{
 pub use cron::Cron;
 pub use definition::{Definition, Unreadable};
 pub use graph::*;
-pub use parameters::{Parameters, ParametersError};
+pub use parameters::Parameters;

@@ -3,6 +3,7 @@
 pub mod base64;
 pub mod charset;
 pub mod datetime;
+pub mod decimal;
 pub mod digest;
 pub mod number;
 pub mod random;

@@ -12,6 +12,6 @@ mod tests;
 mod value;
 
 pub use parse::{Fault, MAX_DEPTH, ParseError, Reader, Syntax, decode, parse};
-pub use path::{JsonPath, PathError, PathSet, PathSyntaxError};
+pub use path::{JsonPath, PathError, PathSet};
 pub use print::{Escapes, Style, quote};
 pub use value::{IndexTooFar, Map, Value};

@@ -1,18 +1,17 @@
 //! The JSON that describes a launch. No message quotes a value, since any of them may be a secret.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::git::GitFile;
-use super::source::Source;
-use super::{Coordinates, Error, Result};
-use crate::component::{Value as _, closest};
+use super::Result;
+use super::keys::{Keys, wrong};
+use super::ssl::Ssl;
+use crate::component::Value as _;
 use crate::engine::stateless::Input;
 use crate::flow::Parameters;
+use crate::flow::origin::{Coordinates, GitFile, Registry, Source, scalar};
 use crate::flowfile::{Attributes, Content};
-use crate::net::{Store, StoreError, StoreType, Tls};
 
 const CONTENT: &str = "nifi_content";
 const REGISTRY: &[&str] = &["registryUrl", "nifi_registry"];
@@ -149,7 +148,7 @@ pub(super) fn input(fields: &Map<String, Value>) -> Input {
 
 /// Where a flow is committed. Without a flow's identifier, a new flow is made.
 pub struct Destination {
-    pub registry: super::Registry,
+    pub registry: Registry,
     pub bucket: String,
     pub flow: Option<String>,
 }
@@ -159,168 +158,6 @@ impl Destination {
         let mut keys = Keys::parse(json)?;
         let (url, bucket, flow) = (keys.required(REGISTRY, None)?, keys.required(BUCKET, None)?, keys.text(FLOW)?);
         let tls = keys.object("ssl")?.map(Ssl::read).transpose()?.unwrap_or_default().load()?;
-        Ok(Self { registry: super::Registry::new(&url, &tls)?, bucket, flow })
+        Ok(Self { registry: Registry::new(&url, &tls)?, bucket, flow })
     }
-}
-
-/// The stores' names. They are opened anew for each attempt, so that a replaced file is noticed.
-#[derive(Clone, Default)]
-pub(super) struct Ssl {
-    keystore: Option<StoreFile>,
-    key_password: Option<String>,
-    truststore: Option<StoreFile>,
-}
-
-#[derive(Clone)]
-struct StoreFile {
-    path: PathBuf,
-    kind: StoreType,
-    password: String,
-}
-
-impl Ssl {
-    fn read(mut keys: Keys) -> Result<Self> {
-        let keystore = StoreFile::read(&mut keys, ["keystoreFile", "keystore"], "keystorePass", "keystoreType")?;
-        let truststore =
-            StoreFile::read(&mut keys, ["truststoreFile", "truststore"], "truststorePass", "truststoreType")?;
-        let key_password = keys.text(&["keyPass"])?;
-        keys.finish();
-        Ok(Self { keystore, key_password, truststore })
-    }
-
-    pub fn load(&self) -> Result<Tls> {
-        let identity = self
-            .keystore
-            .as_ref()
-            .map(|file| file.open()?.identity(self.key_password.as_ref().unwrap_or(&file.password)));
-        let trusted = self.truststore.as_ref().map(|file| file.open()?.trusted());
-        Ok(Tls {
-            identity: identity.transpose().map_err(|error| Error::Failed(format!("the keystore {error}")))?,
-            trusted: trusted.transpose().map_err(|error| Error::Failed(format!("the truststore {error}")))?,
-            ..Tls::default()
-        })
-    }
-}
-
-impl StoreFile {
-    fn read(
-        keys: &mut Keys,
-        path: [&'static str; 2],
-        password: &'static str,
-        kind: &'static str,
-    ) -> Result<Option<Self>> {
-        let store_type = |name: &str| match name.to_ascii_uppercase().as_str() {
-            "JKS" | "PKCS12" => Some(StoreType::Java),
-            "PEM" => Some(StoreType::Pem),
-            _ => None,
-        };
-        let (password, kind) = (keys.text(&[password])?, keys.parsed(kind, "JKS, PKCS12 or PEM", store_type)?);
-        let path =
-            if password.is_some() || kind.is_some() { Some(keys.required(&path, None)?) } else { keys.text(&path)? };
-        let (password, kind) = (password.unwrap_or_default(), kind.unwrap_or(StoreType::Java));
-        Ok(path.map(|path| Self { path: path.into(), kind, password }))
-    }
-
-    fn open(&self) -> Result<Store, StoreError> {
-        Store::open(&self.path, self.kind, &self.password)
-    }
-}
-
-/// An object whose keys are taken one by one. Null and the empty string count as absent.
-struct Keys {
-    fields: Map<String, Value>,
-    /// What leads here, as in `ssl.`.
-    prefix: String,
-    known: Vec<&'static str>,
-}
-
-impl Keys {
-    fn parse(json: &[u8]) -> Result<Self> {
-        if json.len() > Launch::MAX_BYTES {
-            return Err(wrong(format!("the configuration is over the limit of {} MiB", Launch::MAX_BYTES >> 20)));
-        }
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(json);
-        match serde_json::from_str(&text) {
-            _ if malformed => Err(wrong("the configuration is not UTF-8 text")),
-            _ if text.trim().is_empty() => Err(wrong("the configuration is empty")),
-            Ok(Value::Object(fields)) => Ok(Self { fields, prefix: String::new(), known: Vec::new() }),
-            Ok(_) => Err(wrong("the configuration is not a JSON object")),
-            Err(error) => Err(wrong(format!("the configuration is not valid JSON: {error}"))),
-        }
-    }
-
-    fn has(&self, key: &str) -> bool {
-        self.fields.get(key).is_some_and(|value| !value.is_null() && value != "")
-    }
-
-    fn take(&mut self, key: &'static str) -> Option<Value> {
-        self.known.push(key);
-        let present = self.has(key);
-        self.fields.shift_remove(key).filter(|_| present)
-    }
-
-    fn parsed<T>(&mut self, key: &'static str, expected: &str, parse: fn(&str) -> Option<T>) -> Result<Option<T>> {
-        let parsed = self.take(key).map(|value| scalar(&value).as_deref().and_then(parse));
-        parsed.map(|parsed| parsed.ok_or_else(|| self.must_be(key, expected))).transpose()
-    }
-
-    /// The value under the first of a key's spellings that has one.
-    fn text(&mut self, spellings: &[&'static str]) -> Result<Option<String>> {
-        let mut found = None;
-        for key in spellings {
-            found = found.or(self.parsed(key, "a string", |text| Some(text.to_owned()))?);
-        }
-        Ok(found)
-    }
-
-    fn required(&mut self, spellings: &[&'static str], inherited: Option<&String>) -> Result<String> {
-        self.text(spellings)?.or_else(|| inherited.cloned()).ok_or_else(|| {
-            let names: Vec<_> = spellings.iter().map(|key| format!("{}{key}", self.prefix)).collect();
-            wrong(format!("the configuration has no {}", names.join(" or ")))
-        })
-    }
-
-    fn object(&mut self, key: &'static str) -> Result<Option<Self>> {
-        match self.take(key) {
-            None => Ok(None),
-            Some(Value::Object(fields)) => {
-                Ok(Some(Self { fields, prefix: format!("{}{key}.", self.prefix), known: Vec::new() }))
-            }
-            Some(_) => Err(self.must_be(key, "an object")),
-        }
-    }
-
-    fn list<T>(&mut self, key: &'static str, expected: &str, item: fn(Value) -> Option<T>) -> Result<Vec<T>> {
-        let items = match self.take(key) {
-            None => Some(Vec::new()),
-            Some(Value::Array(items)) => items.into_iter().map(item).collect(),
-            Some(_) => None,
-        };
-        items.ok_or_else(|| self.must_be(key, expected))
-    }
-
-    fn must_be(&self, key: &str, expected: &str) -> Error {
-        wrong(format!("{}{key} must be {expected}", self.prefix))
-    }
-
-    /// NiFi passes over a key that it does not know, so one is no error here.
-    fn finish(self) {
-        for key in self.fields.keys() {
-            let hint = closest(key, &self.known).map(|known| format!("; did you mean {known:?}?"));
-            tracing::warn!("the key {:?} is not used{}", format!("{}{key}", self.prefix), hint.unwrap_or_default());
-        }
-    }
-}
-
-/// A string, or a number or a boolean written in its place.
-pub(super) fn scalar(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
-        Value::Null | Value::Array(_) | Value::Object(_) => None,
-    }
-}
-
-fn wrong(message: impl Into<String>) -> Error {
-    Error::Configuration(message.into())
 }

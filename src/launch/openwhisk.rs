@@ -16,11 +16,12 @@ use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 use tokio::sync::Semaphore;
 
-use super::config::{input, scalar};
+use super::config::input;
 use super::warm::Warm;
 use super::{Error, Launch, Launched, Result};
 use crate::component::Catalog;
 use crate::engine::stateless::{Input, Output};
+use crate::flow::origin::scalar;
 use crate::flow::{Graph, Role};
 use crate::net::{Listen, Server};
 

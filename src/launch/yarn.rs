@@ -7,7 +7,8 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::{Value, json};
 use ureq::http::Uri;
 
-use super::{Error, Result, excerpt};
+use super::{Error, Result};
+use crate::flow::origin::excerpt;
 use crate::net::{self, Tls, path_segment};
 
 /// Carries the configuration into the containers.

@@ -13,6 +13,7 @@ use rustls::ServerConfig;
 use socket2::{Domain, Type};
 
 use super::{Names, Socket};
+use crate::platform::sockets::allow_restart;
 
 /// Further connections wait to be accepted.
 const MOST_CONNECTIONS: usize = 4096;
@@ -31,7 +32,9 @@ pub fn bind(host: Option<&str>, port: u16, tcp: bool) -> io::Result<socket2::Soc
         if address.is_ipv6() {
             socket.set_only_v6(false)?;
         }
-        socket.set_reuse_address(tcp)?;
+        if tcp {
+            allow_restart(&socket)?;
+        }
         socket.bind(&address.into()).map(|()| socket)
     };
     let bound = match host {

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use parking_lot::Mutex;
-use ring::rand::{SystemRandom, generate};
 use sha1::{Digest, Sha1};
 
 use super::http::{Call, Headers, Reply, Url, read_response_head};
 use super::{Dialer, Socket};
+use crate::entropy::random;
 
 const CONTINUATION: u8 = 0;
 const TEXT: u8 = 1;
@@ -66,7 +66,7 @@ pub fn upgrade(call: &Call) -> Option<Reply> {
 }
 
 pub fn connect(dialer: &Dialer, url: &Url, mut headers: Headers, limits: Limits) -> io::Result<Messages> {
-    let (key, host) = (BASE64_STANDARD.encode(random::<16>()?), url.authority());
+    let (key, host) = (BASE64_STANDARD.encode(random::<16>()), url.authority());
     let own = [("Upgrade", "websocket"), ("Connection", "Upgrade"), ("Sec-WebSocket-Version", "13")];
     own.into_iter()
         .chain([("Host", &*host), ("Sec-WebSocket-Key", &key)])
@@ -83,13 +83,6 @@ pub fn connect(dialer: &Dialer, url: &Url, mut headers: Headers, limits: Limits)
 
 fn proof(key: &str) -> String {
     BASE64_STANDARD.encode(Sha1::digest(format!("{key}258EAFA5-E914-47DA-95CA-C5AB0DC85B11")))
-}
-
-fn random<const N: usize>() -> io::Result<[u8; N]>
-where
-    [u8; N]: ring::rand::RandomlyConstructable,
-{
-    generate(&SystemRandom::new()).map(ring::rand::Random::expose).map_err(|_| io::Error::other("no randomness"))
 }
 
 fn apply(mask: [u8; 4], bytes: &mut [u8]) {
@@ -114,7 +107,7 @@ impl WebSocket {
             medium @ ..=0xffff => frame.extend([masked | 126].into_iter().chain((medium as u16).to_be_bytes())),
             long => frame.extend([masked | 127].into_iter().chain((long as u64).to_be_bytes())),
         }
-        let mask = self.is_client.then(random::<4>).transpose()?;
+        let mask = self.is_client.then(random::<4>);
         frame.extend(mask.iter().flatten());
         let start = frame.len();
         frame.extend(payload);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use parking_lot::{Mutex, RwLock};
+use parking_lot::Mutex;
 use pyo3::prelude::*;
 use serde_json::json;
 
@@ -13,9 +13,8 @@ use super::errors::HeadraceError;
 use super::flow::PyFlow;
 use super::flowfile::PyFlowFile;
 use super::journal::Journal;
-use super::processor::PythonExtensions;
 use super::setup::PySetup;
-use crate::component::{Cause, Config, Context, DataSize, Extensions, Factory, Remote, Spec, StateMap, Value, closest};
+use crate::component::{Cause, DataSize, StateMap, Value, closest};
 use crate::engine::durable::provenance::Retention;
 use crate::engine::durable::{
     Canvas, Contexts, Delivery, Engine, Error, Id, Item, Kind, Options, Result, Scheduled, Size, Upload,
@@ -31,7 +30,6 @@ const DELIVERY_BYTES: u64 = 64 << 20;
 #[pyclass(frozen, name = "Engine", module = "headrace._core")]
 pub struct PyEngine {
     engine: Arc<Engine>,
-    types: Arc<Adopted>,
     journal: Arc<Journal>,
 }
 
@@ -51,14 +49,14 @@ impl PyEngine {
         let refuse = |cause: Cause| HeadraceError::new_err(cause.to_string());
         let (bytes, age) =
             (DataSize::parse(provenance_size).map_err(refuse)?.0, Duration::parse(provenance_age).map_err(refuse)?);
-        let (types, journal) = (Arc::new(Adopted(RwLock::new(vec![setup.extensions.clone()]))), setup.journal.clone());
+        let journal = setup.journal.clone();
         let options = Options {
             log: journal.clone(),
             retention: Retention { bytes, age, content: provenance_content },
             key_file,
-            ..Options::new(setup.catalog.clone().with_extensions(types.clone()))
+            ..Options::new(setup.catalog.clone())
         };
-        Ok(Self { engine: py.detach(|| Engine::open(&directory, options))?, types, journal })
+        Ok(Self { engine: py.detach(|| Engine::open(&directory, options))?, journal })
     }
 
     fn folders(&self, py: Python) -> PyResult<Vec<String>> {
@@ -67,8 +65,11 @@ impl PyEngine {
 
     /// Lets flows use another set of Python types, and remembers all the folders.
     fn adopt(&self, py: Python, setup: &PySetup, folders: Vec<String>) -> PyResult<()> {
-        self.types.0.write().insert(0, setup.extensions.clone());
-        self.edit(py, |canvas| canvas.update("root", json!({Item::EXTENSIONS: folders})))
+        let extensions = setup.extensions.clone();
+        self.edit(py, |canvas| {
+            canvas.set_catalog(canvas.catalog().clone().preferring(extensions));
+            canvas.update("root", json!({Item::EXTENSIONS: folders}))
+        })
     }
 
     fn resume(&self, py: Python) {
@@ -263,55 +264,5 @@ impl PyDelivery {
     fn end(&self, py: Python, acknowledge: bool) {
         let delivery = self.0.lock().take();
         py.detach(|| delivery.into_iter().filter(|_| acknowledge).for_each(|delivery| delivery.acknowledge(URI)));
-    }
-}
-
-/// The engine's own Python types, behind those of the flows that were uploaded to it.
-struct Adopted(RwLock<Vec<Arc<PythonExtensions>>>);
-
-impl Adopted {
-    fn each(&self) -> impl DoubleEndedIterator<Item = Arc<PythonExtensions>> + use<> {
-        self.0.read().clone().into_iter()
-    }
-}
-
-impl Extensions for Adopted {
-    fn types(&self) -> Vec<Spec> {
-        self.each().flat_map(|extensions| extensions.types()).collect()
-    }
-
-    fn instantiate(
-        &self,
-        name: &str,
-        version: Option<&str>,
-        context: &Arc<Context>,
-        install: bool,
-    ) -> Option<Result<Arc<dyn Factory>, Cause>> {
-        self.each().find_map(|extensions| extensions.instantiate(name, version, context, install))
-    }
-
-    fn elsewhere(&self, folders: Vec<PathBuf>) -> Option<Arc<dyn Extensions>> {
-        self.each().next()?.elsewhere(folders)
-    }
-
-    fn shipped(&self, class: &str) -> Option<Spec> {
-        self.each().next_back()?.shipped(class)
-    }
-
-    fn instantiate_shipped(
-        &self,
-        class: &str,
-        context: &Arc<Context>,
-        install: bool,
-    ) -> Option<Result<Arc<dyn Factory>, Cause>> {
-        self.each().next_back()?.instantiate_shipped(class, context, install)
-    }
-
-    fn shipped_service(&self, config: &mut Config) -> Option<Arc<dyn Remote>> {
-        self.each().next_back()?.shipped_service(config)
-    }
-
-    fn remote(&self, class: &str, requirements: &[String], context: &Arc<Context>) -> Result<Arc<dyn Remote>, Cause> {
-        self.each().next_back().ok_or(Cause::Reported)?.remote(class, requirements, context)
     }
 }

@@ -13,8 +13,8 @@ use super::Api;
 use super::incoming::Incoming;
 use crate::engine::durable::{self, Canvas, Engine};
 use crate::flow::Unreadable;
+use crate::flow::origin;
 use crate::flowfile::{Attributes, Content, FILENAME, MIME_TYPE, Text};
-use crate::launch;
 use crate::net::{Peer, path_segment};
 
 pub type Result<T, E = Refusal> = std::result::Result<T, E>;
@@ -176,12 +176,12 @@ impl From<durable::Error> for Refusal {
     }
 }
 
-impl From<launch::Error> for Refusal {
-    fn from(error: launch::Error) -> Self {
+impl From<origin::Error> for Refusal {
+    fn from(error: origin::Error) -> Self {
         match error {
-            launch::Error::Configuration(_) => invalid(error),
-            launch::Error::NotFound(_) => Self::new(StatusCode::NOT_FOUND, error),
-            launch::Error::Failed(_) | launch::Error::Invalid(_) => conflict(error),
+            origin::Error::Configuration(_) => invalid(error),
+            origin::Error::NotFound(_) => Self::new(StatusCode::NOT_FOUND, error),
+            origin::Error::Failed(_) | origin::Error::Invalid(_) => conflict(error),
         }
     }
 }

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::engine::durable::{Canvas, Contexts, Error, Item, Kind, Result, Upload};
+use crate::flow::origin::remove_state;
 use crate::flow::{Definition, Parameters, single};
-use crate::launch::remove_state;
 
 /// The group's note of what it was last started from. It is empty until a start has succeeded.
 const SERVED: &str = "served";

@@ -1,7 +1,6 @@
 """A worker process's entry point. It is run as a script, by an interpreter that may not have Headrace installed.
 
-Its standard input is a socket. Over it the engine sends further sockets, one for each request that it wants to have
-in progress at once.
+Over its standard input the engine hands it sockets, one for each request that it wants to have in progress at once.
 """
 
 import importlib.util

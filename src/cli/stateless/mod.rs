@@ -17,6 +17,7 @@ use super::{Interpreter, PythonOptions, Stop};
 use crate::component::{Catalog, ComponentRef, Context, Host, Problem};
 use crate::flow::Definition;
 use crate::launch::{self, Destination, Launch, openwhisk, yarn};
+use crate::platform::files::own_user_name;
 
 /// How long Ctrl-C may have to wait.
 const POLL: Duration = Duration::from_millis(80);
@@ -177,8 +178,7 @@ impl Yarn {
     fn submit(&self) -> Result<(), Stop> {
         let configuration = self.configuration.read()?;
         Launch::parse(&configuration)?;
-        let login = || Some(nix::unistd::User::from_uid(nix::unistd::getuid()).ok()??.name);
-        let user = env::var("HADOOP_USER_NAME").ok().or_else(login);
+        let user = env::var("HADOOP_USER_NAME").ok().or_else(own_user_name);
         let user = user.ok_or_else(|| Stop::Failed("this user has no name: set HADOOP_USER_NAME".into()))?;
         let service = yarn::Service {
             image: &self.image,

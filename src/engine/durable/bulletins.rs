@@ -8,7 +8,6 @@ use parking_lot::Mutex;
 
 use super::Moment;
 use crate::component::{ComponentRef, Level, LogRecord, LogSink};
-use crate::flowfile::Text;
 
 /// As in NiFi, a component has its latest five, for five minutes.
 const PER_COMPONENT: usize = 5;
@@ -22,7 +21,6 @@ pub struct Bulletin {
     pub level: Level,
     pub component: ComponentRef,
     pub message: String,
-    pub flowfile: Option<Text>,
 }
 
 #[derive(Default)]
@@ -35,7 +33,7 @@ impl Bulletins {
         self.0.lock().1.iter().filter(|bulletin| bulletin.time + LIFETIME > now).cloned().collect()
     }
 
-    fn post(&self, LogRecord { level, component, message, flowfile, .. }: &LogRecord) {
+    fn post(&self, LogRecord { level, component, message, .. }: &LogRecord) {
         let (now, (count, board)) = (Moment::now(), &mut *self.0.lock());
         let mut own = board.iter().filter(|bulletin| bulletin.component.id == component.id).count();
         board.retain(|bulletin| {
@@ -44,9 +42,8 @@ impl Bulletins {
             !displaced && bulletin.time + LIFETIME > now
         });
         *count += 1;
-        let (component, flowfile, message) =
-            (component.clone(), flowfile.clone(), message.chars().take(LONGEST).collect());
-        board.push_back(Bulletin { id: *count, time: now, level: *level, component, message, flowfile });
+        let (component, message) = (component.clone(), message.chars().take(LONGEST).collect());
+        board.push_back(Bulletin { id: *count, time: now, level: *level, component, message });
     }
 }
 

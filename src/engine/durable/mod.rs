@@ -45,15 +45,12 @@ use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
 
-pub use self::balanced::{
-    Compression, Member, Outcome, PartitionStatus, Request, Role, Roster, Standing, Ticket, Verdict,
-};
+pub use self::balanced::{Compression, Member, Outcome, PartitionStatus, Request, Role, Roster, Standing, Verdict};
 use self::board::Board;
-pub use self::board::Tally;
 pub use self::bulletins::Bulletin;
 use self::bulletins::Bulletins;
 pub use self::canvas::{Canvas, Carried, Chore, Contexts, Elsewhere, Item, Kind, Scheduled, Tree, UNDECLARED, Upload};
-pub use self::entry::{Claim, Entry, Lineage};
+pub use self::entry::Entry;
 pub use self::error::{Error, Result};
 pub use self::measures::{Moment, Size};
 pub use self::peers::{Errand, Passport};
@@ -63,8 +60,8 @@ pub use self::queue::{Diagnostics, Prioritizer};
 pub use self::queues::Listed;
 use self::shared::Shared;
 pub use self::sharing::{Commons, Unshared};
-pub use self::status::{Activity, NodeStatus, QueueStatus, Status};
-pub use self::store::{Cipher, FORMAT_VERSION};
+pub use self::status::{Activity, Status};
+pub use self::store::Cipher;
 use self::store::{Directory, Store};
 pub use self::totals::{ComponentTotals, Totals};
 use crate::component::{Catalog, LogSink, Tracing};

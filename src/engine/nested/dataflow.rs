@@ -7,7 +7,7 @@ use md5::Digest as _;
 
 use crate::component::Catalog;
 use crate::flow::Definition;
-use crate::launch::{self, Registry, Source};
+use crate::flow::origin::{self, Registry, Source};
 use crate::net::Tls;
 use crate::prelude::*;
 use crate::services::tls::SSLContextProvider;
@@ -94,7 +94,7 @@ impl Place {
         (!is_url).then(|| Path::new(file.strip_prefix("file://").or(file.strip_prefix("file:")).unwrap_or(file)))
     }
 
-    fn ask_registry(&self) -> launch::Result<Definition> {
+    fn ask_registry(&self) -> origin::Result<Definition> {
         let (url, tls) = (text(self.url.as_ref()), tls_of(self.registry_tls.as_ref()));
         let registry = Registry::with_timeout(url, &tls, self.timeout)?;
         let at = registry.find(text(self.bucket.as_ref()), text(self.flow.as_ref()), self.version)?;

@@ -177,7 +177,7 @@ impl ExecuteStateless {
             ..Options::new(self.catalog()?.for_inner_flow(self.folders()).map_err(Error::outside)?)
         };
         let graph = compile(&definition, &options)
-            .map_err(|problems| Error::outside(crate::launch::Error::Invalid(problems)))?;
+            .map_err(|problems| Error::outside(crate::flow::origin::Error::Invalid(problems)))?;
         let initial: Vec<_> = graph.processors().map(|context| context.state().get(StateScope::Local)).collect();
         let (seen, totals) = (initial.clone(), vec![Tally::default(); graph.nodes.len()]);
         Ok(Loaded { definition, flow: InnerFlow::new(graph), initial, seen, totals, reported: Instant::now() })

@@ -17,7 +17,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use codec::{ByteTable, Codec, Order};
 pub use codec::{Decoder, Encoder};
-pub use lines::{Line, Lines};
+pub use lines::Lines;
 pub use stream::{Reader, Writer};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -26,13 +26,6 @@ pub enum Error {
     Unknown(String),
     #[error("the character set {0} is not supported")]
     Unsupported(&'static str),
-}
-
-impl Error {
-    /// Whether Java would have accepted the name.
-    pub fn is_unsupported(&self) -> bool {
-        matches!(self, Self::Unsupported(_))
-    }
 }
 
 /// A row of `charsets.tsv`.

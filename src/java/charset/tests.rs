@@ -36,7 +36,7 @@ fn every_name_of_java_is_usable_or_refused_as_unsupported() {
     for known in KNOWN.iter() {
         match Charset::for_name(known.name) {
             Ok(charset) => assert!(!charset.encode("1").is_empty()),
-            Err(error) => assert!(error.is_unsupported()),
+            Err(error) => assert!(matches!(error, super::Error::Unsupported(_))),
         }
     }
 }

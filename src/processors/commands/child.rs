@@ -1,15 +1,12 @@
 //! A running program that can always be given up.
 
 use std::io::{self, PipeReader, Read};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Instant;
 
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
-
+use crate::platform::processes::{exit_code, kill_all, spawn_apart};
 use crate::prelude::*;
 
 /// How soon a cancellation is noticed.
@@ -44,10 +41,9 @@ impl Child {
         }
         let (reader, writer) = io::pipe()?;
         command.stderr(errors.map_or_else(|| writer.try_clone().map(Stdio::from), Ok)?).stdout(writer);
-        command.stdin(if input.is_some() { Stdio::piped() } else { Stdio::null() }).process_group(0);
+        command.stdin(if input.is_some() { Stdio::piped() } else { Stdio::null() });
         let input = input.map(|content| content.reader()).transpose()?;
-        let process = command
-            .spawn()
+        let process = spawn_apart(&mut command)
             .map_err(|error| Error::Outside(format!("cannot run {:?}: {error}", command.get_program())))?;
         let (sender, output) = mpsc::sync_channel(CHUNKS_AHEAD);
         let mut child = Self { process, output, ended: false };
@@ -79,13 +75,13 @@ impl Child {
         Err(Error::Cancelled)
     }
 
-    /// Waits for the exit status. That of a program ended by a signal is 128 more than the signal, as in a shell.
+    /// Waits for the exit status.
     pub fn wait(mut self, session: &Session) -> Result<i32> {
         let mut pause = Duration::from_micros(50);
         while !session.is_cancelled() {
             if let Some(status) = self.process.try_wait()? {
                 self.ended = true;
-                return Ok(status.code().unwrap_or(128 + status.signal().unwrap_or(0)));
+                return Ok(exit_code(status));
             }
             thread::sleep(pause);
             pause = POLL.min(pause * 2);
@@ -96,7 +92,7 @@ impl Child {
 
 impl Drop for Child {
     fn drop(&mut self) {
-        if !self.ended && killpg(Pid::from_raw(self.process.id() as i32), Signal::SIGKILL).is_ok() {
+        if !self.ended && kill_all(&mut self.process).is_ok() {
             let _ = self.process.wait();
         }
     }

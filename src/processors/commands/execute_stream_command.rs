@@ -1,4 +1,3 @@
-use std::os::unix::fs::FileExt;
 use std::process::Command;
 use std::sync::OnceLock;
 
@@ -6,6 +5,7 @@ use super::arguments::{Delimiter, unprotect};
 use super::child::{Child, Output};
 use crate::component::Setting;
 use crate::expression;
+use crate::platform::files::read_at;
 use crate::prelude::*;
 
 const STRATEGY: &str = "Command Arguments Strategy";
@@ -175,7 +175,7 @@ impl ExecuteStreamCommand {
         }
         let status = child.wait(session)?;
         let mut start = [0; MOST_ERROR_BYTES];
-        let length = errors.read_at(&mut start, 0)?;
+        let length = read_at(&errors, &mut start, 0)?;
         Ok((output.finish()?, status, String::from_utf8_lossy(&start[..length]).into_owned()))
     }
 }

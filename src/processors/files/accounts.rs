@@ -2,11 +2,9 @@
 
 use std::collections::HashMap;
 use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
-
-use nix::unistd::{Group, User};
 
 use crate::component::file_facts::{self, ACCESSED, CREATED, GROUP, OWNER, PERMISSIONS};
+use crate::platform::files;
 use crate::prelude::*;
 
 /// Remembers the names of users and groups, since each look-up reads a file or asks a server.
@@ -19,13 +17,13 @@ pub struct Accounts {
 impl Accounts {
     /// Gives a FlowFile the file's owner, group and permissions, and its times of creation and last access.
     pub fn describe(&mut self, metadata: &Metadata, file: &mut FlowFile) {
-        let (user, group) = (metadata.uid(), metadata.gid());
-        let user_name = || User::from_uid(user.into()).ok().flatten().map_or(user.into_text(), |user| user.name.into());
-        let group_name =
-            || Group::from_gid(group.into()).ok().flatten().map_or(group.into_text(), |group| group.name.into());
-        file.set(OWNER, &*self.users.entry(user).or_insert_with(user_name));
-        file.set(GROUP, &*self.groups.entry(group).or_insert_with(group_name));
-        file.set(PERMISSIONS, file_facts::format_mode(metadata.mode()));
+        if let Some((user, group, mode)) = files::ownership(metadata) {
+            let user_name = || files::user_name(user).map_or(user.into_text(), Text::from);
+            let group_name = || files::group_name(group).map_or(group.into_text(), Text::from);
+            file.set(OWNER, &*self.users.entry(user).or_insert_with(user_name));
+            file.set(GROUP, &*self.groups.entry(group).or_insert_with(group_name));
+            file.set(PERMISSIONS, file_facts::format_mode(mode));
+        }
         for (name, time) in
             [(CREATED, metadata.created().or_else(|_| metadata.modified())), (ACCESSED, metadata.accessed())]
         {
@@ -37,9 +35,9 @@ impl Accounts {
 }
 
 pub fn user_id(name: &str) -> Option<u32> {
-    User::from_name(name).ok().flatten().map(|user| user.uid.into()).or_else(|| name.parse().ok())
+    files::user_id(name).or_else(|| name.parse().ok())
 }
 
 pub fn group_id(name: &str) -> Option<u32> {
-    Group::from_name(name).ok().flatten().map(|group| group.gid.into()).or_else(|| name.parse().ok())
+    files::group_id(name).or_else(|| name.parse().ok())
 }

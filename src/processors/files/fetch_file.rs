@@ -1,13 +1,12 @@
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
-
-use nix::unistd::{AccessFlags, access};
 
 use super::report;
 use super::source::Source;
 use crate::component::LogLevel;
 use crate::flowfile::new_uuid;
+use crate::platform::files::{check_writable, sync_folder};
 use crate::prelude::*;
 
 const DESTINATION: &str = "Move Destination Directory";
@@ -121,9 +120,7 @@ impl FetchFile {
             return Ok(None);
         };
         let folder = folder.eval(file)?;
-        fs::create_dir_all(&folder)
-            .and_then(|()| Ok(access(&folder, AccessFlags::W_OK)?))
-            .map_err(Error::at(&folder))?;
+        fs::create_dir_all(&folder).and_then(|()| check_writable(&folder)).map_err(Error::at(&folder))?;
         let target = folder.join(path.file_name().unwrap_or_default());
         if self.conflict == Conflict::Fail && target.exists() {
             return Err(Error::Data(format!("{} exists, and the Move Conflict Strategy is Fail", target.display())));
@@ -157,7 +154,7 @@ fn move_file(path: &Path, target: &Path) -> io::Result<()> {
             copy.as_file().set_modified(fs::metadata(path)?.modified()?)?;
             copy.as_file().sync_all()?;
             copy.persist(target)?;
-            File::open(folder)?.sync_all()?;
+            sync_folder(folder)?;
             fs::remove_file(path)
         }
         outcome => outcome,

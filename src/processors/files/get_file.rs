@@ -1,12 +1,11 @@
 use std::collections::VecDeque;
 use std::{fs, io};
 
-use nix::unistd::{AccessFlags, access};
-
 use super::accounts::Accounts;
 use super::listing::{Claims, Found, Selection};
 use super::report;
 use super::source::Source;
+use crate::platform::files::check_writable;
 use crate::prelude::*;
 
 processor! {
@@ -85,7 +84,7 @@ impl GetFile {
         if file.folder.is_empty() && self.selection.path_filter().is_some() {
             return false;
         }
-        let disposable = self.keep || access(file.parent(), AccessFlags::W_OK).is_ok();
+        let disposable = self.keep || check_writable(file.parent()).is_ok();
         if !disposable {
             let path = file.path.display();
             session.log(

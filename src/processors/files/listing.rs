@@ -3,15 +3,13 @@
 use std::collections::HashSet;
 use std::fs::{self, Metadata};
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-
-use nix::unistd::{AccessFlags, access};
 
 use super::require_folder;
 use super::source::modified;
 use crate::component::file_facts::{self, ABSOLUTE_PATH, MODIFIED};
 use crate::java::regex::Regex;
+use crate::platform::files::check_readable;
 use crate::prelude::*;
 
 const DIRECTORY: &str = "Input Directory";
@@ -76,8 +74,7 @@ impl Selection {
         let top = std::env::current_dir()
             .map(|here| here.join(&*self.directory))
             .unwrap_or_else(|_| self.directory.to_path_buf());
-        let identity = |metadata: &Metadata| (metadata.dev(), metadata.ino());
-        let mut folders = vec![(top.clone(), vec![identity(&fs::metadata(&top).map_err(Error::at(&top))?)])];
+        let mut folders = vec![(top.clone(), vec![top.canonicalize().map_err(Error::at(&top))?])];
         let mut found = Vec::new();
         while let Some((folder, ancestry)) = folders.pop() {
             if session.is_cancelled() {
@@ -96,8 +93,9 @@ impl Selection {
             for path in entries.iter().map(fs::DirEntry::path) {
                 // An entry may be gone already, or be a link to nothing.
                 let Ok(metadata) = fs::metadata(&path) else { continue };
-                if metadata.is_dir() && self.recurse && !ancestry.contains(&identity(&metadata)) {
-                    folders.push((path, [&ancestry[..], &[identity(&metadata)]].concat()));
+                if metadata.is_dir() && self.recurse {
+                    let real = path.canonicalize().ok().filter(|real| !ancestry.contains(real));
+                    folders.extend(real.map(|real| (path, [&ancestry[..], &[real]].concat())));
                 } else if metadata.is_file() && wanted {
                     let file = Found { path, folder: relative.clone(), metadata };
                     if self.admits(&file, session.now())? {
@@ -122,7 +120,7 @@ impl Selection {
             && (self.min_age..=self.max_age.unwrap_or(age)).contains(&age)
             && !(self.ignore_hidden && name.starts_with('.'))
             && self.file_filter.matches(&name)?
-            && access(&file.path, AccessFlags::R_OK).is_ok())
+            && check_readable(&file.path).is_ok())
     }
 }
 

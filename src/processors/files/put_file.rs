@@ -1,7 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File, Permissions};
+use std::fs;
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt, chown};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
@@ -9,6 +8,7 @@ use super::accounts::{group_id, user_id};
 use super::report;
 use crate::component::file_facts::{parse_mode, parse_time};
 use crate::expression;
+use crate::platform::files::{HAS_OWNERS, chown, create_folders, set_mode, sync_folder, temporary};
 use crate::prelude::*;
 
 processor! {
@@ -56,6 +56,11 @@ choices!(Conflict {
 
 impl Processor for PutFile {
     fn prepare(&mut self, config: &mut Config) -> Result<(), Cause> {
+        for (key, value) in [("Permissions", &self.permissions), ("Owner", &self.owner), ("Group", &self.group)] {
+            if !HAS_OWNERS && value.as_ref().is_some_and(|value| value.constant().is_none_or(|it| !it.is_empty())) {
+                config.report(Some(key), Cause::unsupported("it cannot be set on Windows", "leave it unset"));
+            }
+        }
         if let Some(text) = self.permissions.as_ref().and_then(Expr::constant).filter(|text| parse_mode(text).is_none())
         {
             config.report(Some("Permissions"), Cause::malformed(text, "permissions such as rw-r----- or 640"));
@@ -78,9 +83,7 @@ impl Processor for PutFile {
         let mut synced = BTreeMap::new();
         for (file, changed) in written {
             let failure = changed.into_iter().find_map(|folder| {
-                let sync = |folder: &PathBuf| {
-                    File::open(folder).and_then(|folder| folder.sync_all()).map_err(Error::at(folder))
-                };
+                let sync = |folder: &PathBuf| sync_folder(folder).map_err(Error::at(folder));
                 synced.entry(folder).or_insert_with_key(sync).as_ref().err().map(Error::to_string)
             });
             match failure {
@@ -130,14 +133,12 @@ impl PutFile {
             ));
         }
         // The name starts with a dot, so that those who watch the folder pass it over.
-        let mut hidden = tempfile::Builder::new()
-            .permissions(Permissions::from_mode(dress.mode.unwrap_or(0o666)))
-            .tempfile_in(folder)?;
+        let mut hidden = temporary(dress.mode.unwrap_or(0o666)).tempfile_in(folder)?;
         file.content().copy_to(hidden.as_file_mut())?;
         let handle = hidden.as_file();
         dress.modified.inspect(|&time| warn(session, "set the time", handle.set_modified(time)));
         dress.mode.inspect(|&mode| {
-            warn(session, "set the permissions", handle.set_permissions(Permissions::from_mode(mode)));
+            warn(session, "set the permissions", set_mode(handle, mode));
         });
         dress.give_away(hidden.path(), session);
         handle.sync_all()?;
@@ -150,7 +151,7 @@ impl PutFile {
         if self.directory.constant().is_none() && folder.contains("..") {
             let marked = expression::Context { decorator: Some(&|_| "\0".into()), ..file.into() };
             let marked = self.directory.eval_with(marked)?;
-            let fixed = marked.split('\0').next().and_then(|literal| literal.rfind('/'));
+            let fixed = marked.split('\0').next().and_then(|literal| literal.rfind(std::path::is_separator));
             if fixed.is_some_and(|end| climbs_out(Path::new(&folder[end + 1..]))) {
                 return Err(Error::Data(format!("its attributes lead out of the Directory, to {folder:?}")));
             }
@@ -181,7 +182,7 @@ impl Dress {
     fn create_folder(&self, folder: &Path, changed: &mut BTreeSet<PathBuf>, session: &Session) -> io::Result<()> {
         let missing: Vec<_> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
         let enterable = |mode: u32| mode | (mode >> 1 | mode >> 2) & 0o111;
-        fs::DirBuilder::new().recursive(true).mode(self.mode.map_or(0o777, enterable)).create(folder)?;
+        create_folders(folder, self.mode.map_or(0o777, enterable))?;
         for created in missing {
             self.give_away(created, session);
             changed.extend(created.parent().map(Path::to_owned));

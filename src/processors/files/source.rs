@@ -2,9 +2,9 @@
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, BufReader};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use crate::platform::files::identity;
 use crate::prelude::*;
 
 const BUFFER_SIZE: u64 = 256 << 10;
@@ -27,7 +27,7 @@ impl Source {
 
     /// Deletes or moves the file, unless it now holds something that the flow has not seen.
     pub fn dispose(&self, context: &Context, dispose: impl FnOnce(&Path) -> io::Result<()>) {
-        let version = |file: &Metadata| (file.ino(), file.len(), file.modified().ok());
+        let version = |file: &Metadata| (identity(file), file.len(), file.modified().ok());
         let outcome = match fs::metadata(&self.path) {
             Ok(now) if version(&now) == version(&self.metadata) => dispose(&self.path),
             Ok(_) => Err(io::Error::other("it has changed since it was read")),

@@ -1,5 +1,4 @@
-use super::reception::{Listening, OneSender, Reception, joined};
-use crate::component::Port;
+use super::reception::{Datagrams, Reception, joined};
 use crate::prelude::*;
 
 processor! {
@@ -13,14 +12,11 @@ processor! {
         .writes("udp.sender.port", "The port that it sent from.")
         .writes("udp.port", "The port that it was received on.");
     properties {
-        /// The port.
-        port: Env<Port> = key("Port"),
-        listening: Listening = group(),
+        datagrams: Datagrams = group(),
         /// How many datagrams from one host a FlowFile may have.
         batch: NonZeroU32 = key("Max Batch Size").default("1"),
         /// What stands between those.
         delimiter: Text = key("Batching Message Delimiter").formerly("Message Delimiter").default("\\n").non_empty(),
-        only: OneSender = group(),
     }
     relationships {
         /// The datagrams.
@@ -34,12 +30,12 @@ processor! {
 
 impl Processor for ListenUDP {
     fn prepare(&mut self, _: &mut Config) -> Result<(), Cause> {
-        self.between = super::delimiter(&self.delimiter, *self.listening.charset);
-        self.listening.check().and(self.only.address()).map(drop)
+        self.between = super::delimiter(&self.delimiter, *self.datagrams.listening.charset);
+        self.datagrams.check()
     }
 
     fn start(&mut self, _: &Context) -> Result<()> {
-        self.reception = Some(self.listening.udp(*self.port, self.only.address().map_err(Error::outside)?)?);
+        self.reception = Some(self.datagrams.listen()?);
         Ok(())
     }
 

@@ -1,5 +1,4 @@
-use super::reception::{Listening, Message, OneSender, Reception};
-use crate::component::Port;
+use super::reception::{Datagrams, Message, Reception};
 use crate::component::records::{RECORD_COUNT, RecordReaderFactory, RecordSetWriterFactory};
 use crate::prelude::*;
 use crate::record::Record;
@@ -16,9 +15,7 @@ processor! {
         .writes(RECORD_COUNT, "How many records were written.")
         .writes(MIME_TYPE, "The writer's media type.");
     properties {
-        /// The port.
-        port: Env<Port> = key("Port"),
-        listening: Listening = group(),
+        datagrams: Datagrams = group(),
         /// It has no effect.
         _poll_timeout: Duration = key("Poll Timeout").formerly("poll-timeout").default("50 ms"),
         /// How many datagrams a FlowFile may be made of.
@@ -27,7 +24,6 @@ processor! {
         reader: Service<dyn RecordReaderFactory> = key("Record Reader").formerly("record-reader"),
         /// Writes the records, in the schema of a batch's first.
         writer: Service<dyn RecordSetWriterFactory> = key("Record Writer").formerly("record-writer"),
-        only: OneSender = group(),
     }
     relationships {
         /// The records.
@@ -42,11 +38,11 @@ processor! {
 
 impl Processor for ListenUDPRecord {
     fn prepare(&mut self, _: &mut Config) -> Result<(), Cause> {
-        self.listening.check().and(self.only.address()).map(drop)
+        self.datagrams.check()
     }
 
     fn start(&mut self, _: &Context) -> Result<()> {
-        self.reception = Some(self.listening.udp(*self.port, self.only.address().map_err(Error::outside)?)?);
+        self.reception = Some(self.datagrams.listen()?);
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! Processors that receive and send messages over TCP and UDP.
 
+mod delimited;
 mod get_tcp;
 mod listen_syslog;
 mod listen_tcp;

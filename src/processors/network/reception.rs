@@ -1,18 +1,18 @@
 //! What the listeners share: a port, threads that read messages from it, and a queue of those.
 
-use std::io::{self, ErrorKind};
 use std::net::{IpAddr, SocketAddr, UdpSocket};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 
 use bytes::Bytes;
 use indexmap::IndexMap;
-use memchr::memmem::Finder;
 use rustls::ServerConfig;
 
+use super::delimited::Delimited;
 use crate::component::{Inbox, Port};
 use crate::java::charset::Charset;
-use crate::net::{Acceptor, ClientAuth, Ends, Listener, Names, Socket, bind, java_address};
+use crate::net::{Acceptor, ClientAuth, Listener, Names, bind, java_address};
+use crate::platform::sockets::interface_addresses;
 use crate::prelude::*;
 use crate::services::tls::{SSLContextProvider, server_config};
 
@@ -67,17 +67,28 @@ impl Secured {
 }
 
 properties! {
-    pub OneSender {
+    pub Datagrams {
+        /// The port.
+        port: Env<Port> = key("Port"),
+        listening: Listening = group(),
         /// The only host to take datagrams from.
         host: Option<Env<Text>> = key("Sending Host").formerly("sending-host").non_blank(),
         /// The port that it sends from.
-        port: Option<Env<Port>> = key("Sending Host Port").formerly("sending-host-port"),
+        host_port: Option<Env<Port>> = key("Sending Host Port").formerly("sending-host-port"),
     }
 }
 
-impl OneSender {
-    pub fn address(&self) -> Result<Option<(&str, u16)>, Cause> {
-        match (self.host.as_deref(), self.port.as_deref()) {
+impl Datagrams {
+    pub fn check(&self) -> Result<(), Cause> {
+        self.listening.check().and(self.sender()).map(drop)
+    }
+
+    pub fn listen(&self) -> Result<Reception> {
+        self.listening.udp(*self.port, self.sender().map_err(Error::outside)?)
+    }
+
+    fn sender(&self) -> Result<Option<(&str, u16)>, Cause> {
+        match (self.host.as_deref(), self.host_port.as_deref()) {
             (Some(host), Some(Port(port))) => Ok(Some((host, *port))),
             (None, None) => Ok(None),
             _ => {
@@ -118,12 +129,11 @@ impl Listening {
 
     fn address(&self) -> Result<Option<IpAddr>, Cause> {
         let Some(name) = self.interface.as_deref().filter(|name| !name.is_empty()) else { return Ok(None) };
-        let interfaces = nix::ifaddrs::getifaddrs().into_iter().flatten().filter(|it| it.interface_name == *name);
-        let addresses = interfaces.filter_map(|it| it.address).filter_map(|address| {
-            address.as_sockaddr_in().map(|it| it.ip().into()).or(address.as_sockaddr_in6().map(|it| it.ip().into()))
-        });
+        let addresses = interface_addresses(name).ok_or_else(|| {
+            Cause::unsupported("no Local Network Interface can be chosen on Windows", "leave it unset")
+        })?;
         let unknown = || Cause::environment(format!("no network interface {name:?} has an address"), "name another");
-        addresses.min_by_key(IpAddr::is_ipv6).map(Some).ok_or_else(unknown)
+        addresses.into_iter().min_by_key(IpAddr::is_ipv6).map(Some).ok_or_else(unknown)
     }
 
     fn bind(&self, Port(port): Port, tcp: bool) -> Result<(socket2::Socket, Arc<Inbox<Message>>)> {
@@ -138,7 +148,7 @@ impl Listening {
     pub fn tcp(&self, port: Port, secured: &Secured, delimiter: Vec<u8>, idle: Option<Duration>) -> Result<Reception> {
         let ((socket, inbox), context) = (self.bind(port, true)?, self.context.clone());
         let stream =
-            Stream { delimiter, longest: self.longest.0 as usize, inbox: inbox.clone(), context: context.clone() };
+            Delimited { delimiter, longest: self.longest.0 as usize, inbox: inbox.clone(), context: context.clone() };
         let acceptor = Acceptor {
             tls: secured.config().map_err(Error::outside)?,
             idle,
@@ -220,49 +230,4 @@ impl Drop for Reception {
 
 pub fn joined(batch: &[Message], delimiter: &[u8]) -> FlowFile {
     FlowFile::new(batch.iter().map(|message| &message.bytes[..]).collect::<Vec<_>>().join(delimiter))
-}
-
-/// Cuts what comes over a connection into messages.
-struct Stream {
-    delimiter: Vec<u8>,
-    longest: usize,
-    inbox: Arc<Inbox<Message>>,
-    context: Arc<Context>,
-}
-
-impl Stream {
-    fn read(&self, mut socket: Socket, ends: &Ends) -> io::Result<()> {
-        let (host, certificate) = (java_address(ends.remote), ends.peer.clone());
-        let sender = Arc::new(Sender { host, port: ends.remote.port(), certificate });
-        let (finder, mut chunk, mut pending) = (Finder::new(&self.delimiter), vec![0; 64 << 10], Vec::new());
-        // Whether the start of the pending message has been let go, for its length.
-        let mut is_cut = false;
-        loop {
-            let searched = pending.len().saturating_sub(self.delimiter.len() - 1);
-            match socket.read(&mut chunk) {
-                Ok(0) => break,
-                Err(error) if error.kind() == ErrorKind::TimedOut => break,
-                read => pending.extend(&chunk[..read?]),
-            }
-            let (mut start, mut messages) = (0, Vec::new());
-            for end in finder.find_iter(&pending[searched..]).map(|place| searched + place) {
-                if std::mem::take(&mut is_cut) || end - start > self.longest {
-                    let (host, longest) = (&sender.host, self.longest);
-                    self.context.log(Level::Error, format_args!("a message from {host} is over {longest} bytes"));
-                } else {
-                    messages
-                        .push(Message { bytes: Bytes::copy_from_slice(&pending[start..end]), sender: sender.clone() });
-                }
-                start = end + self.delimiter.len();
-            }
-            if pending.len() - start > self.longest + self.delimiter.len() {
-                (is_cut, start) = (true, pending.len() - (self.delimiter.len() - 1));
-            }
-            pending.drain(..start);
-            if !messages.is_empty() && !self.inbox.put(messages) {
-                return Ok(());
-            }
-        }
-        if is_cut || !pending.is_empty() { Err(io::Error::other("its last message has no delimiter")) } else { Ok(()) }
-    }
 }

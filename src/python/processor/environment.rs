@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 
 use super::description::Declaration;
 use crate::component::Cause;
+use crate::platform::processes::VENV_PYTHON;
 use crate::scratch::Scratch;
 
 /// Where discovery found a type, and what it takes to load it.
@@ -90,7 +91,7 @@ impl Environment {
 }
 
 fn interpreter_in(environment: &Path) -> PathBuf {
-    environment.join("bin/python")
+    environment.join(VENV_PYTHON)
 }
 
 /// An environment that was baked earlier, or a new one: baked too if there is a place for that, and private if not.

@@ -1,25 +1,20 @@
 //! One worker process, as the engine sees it.
 
 use std::collections::HashMap;
-use std::io::{self, BufReader, ErrorKind, IoSlice, Read, Write};
-use std::mem::MaybeUninit;
-use std::net::Shutdown;
-use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
+use std::io::{self, BufReader, ErrorKind, Read, Write};
 use std::process::{Child, Command, ExitStatus};
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
 use super::patience::Patience;
 use super::protocol::{Reply, Site, Upcall};
 use super::wire::{BUFFER_SIZE, Decoder, Encoder, Message};
 use crate::flowfile::FlowFile;
+use crate::platform::processes::{is_running, kill_all};
+use crate::platform::worker::{self, Caller, Stream};
 
 /// How often a silent worker is looked at.
 const POLL: Duration = Duration::from_millis(50);
@@ -40,8 +35,8 @@ pub enum Lost {
 pub struct Process {
     child: Mutex<Life>,
     /// The worker's standard input, which carries only new connections.
-    control: UnixStream,
-    idle: Mutex<Vec<UnixStream>>,
+    control: Caller,
+    idle: Mutex<Vec<Stream>>,
     sites: Sites,
     owner: u32,
 }
@@ -53,9 +48,7 @@ enum Life {
 
 impl Process {
     pub fn spawn(mut command: Command, sites: Sites) -> io::Result<Self> {
-        let (control, theirs) = UnixStream::pair()?;
-        // In its own group, a worker is spared the terminal's Ctrl-C, and can be killed with all that it has started.
-        let child = command.stdin(OwnedFd::from(theirs)).stdout(io::stderr()).process_group(0).spawn()?;
+        let (control, child) = Caller::spawn(command.stdout(io::stderr()))?;
         let child = Mutex::new(Life::Running(child));
         let process = Self { child, control, idle: Mutex::default(), sites, owner: std::process::id() };
 
@@ -72,10 +65,11 @@ impl Process {
 
     /// False in a forked child too, which must leave its parent's workers alone.
     pub fn is_alive(&self) -> bool {
-        let unreaped = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         self.is_ours()
-            && matches!(&*self.child.lock(), Life::Running(child)
-                if matches!(rustix::process::waitid(WaitId::Pid(Pid::from_child(child)), unreaped), Ok(None)))
+            && match &mut *self.child.lock() {
+                Life::Running(child) => is_running(child),
+                Life::Ended(_) => false,
+            }
     }
 
     pub fn call(&self, instance: u64, request: &str, files: &[FlowFile], patience: &Patience) -> Result<Reply, Lost> {
@@ -98,8 +92,7 @@ impl Process {
     fn converse(&self, instance: u64, request: &str, files: &[FlowFile], patience: &Patience) -> io::Result<Reply> {
         let idle = self.idle.lock().pop();
         let stream = idle.map_or_else(|| self.connect(), Ok)?;
-        stream.set_read_timeout(Some(POLL))?;
-        stream.set_write_timeout(Some(POLL))?;
+        worker::set_timeout(&stream, POLL)?;
         let watched = Watched { stream: &stream, process: self, patience };
 
         Encoder::send(watched, |encoder| encoder.request(instance, request, files))?;
@@ -120,14 +113,8 @@ impl Process {
     }
 
     /// Opens a connection, which the worker serves on a thread of its own.
-    fn connect(&self) -> io::Result<UnixStream> {
-        let (ours, theirs) = UnixStream::pair()?;
-        let descriptors = [theirs.as_fd()];
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
-        let mut enclosure = SendAncillaryBuffer::new(&mut space);
-        enclosure.push(SendAncillaryMessage::ScmRights(&descriptors));
-        rustix::net::sendmsg(&self.control, &[IoSlice::new(&[0])], &mut enclosure, SendFlags::empty())?;
-        Ok(ours)
+    fn connect(&self) -> io::Result<Stream> {
+        self.control.connect(|| self.is_alive())
     }
 
     fn wait(&self) {
@@ -142,8 +129,7 @@ impl Process {
         let status = match &mut *life {
             Life::Ended(status) => *status,
             Life::Running(child) => {
-                // Until the child is reaped, no other group can have its number.
-                let _ = rustix::process::kill_process_group(Pid::from_child(child), Signal::KILL);
+                let _ = kill_all(child);
                 child.wait().ok()
             }
         };
@@ -159,7 +145,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         if self.is_ours() {
-            let _ = self.control.shutdown(Shutdown::Both);
+            self.control.hang_up();
             self.wait();
             self.kill();
         }
@@ -175,13 +161,13 @@ fn answer(sites: &Sites, instance: u64, upcall: Upcall, writer: impl Write) -> i
 /// A connection that waits for as long as the worker lives and the request is wanted.
 #[derive(Clone, Copy)]
 struct Watched<'a> {
-    stream: &'a UnixStream,
+    stream: &'a Stream,
     process: &'a Process,
     patience: &'a Patience<'a>,
 }
 
 impl Watched<'_> {
-    fn persist(&self, mut attempt: impl FnMut(&UnixStream) -> io::Result<usize>) -> io::Result<usize> {
+    fn persist(&self, mut attempt: impl FnMut(&Stream) -> io::Result<usize>) -> io::Result<usize> {
         loop {
             match attempt(self.stream) {
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}

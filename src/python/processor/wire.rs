@@ -4,15 +4,14 @@
 //! content of any size can cross.
 
 use std::borrow::Cow;
-use std::ffi::OsStr;
 use std::io::{self, BufRead, BufWriter, Read, Write};
 use std::ops::Range;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::protocol::{Delivery, Outcome, Output, Remarks, Upcall};
 use crate::flowfile::{Attributes, Content, ContentWriter, FlowFile, Text};
+use crate::platform::files::path_of;
 
 pub const BUFFER_SIZE: usize = 64 << 10;
 /// No count that is read makes room for more than this in advance.
@@ -68,7 +67,7 @@ impl<W: Write> Encoder<W> {
                 None => self.content(Some(file.content()))?,
                 Some((path, range)) => {
                     [IN_FILE, range.start, range.end].into_iter().try_for_each(|number| self.number(number))?;
-                    self.bytes(path.as_os_str().as_bytes())?;
+                    self.bytes(path.as_os_str().as_encoded_bytes())?;
                 }
             }
         }
@@ -161,7 +160,7 @@ impl<R: BufRead> Decoder<R> {
             INLINE => Body::Here(self.with_bytes(|bytes| Ok(bytes.into_owned()))?.into()),
             IN_FILE => {
                 let range = self.number()?..self.number()?;
-                Body::InFile(self.with_bytes(|path| Ok(OsStr::from_bytes(&path).into()))?, range)
+                Body::InFile(self.with_bytes(|path| path_of(&path))?, range)
             }
             _ => return Err(garbled()),
         };

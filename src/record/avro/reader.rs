@@ -42,10 +42,6 @@ impl Items {
         Self { layout, source, window: Vec::new(), position: 0, allowance: FREE_EMPTY_ITEMS }
     }
 
-    pub fn layout(&self) -> &Arc<Layout> {
-        &self.layout
-    }
-
     pub fn header(&self) -> Option<&Header> {
         if let Source::File { blocks, .. } = &self.source { Some(&blocks.header) } else { None }
     }

@@ -3,7 +3,8 @@
 //! A [`Selected`] field borrows its record. To change the record, take the field's [`Place`] first:
 //!
 //! ```text
-//! for place in path.places(&record)? {
+//! let places: Vec<_> = path.select(&record)?.iter().map(Selected::place).collect();
+//! for place in places {
 //!     place.set(&mut record, "seen".into(), &DataType::String)?;
 //! }
 //! ```
@@ -27,7 +28,7 @@ pub use place::{Place, Reach, set_field};
 pub use selected::{Selected, Selection};
 use smallvec::SmallVec;
 
-use super::{Record, Result, Value, excerpt};
+use super::{Record, Result, excerpt};
 use crate::flowfile::Text;
 use crate::java::regex;
 
@@ -92,16 +93,6 @@ impl RecordPath {
     #[inline]
     pub fn position(&self, record: &Record) -> Option<usize> {
         self.0.0.child()?.position(record.schema())
-    }
-
-    /// The value of the first field selected, or null.
-    pub fn first(&self, record: &Record) -> Result<Value> {
-        Ok(self.select(record)?.into_iter().next().map(Selected::into_value).unwrap_or_default())
-    }
-
-    /// Where the selected fields are.
-    pub fn places(&self, record: &Record) -> Result<SmallVec<[Place; 1]>> {
-        Ok(self.select(record)?.iter().map(Selected::place).collect())
     }
 
     /// Selects for a change to the schema. Wildcards take nulls too, and an empty array or map counts as holding a

@@ -4,7 +4,7 @@ use rstest::rstest;
 use serde_json::{Value as Json, json};
 
 use super::*;
-use crate::record::DataType;
+use crate::record::{DataType, Value};
 
 fn order() -> Record {
     let order = json!({
@@ -46,7 +46,7 @@ fn corrects_faults_of_nifi(#[case] path: &str, #[case] expected: Json) {
 #[test]
 fn refuses_what_is_past_a_limit() {
     let nested = |depth| RecordPath::parse(&format!("{}/id{}", "trim(".repeat(depth), ")".repeat(depth)));
-    assert_eq!(nested(MAX_NESTING).unwrap().first(&order()).unwrap(), "7".into());
+    assert_eq!(nested(MAX_NESTING).unwrap().select(&order()).unwrap().remove(0).into_value(), "7".into());
     assert!(matches!(nested(MAX_NESTING + 1), Err(SyntaxError::TooLarge)));
     assert!(matches!(RecordPath::parse(&"/a".repeat(MAX_STEPS + 1)), Err(SyntaxError::TooLarge)));
     assert_eq!(select("padLeft(/id, 2000000000)"), None);
@@ -93,7 +93,8 @@ proptest! {
     #[test]
     fn no_path_panics(text in prop_oneof![paths(), r#"[/.\[\]()'"\\*,=<!a1é -]{0,12}"#]) {
         let (Ok(path), mut record) = (RecordPath::parse(&text), order()) else { return Ok(()) };
-        for place in path.places(&record).unwrap_or_default() {
+        let places: Vec<_> = path.select(&record).unwrap_or_default().iter().map(Selected::place).collect();
+        for place in places {
             let _ = place.rename(&mut record, "new", path.reach());
             let _ = place.set(&mut record, "x".into(), &DataType::String);
         }

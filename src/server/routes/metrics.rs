@@ -5,6 +5,7 @@ use std::fmt::Display;
 use indexmap::IndexMap;
 
 use crate::engine::durable::{Activity, Item, Kind, Tree};
+use crate::platform::files::disk_space;
 use crate::server::dto::status::Figures;
 use crate::server::dto::window_start;
 use crate::server::{Answer, Call, Reply, Route};
@@ -113,7 +114,7 @@ fn metrics(call: &Call) -> Answer {
     page.add("headrace_commits_total", "", &now.commits.done);
     page.add("headrace_commit_seconds_total", "", &now.commits.time.as_secs_f64());
     page.add("headrace_commit_failures_total", "", &now.commits.failures);
-    page.add("headrace_disk_free_bytes", "", &super::system::disk(call)?.0);
+    page.add("headrace_disk_free_bytes", "", &disk_space(call.engine().path())?.0);
     page.add("headrace_bulletins", "", &call.api.bulletins().len());
     Ok(Reply::new("text/plain; version=0.0.4; charset=utf-8", page.0.into_values().collect::<String>()))
 }

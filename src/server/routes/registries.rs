@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::engine::durable::{Item, Tree};
-use crate::launch::Registry;
+use crate::flow::origin::Registry;
 use crate::net::Tls;
 use crate::server::call::{Result, conflict, created, invalid, list, missing, ok, text};
 use crate::server::dto::permissions;

@@ -1,12 +1,12 @@
 //! The server itself: its health, its version and its machine.
 
-use std::io;
 use std::sync::atomic::Ordering;
 
 use axum::http::StatusCode;
 use serde_json::json;
 
 use crate::engine::durable::Moment;
+use crate::platform::files::disk_space;
 use crate::server::call::ok;
 use crate::server::dto::units;
 use crate::server::{Answer, Call, NIFI_VERSION, Refusal, Reply, Route, openapi};
@@ -44,16 +44,8 @@ fn ready(call: &Call) -> Answer {
     }
 }
 
-/// The free and the total bytes of the data directory's disk.
-#[allow(clippy::useless_conversion, reason = "the counts have 32 bits on macOS")]
-pub fn disk(call: &Call) -> io::Result<(u64, u64)> {
-    let disk = nix::sys::statvfs::statvfs(call.engine().path())?;
-    let block = u64::from(disk.fragment_size());
-    Ok((u64::from(disk.blocks_available()) * block, u64::from(disk.blocks()) * block))
-}
-
 fn diagnostics(call: &Call) -> Answer {
-    let ((free, total), now) = (disk(call)?, Moment::now());
+    let ((free, total), now) = (disk_space(call.engine().path())?, Moment::now());
     let used = total.saturating_sub(free);
     let mut storage = json!({"identifier": "default", "utilization": format!("{}.0%", used * 100 / total.max(1))});
     for (name, bytes) in [("freeSpace", free), ("totalSpace", total), ("usedSpace", used)] {

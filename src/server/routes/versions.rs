@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::{definitions, registries};
 use crate::engine::durable::{Canvas, Contexts, Item, Kind, Upload};
+use crate::flow::origin::{self, Coordinates, Registry, remove_state};
 use crate::flow::{Definition, Parameters};
-use crate::launch::{self, Coordinates, Registry, remove_state};
 use crate::server::call::{Result, conflict, created, invalid, joined, ok, text};
 use crate::server::dto::View;
 use crate::server::dto::properties::plain;
@@ -108,7 +108,7 @@ fn fetch(call: &Call, wanted: &Value) -> Result<(Definition, Value)> {
     Ok((Definition::from_json(snapshot)?, control))
 }
 
-fn is_latest(registry: &Registry, control: &Value) -> launch::Result<bool> {
+fn is_latest(registry: &Registry, control: &Value) -> origin::Result<bool> {
     let versions = registry.list(Some(text(&control["bucketId"])), Some(text(&control["flowId"])))?;
     let newest = versions.as_array().into_iter().flatten().filter_map(|it| it["version"].as_u64()).max();
     Ok(newest == text(&control["version"]).parse().ok())

@@ -72,7 +72,7 @@ impl MapCacheClientService {
             let found = servers::find(Address::Map(*port), context);
             *server = found.clone().filter(is_own).or(former).or(found);
         }
-        server.clone().ok_or_else(|| missing("MapCacheServer", *port))
+        server.clone().ok_or_else(|| missing(*port))
     }
 }
 
@@ -87,69 +87,19 @@ impl DistributedMapCacheClient for MapCacheClientService {
 }
 
 service! {
-    /// Gives components the members of the SetCacheServer in this process that has its port.
+    /// Lets a flow that names a SetCacheServer in this process load. No built-in processor uses a set cache.
     SetCacheClientService =
         spec(PACKAGE).bundle(BUNDLE).formerly(&format!("{PACKAGE}.DistributedSetCacheClientService"));
     provides [dyn DistributedSetCacheClient];
     properties {
-        client: Client = group(),
+        _client: Client = group(),
     }
 }
 
 impl ControllerService for SetCacheClientService {}
 
-impl SetCacheClientService {
-    /// Whether the member was there.
-    fn visit(&self, member: &str, change: fn(bool) -> Change) -> Result<bool> {
-        let Client { port, context, .. } = &self.client;
-        let server = servers::find(Address::Set(*port), context).ok_or_else(|| missing("SetCacheServer", *port))?;
-        let mut present = false;
-        server.update(member, None, &mut |found| {
-            present = found.is_some();
-            Ok(change(present))
-        })?;
-        Ok(present)
-    }
-}
+impl DistributedSetCacheClient for SetCacheClientService {}
 
-impl DistributedSetCacheClient for SetCacheClientService {
-    fn add(&self, member: &str) -> Result<bool> {
-        Ok(!self.visit(member, |present| if present { Change::Keep } else { Change::Put(Vec::new()) })?)
-    }
-
-    fn contains(&self, member: &str) -> Result<bool> {
-        self.visit(member, |_| Change::Keep)
-    }
-
-    fn remove(&self, member: &str) -> Result<bool> {
-        self.visit(member, |_| Change::Remove)
-    }
-}
-
-fn missing(server: &str, Port(port): Port) -> Error {
-    Error::outside(format_args!("no {server} with port {port} is enabled in this process; add one to the flow"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::component::{Catalog, ComponentRef, Configuration, Host, ServiceType};
-
-    #[test]
-    fn a_set_client_reaches_the_set_server() {
-        let host = Host::default();
-        let configure = |kind: ServiceType, (key, value): (&str, &str)| {
-            let configuration = Configuration { properties: [(key.into(), value.into())].into(), ..Default::default() };
-            let found = Catalog::new(&[], crate::services::FAMILIES).service(kind.name).unwrap();
-            found.configure(&configuration, &Context::new(ComponentRef::of_class(kind.name, "", ""), &host)).unwrap()
-        };
-        let server = configure(servers::SetCacheServer::TYPE, ("Port", "4557"));
-        let client = configure(SetCacheClientService::TYPE, ("Server Hostname", "localhost"));
-        let set = client.interface::<dyn DistributedSetCacheClient>().unwrap();
-        server.enable().unwrap();
-        let answers = [set.add("a"), set.add("a"), set.contains("a"), set.remove("a"), set.contains("a")];
-        assert_eq!(answers.map(Result::unwrap), [true, false, true, true, false]);
-        server.disable();
-        assert!(set.contains("a").is_err());
-    }
+fn missing(Port(port): Port) -> Error {
+    Error::outside(format_args!("no MapCacheServer with port {port} is enabled in this process; add one to the flow"))
 }

@@ -23,9 +23,7 @@ pub fn ask(client: &Client, url: &Url, form: &[(&str, &str)], now: Timestamp) ->
     let text = |name: &str| answer[name].as_str().map(String::from);
     Ok(AccessToken {
         access_token: text("access_token").ok_or_else(|| failed(&"the answer has no access_token"))?,
-        token_type: text("token_type"),
         refresh_token: text("refresh_token"),
-        scope: text("scope"),
         expires_in: answer["expires_in"].as_f64().map(|it| it as i64).or_else(|| text("expires_in")?.parse().ok()),
         fetched: now,
     })

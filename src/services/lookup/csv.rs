@@ -4,35 +4,46 @@ use std::path::PathBuf;
 
 use super::table::{Entries, Table};
 use super::{BUNDLE, PACKAGE};
+use crate::component::Choice;
 use crate::component::lookup::{Coordinates, LookupService, RecordLookupService, StringLookupService};
 use crate::java::charset::Charset;
 use crate::java::text::{hash_order, is_blank};
 use crate::prelude::*;
 use crate::record::csv::{Dialect, Rows};
 use crate::record::{Record, Schema, Value, Warning, excerpt};
-use crate::services::records::csv_format::{Mark, QuoteMode, custom};
+use crate::services::records::csv_format::{Format, Mark, QuoteMode, custom};
 
-choices!(Format {
-    /// As the other properties say.
-    Custom = "custom" shown "Custom Format",
-    Rfc4180 = "rfc-4180" shown "RFC 4180",
-    Excel = "excel" shown "Microsoft Excel",
-    TabDelimited = "tdf" shown "Tab-Delimited",
-    MySql = "mysql" shown "MySQL Format",
-    Informix = "informix-unload" shown "Informix Unload",
-    InformixCsv = "informix-unload-csv" shown "Informix Unload Escape Disabled",
+choices!(Alias {
     /// Commas and double quotes.
     Default = "default" shown "Default Format" formerly "Default",
     /// The same as `rfc-4180`.
-    OldRfc4180 = "RFC4180",
+    Rfc4180 = "RFC4180",
 });
+
+/// CSVReader's formats, two of which have a second name here.
+struct LookupFormat(Format);
+
+impl crate::component::Value for LookupFormat {
+    fn parse(text: &str) -> Result<Self, Cause> {
+        let format = match Alias::parse(text) {
+            Ok(Alias::Default) => Ok(Format::InformixCsv),
+            Ok(Alias::Rfc4180) => Ok(Format::Rfc4180),
+            Err(_) => Format::parse(text),
+        };
+        format.map(Self).map_err(|_| Cause::NotAChoice { value: text.into(), choices: Self::choices() })
+    }
+
+    fn choices() -> Vec<Choice> {
+        [Format::choices(), Alias::choices()].concat()
+    }
+}
 
 properties! {
     Source {
         /// The file, whose first line names the columns. It is read again when it changes.
         file: Env<PathBuf> = key("CSV File").formerly("csv-file"),
         /// The dialect, as for CSVReader.
-        format: Format = key("CSV Format").formerly("csv-format").default("default"),
+        format: LookupFormat = key("CSV Format").formerly("csv-format").default("default"),
         /// The file's encoding.
         charset: Env<Charset> = key("Character Set").default("UTF-8"),
         /// The column that holds the keys.
@@ -59,22 +70,14 @@ type Extract = Box<dyn Fn(&[&str]) -> Value>;
 
 impl Source {
     fn dialect(&self) -> Dialect {
-        let dialect = match self.format {
-            Format::Custom => Dialect {
-                separator: self.separator.character().unwrap_or(','),
-                quote: self.quote.character(),
-                escape: self.escape.character(),
-                comment: self.comment.as_ref().and_then(|mark| mark.character()),
-                trim: self.trim,
-                ..Dialect::custom()
-            },
-            Format::Rfc4180 | Format::OldRfc4180 => Dialect::rfc_4180(),
-            Format::Excel => Dialect::excel(),
-            Format::TabDelimited => Dialect::tab_delimited(),
-            Format::MySql => Dialect::mysql(),
-            Format::Informix => Dialect::informix(),
-            Format::InformixCsv | Format::Default => Dialect::informix_csv(),
-        };
+        let dialect = self.format.0.dialect().unwrap_or_else(|| Dialect {
+            separator: self.separator.character().unwrap_or(','),
+            quote: self.quote.character(),
+            escape: self.escape.character(),
+            comment: self.comment.as_ref().and_then(|mark| mark.character()),
+            trim: self.trim,
+            ..Dialect::custom()
+        });
         Dialect { charset: *self.charset, ..dialect }
     }
 

@@ -25,6 +25,21 @@ choices!(pub Format {
     InformixCsv = "informix-unload-csv" shown "Informix Unload Escape Disabled",
 });
 
+impl Format {
+    /// `None` for the custom format.
+    pub fn dialect(self) -> Option<Dialect> {
+        match self {
+            Self::Custom => None,
+            Self::Rfc4180 => Some(Dialect::rfc_4180()),
+            Self::Excel => Some(Dialect::excel()),
+            Self::TabDelimited => Some(Dialect::tab_delimited()),
+            Self::MySql => Some(Dialect::mysql()),
+            Self::Informix => Some(Dialect::informix()),
+            Self::InformixCsv => Some(Dialect::informix_csv()),
+        }
+    }
+}
+
 choices!(pub QuoteMode {
     /// Every value but null.
     All = "ALL" shown "Quote All Values",
@@ -77,15 +92,7 @@ properties! {
 
 impl CsvFormat {
     pub fn dialect(&self, attributes: &Attributes) -> Result<Dialect> {
-        let dialect = match self.format {
-            Format::Custom => self.custom_dialect(attributes)?,
-            Format::Rfc4180 => Dialect::rfc_4180(),
-            Format::Excel => Dialect::excel(),
-            Format::TabDelimited => Dialect::tab_delimited(),
-            Format::MySql => Dialect::mysql(),
-            Format::Informix => Dialect::informix(),
-            Format::InformixCsv => Dialect::informix_csv(),
-        };
+        let dialect = self.format.dialect().map_or_else(|| self.custom_dialect(attributes), Ok)?;
         Ok(Dialect { charset: self.charset, ..dialect })
     }
 

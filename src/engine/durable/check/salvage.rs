@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,8 +15,9 @@ use crate::engine::durable::balanced::{Receipt, StoredPartition};
 use crate::engine::durable::entry::{Entry, Place, QueueId};
 use crate::engine::durable::journal::Journal;
 use crate::engine::durable::provenance::{Batch, Retention};
-use crate::engine::durable::store::{Directory, Store, Vault, sync_folder};
+use crate::engine::durable::store::{Directory, Store, Vault};
 use crate::engine::durable::{Error, Id, Item, Result, Scheduled};
+use crate::platform::files::{sync_file, sync_folder, temporary};
 
 /// The folder for what is sound and has no place in the flow any more.
 const ASIDE: &str = "rescued";
@@ -45,8 +45,7 @@ impl Salvage {
         if parent.starts_with(old.path()) {
             return Err(refuse("it is inside the directory that is checked"));
         }
-        let private = fs::Permissions::from_mode(0o700);
-        let draft = tempfile::Builder::new().prefix("salvage-").permissions(private).tempdir_in(parent)?;
+        let draft = temporary(0o700).prefix("salvage-").tempdir_in(parent)?;
         if key == Some(old.key_file().as_path()) {
             copy(&old.key_file(), &draft.path().join("key"))?;
         }
@@ -159,7 +158,7 @@ fn write(path: &Path, fill: impl FnOnce(&mut File) -> std::io::Result<()>) -> Re
 
 fn copy(from: &Path, to: &Path) -> Result<()> {
     fs::copy(from, to)?;
-    Ok(File::open(to)?.sync_all()?)
+    Ok(sync_file(to)?)
 }
 
 fn sync_folders(folder: &Path) -> std::io::Result<()> {

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use ring::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 
-use super::directory::sync_folder;
 use crate::engine::durable::{Error, Result};
 use crate::entropy::random;
+use crate::platform::files::sync_folder;
 
 pub struct Cipher(LessSafeKey);
 

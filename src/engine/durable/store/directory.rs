@@ -1,18 +1,17 @@
 //! The files of a data directory, its lock and its format version.
 
 use std::fs::{self, File, TryLockError};
-use std::io;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 use crate::engine::durable::{Error, Result};
+use crate::platform::files::{SQLITE_WITHOUT_LOCKS, create_folders, sync_file, sync_folder};
 
 /// What takes a database from each format to the next, starting from an empty one.
 const MIGRATIONS: [&str; 2] = [include_str!("schema.sql"), include_str!("partitions.sql")];
-pub const FORMAT_VERSION: i32 = MIGRATIONS.len() as i32;
+const FORMAT_VERSION: i32 = MIGRATIONS.len() as i32;
 
 const DATABASE: &str = "headrace.db";
 const LOG: &str = "headrace.db-wal";
@@ -37,7 +36,7 @@ pub struct Directory {
 impl Directory {
     pub fn lock(path: &Path) -> Result<Self> {
         let path = std::path::absolute(path)?;
-        fs::DirBuilder::new().recursive(true).mode(0o700).create(path.join("content"))?;
+        create_folders(&path.join("content"), 0o700)?;
         let lock = File::create(path.join("lock"))?;
         lock.try_lock().map_err(refusal)?;
         let directory = Self { path, _lock: Some(lock) };
@@ -83,7 +82,7 @@ impl Directory {
     pub fn open_for_writing(&self) -> Result<Connection> {
         // A killed process can leave a commit that is written and not synced. Nothing may be done on the strength of it.
         if self.has(LOG) {
-            File::open(self.path.join(LOG))?.sync_all()?;
+            sync_file(&self.path.join(LOG))?;
             sync_folder(&self.path)?;
         }
         let database = Connection::open(self.path.join(DATABASE))?;
@@ -113,7 +112,7 @@ impl Directory {
         let path = self.path.join(DATABASE);
         let path: String = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
         // With no locks and exclusive access, SQLite keeps the log's index in memory.
-        let options = if self.has(LOG) { "vfs=unix-none" } else { "immutable=1" };
+        let options = if self.has(LOG) { &format!("vfs={SQLITE_WITHOUT_LOCKS}") } else { "immutable=1" };
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
         let database = Connection::open_with_flags(format!("file:{path}?{options}"), flags)?;
         database.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
@@ -144,9 +143,4 @@ fn format_version(database: &Connection) -> Result<i32> {
         return Err(Error::Store(format!("{problem}; upgrade Headrace")));
     }
     Ok(version)
-}
-
-/// Makes the names in a folder survive a power loss.
-pub fn sync_folder(path: &Path) -> io::Result<()> {
-    File::open(path)?.sync_all()
 }

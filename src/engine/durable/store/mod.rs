@@ -1,7 +1,7 @@
 //! The data directory: one SQLite database, and a folder of files for large content.
 //!
 //! `docs/operations.md` describes the format. Any change to it, here or in what is serialized, needs a new
-//! [`FORMAT_VERSION`], a migration and a fixture.
+//! `FORMAT_VERSION`, a migration and a fixture.
 
 mod cipher;
 mod commit;
@@ -16,7 +16,7 @@ use std::sync::Arc;
 use rusqlite::Connection;
 
 pub use self::cipher::Cipher;
-pub use self::directory::{Directory, FORMAT_VERSION, sync_folder};
+pub use self::directory::Directory;
 pub use self::rows::{decode, unpack};
 pub use self::vault::{Lease, Vault};
 use super::balanced::{Receipt, StoredPartition};

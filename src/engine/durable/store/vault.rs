@@ -12,11 +12,11 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-use super::directory::sync_folder;
 use crate::engine::durable::Result;
 use crate::engine::durable::entry::Place;
 use crate::entropy::random;
 use crate::flowfile::{Content, FlowFile};
+use crate::platform::files::sync_folder;
 
 /// Content up to this size is stored in its FlowFile's row.
 const INLINE: u64 = 64 << 10;

@@ -6,9 +6,9 @@ use bigdecimal::{BigDecimal, RoundingMode};
 use smol_str::{SmolStr, ToSmolStr};
 
 use super::integer;
+use crate::java::decimal;
 use crate::java::number::parse_double;
 use crate::json::Value;
-use crate::record::decimal;
 
 /// A Java `Long`. A small [`Value::Int`] stands for an `Integer`, so a small `Long` is kept as its digits.
 pub fn long(number: i64) -> Value {

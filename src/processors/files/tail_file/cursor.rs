@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::fs::{File, Metadata};
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
-use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::Path;
 
+use crate::platform::files::{identity, read_at};
 use crate::prelude::*;
 
 const BUFFER_SIZE: usize = 64 << 10;
@@ -72,7 +72,7 @@ impl Log {
             opened => opened?,
         };
         let metadata = file.metadata()?;
-        let same = earlier.take_if(|log| (log.metadata.dev(), log.metadata.ino()) == (metadata.dev(), metadata.ino()));
+        let same = earlier.take_if(|log| identity(&log.metadata) == identity(&metadata));
         Ok(Some(Self { file, metadata, known: same.and_then(|log| log.known) }))
     }
 
@@ -115,7 +115,7 @@ impl Log {
 
     fn mark(&self, position: u64) -> io::Result<Vec<u8>> {
         let mut mark = vec![0; position.min(MARK_SIZE) as usize];
-        let count = self.file.read_at(&mut mark, position.saturating_sub(MARK_SIZE))?;
+        let count = read_at(&self.file, &mut mark, position.saturating_sub(MARK_SIZE))?;
         mark.truncate(count);
         Ok(mark)
     }

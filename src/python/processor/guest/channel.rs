@@ -1,17 +1,17 @@
 //! A worker's socket to the engine.
 
 use std::io::{self, BufReader};
-use std::os::unix::net::UnixStream;
 
+use crate::platform::worker::Stream;
 use crate::python::processor::wire::{BUFFER_SIZE, Decoder, Encoder};
 
 pub struct Channel {
-    stream: UnixStream,
+    stream: Stream,
     owner: u32,
 }
 
 impl Channel {
-    pub fn new(stream: UnixStream) -> Self {
+    pub fn new(stream: Stream) -> Self {
         Self { stream, owner: std::process::id() }
     }
 
@@ -24,12 +24,12 @@ impl Channel {
         }
     }
 
-    pub fn send(&self, write: impl FnOnce(&mut Encoder<&UnixStream>) -> io::Result<()>) -> io::Result<()> {
+    pub fn send(&self, write: impl FnOnce(&mut Encoder<&Stream>) -> io::Result<()>) -> io::Result<()> {
         self.check_owner()?;
         Encoder::send(&self.stream, write)
     }
 
-    pub fn decoder(&self) -> Decoder<BufReader<&UnixStream>> {
+    pub fn decoder(&self) -> Decoder<BufReader<&Stream>> {
         Decoder(BufReader::with_capacity(BUFFER_SIZE, &self.stream))
     }
 }

@@ -1,6 +1,7 @@
 //! A driver for PostgreSQL. Values cross as text, and rows are handed on as they come.
 
 mod catalog;
+mod copy;
 mod login;
 mod types;
 mod wire;
@@ -10,6 +11,7 @@ use std::io::Write;
 use std::net::TcpStream;
 use std::time::Duration;
 
+use copy::Copying;
 pub use login::Settings;
 use wire::{Body, Wire, garbled, put_string};
 
@@ -21,7 +23,6 @@ use crate::flowfile::Text;
 use crate::record::Value;
 
 const CANCEL_REQUEST: i32 = 80_877_102;
-const COPY_CHUNK: usize = 64 << 10;
 const IDLE: u8 = b'I';
 const FAILED: u8 = b'E';
 
@@ -233,7 +234,7 @@ impl Connection for Postgres {
         self.wire.send()?;
         loop {
             match self.wire.receive()? {
-                (b'G', _) => return Ok(Box::new(Copying { connection: self, chunk: String::new() })),
+                (b'G', _) => return Ok(Box::new(Copying::new(self))),
                 (b'E', body) => {
                     let error = body.error();
                     _ = self.drain(&mut ());
@@ -332,48 +333,4 @@ fn read_row(mut body: Body, columns: &[Column], values: &mut Vec<Value>) -> SqlR
         });
     }
     Ok(())
-}
-
-/// A `COPY ... FROM STDIN` in the text format.
-struct Copying<'a> {
-    connection: &'a mut Postgres,
-    chunk: String,
-}
-
-impl Copying<'_> {
-    fn put_chunk(&mut self) {
-        self.connection.wire.put(b'd', |out| out.extend(self.chunk.as_bytes()));
-        self.chunk.clear();
-    }
-}
-
-impl Loader for Copying<'_> {
-    fn value(&mut self, value: &Value) {
-        if value.is_null() {
-            return self.chunk.push_str("\\N\t");
-        }
-        let start = self.chunk.len();
-        push_text(value, &mut self.chunk);
-        if self.chunk.as_bytes()[start..].iter().any(|byte| matches!(byte, b'\\' | b'\t' | b'\n' | b'\r')) {
-            let text = self.chunk.split_off(start).replace('\\', "\\\\");
-            self.chunk.push_str(&text.replace('\t', "\\t").replace('\n', "\\n").replace('\r', "\\r"));
-        }
-        self.chunk.push('\t');
-    }
-
-    fn end_row(&mut self) -> SqlResult<()> {
-        self.chunk.pop();
-        self.chunk.push('\n');
-        if self.chunk.len() < COPY_CHUNK {
-            return Ok(());
-        }
-        self.put_chunk();
-        self.connection.wire.send()
-    }
-
-    fn finish(mut self: Box<Self>) -> SqlResult<()> {
-        self.put_chunk();
-        self.connection.wire.put(b'c', |_| {});
-        self.connection.drain(&mut ())
-    }
 }

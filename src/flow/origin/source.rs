@@ -5,10 +5,9 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::config::scalar;
 use super::git::GitFile;
 use super::registry::members;
-use super::{Coordinates, Error, Registry, Result};
+use super::{Coordinates, Error, Registry, Result, scalar};
 use crate::flow::Definition;
 use crate::net::Tls;
 

@@ -28,7 +28,7 @@ pub struct Coordinates {
 
 impl Coordinates {
     /// Reads a version as the Registry writes it, where -1 is the latest.
-    pub(super) fn version(text: &str) -> Option<Option<NonZeroU32>> {
+    pub fn version(text: &str) -> Option<Option<NonZeroU32>> {
         if text == "-1" { Some(None) } else { text.parse().ok().map(Some) }
     }
 }

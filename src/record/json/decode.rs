@@ -70,10 +70,9 @@ impl Decoder {
                     let end = reader.position();
                     more = reader.more(b'}')?;
                     // A comma goes with the member: the one before it or, if nothing before it stays, the one after.
-                    self.dropped.push(if any_kept {
-                        member - 1..end
-                    } else {
-                        member..if more { reader.position() } else { end }
+                    self.dropped.push(match reader.since(start)[..member - start].rfind(',') {
+                        Some(comma) if any_kept => start + comma..end,
+                        _ => member..if more { reader.position() } else { end },
                     });
                     continue;
                 }
@@ -127,6 +126,12 @@ impl Decoder {
                     let mut item = Value::Null;
                     decoder.value(reader, &element.data_type, name, &mut item).map(|()| item)
                 });
+            }
+            (b'{', DataType::Map(_)) => {
+                // NiFi does not look for nulls inside a map.
+                let (blemishes, map) = (self.blemishes, self.untyped(reader)?);
+                self.blemishes = blemishes;
+                map
             }
             _ => self.untyped(reader)?,
         };

@@ -50,6 +50,10 @@ impl Inference {
         Schema::of_distinct(identity, fields.collect())
     }
 
+    fn members<'a>(&mut self, members: impl Iterator<Item = (&'a Text, &'a Value)>) {
+        members.for_each(|(name, value)| self.field(name).value(value));
+    }
+
     fn absorb(&mut self, other: Self) {
         for (name, shape) in other.fields {
             self.field(&name).absorb(shape);
@@ -142,8 +146,8 @@ impl Shape {
             Value::Null => self.null(),
             Value::Int(number) => self.integer((*number).into(), &DataType::Int),
             Value::Long(number) => self.integer(*number, &DataType::Long),
-            Value::Record(record) => record.given().for_each(|(name, value)| self.record().field(name).value(value)),
-            Value::Map(map) => map.iter().for_each(|(name, value)| self.record().field(name).value(value)),
+            Value::Record(record) => self.record().members(record.given()),
+            Value::Map(map) => self.record().members(map.iter()),
             Value::Array(_) | Value::Bytes(_) => {
                 let mut elements = Self::default();
                 value.as_array().unwrap_or_default().iter().for_each(|item| elements.value(item));

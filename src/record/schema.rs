@@ -133,6 +133,11 @@ impl Schema {
         &self.identity
     }
 
+    /// How its dates are written where no writer has a say: as in the data that it was inferred from, or as is standard.
+    pub fn formats(&self) -> &Formats {
+        if self.identity.formats.is_empty() { Formats::standard() } else { &self.identity.formats }
+    }
+
     /// The same fields from another source.
     pub fn with_identity(&self, identity: Identity) -> Arc<Self> {
         Self::of_distinct(identity, self.fields().to_vec())

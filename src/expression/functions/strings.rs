@@ -81,7 +81,9 @@ fn repeat(subject: Value, arguments: &Arguments) -> Result<Value> {
 
 fn pad<const LEFT: bool>(subject: Value, arguments: &Arguments) -> Result<Value> {
     map_text(subject, |text| {
-        let width = arguments.whole(0)?.filter(|width| (1..=i32::MAX.into()).contains(width)).unwrap_or(0);
+        let Some(width) = arguments.whole(0)?.filter(|width| (1..=i32::MAX.into()).contains(width)) else {
+            return Ok(text.into());
+        };
         let missing = (width as usize).saturating_sub(text::length(text));
         check_size(missing)?;
         let filler = arguments.text(1)?.filter(|filler| !filler.is_empty());

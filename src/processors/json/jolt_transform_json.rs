@@ -9,7 +9,8 @@ processor! {
     /// Unlike NiFi, a value that is written to two places is copied, so a later operation changes only the one that it
     /// names; `min` and `max` are right for any mix of integers and decimals; what `sort` returns is an array
     /// like any other; and where NiFi's order of members follows a hash table, after `default` or `MANY`, here it
-    /// follows the specification or the input.
+    /// follows the specification or the input. A number beyond 32 bits keeps its digits as a key, and `cardinality` passes
+    /// over a scalar where it looks for members, instead of failing.
     JoltTransformJSON = spec(PACKAGE)
         .bundle(BUNDLE)
         .formerly("org.apache.nifi.processors.standard.JoltTransformJSON")

@@ -172,7 +172,11 @@ impl CsvReader {
                         });
                     }
                 }
-                Some(Column::Extra(name)) => record.push_extra(name.clone(), (!cell.is_empty()).then_some(cell).into()),
+                Some(Column::Extra(name)) => {
+                    let strips = record.enforces_types() && rows.dialect().strip_quotes;
+                    let text = if strips { unquoted(cell) } else { cell };
+                    record.push_extra(name.clone(), (!text.is_empty()).then_some(text).into());
+                }
                 None if !self.options.drop_unknown => {
                     record.push_extra(format!("unknown_field_index_{at}"), cell.into());
                 }

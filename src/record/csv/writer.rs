@@ -57,14 +57,12 @@ impl RecordWriter for CsvWriter {
         self.raw_columns.get_or_insert_with(|| names.cloned().collect());
         self.write_header()?;
         for name in self.raw_columns.iter().flatten() {
-            let data_type =
-                self.schema.field(name).map(|field| &field.data_type).filter(|data_type| data_type.is_temporal());
-            self.printer.value(
-                record.get(name),
-                data_type.unwrap_or(&DataType::String),
-                &self.formats,
-                &mut self.scratch,
-            );
+            let (field, formats) = match self.schema.field(name) {
+                Some(field) => (Some(field), &self.formats),
+                None => (record.schema().field(name), record.schema().formats()),
+            };
+            let data_type = field.map(|field| &field.data_type).filter(|data_type| data_type.is_temporal());
+            self.printer.value(record.get(name), data_type.unwrap_or(&DataType::String), formats, &mut self.scratch);
         }
         self.printer.end_row()
     }

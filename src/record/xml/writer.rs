@@ -39,6 +39,7 @@ pub struct XmlWriter {
     schema: Arc<Schema>,
     output: TextOutput,
     has_record: bool,
+    is_document: bool,
 }
 
 impl XmlWriter {
@@ -51,11 +52,11 @@ impl XmlWriter {
         if let Some(root) = &writing.root_tag {
             output.text.extend(["<", &tag_name(root)?, ">"]);
         }
-        Ok(Self { writing, schema, output, has_record: false })
+        Ok(Self { writing, schema, output, has_record: false, is_document: true })
     }
 
     fn print(&mut self, record: &Record, typed: bool) -> Result<()> {
-        let Self { writing, schema, output, has_record } = self;
+        let Self { writing, schema, output, has_record, .. } = self;
         if *has_record && writing.root_tag.is_none() {
             return Err(
                 Error::data("an XML document has one root").advise("set Name of Root Tag to write several records")
@@ -79,7 +80,7 @@ impl RecordWriter for XmlWriter {
 
     fn write_alone(&mut self, record: &Record) -> Result<()> {
         self.output.text.clear();
-        self.writing.root_tag = None;
+        (self.writing.root_tag, self.is_document) = (None, false);
         self.print(record, true)
     }
 
@@ -92,7 +93,7 @@ impl RecordWriter for XmlWriter {
             let line_break = if self.writing.pretty && self.has_record { "\n" } else { "" };
             self.output.text.extend([line_break, "</", &tag_name(root)?, ">"]);
         }
-        if self.writing.pretty && (self.has_record || self.writing.root_tag.is_some()) {
+        if self.writing.pretty && self.is_document && (self.has_record || self.writing.root_tag.is_some()) {
             self.output.text.push('\n');
         }
         Ok(Written::new(self.output.finish()?, "application/xml"))
@@ -141,6 +142,7 @@ impl Printer<'_> {
                 self.parent(name, keeps_nulls, entries).map(drop)
             }
             Value::Array(_) | Value::Bytes(_) => self.array(name, &value.as_array().unwrap_or_default(), inner),
+            simple if data_type.is_none() => self.leaf(name, &simple.to_string()),
             simple => self.leaf(name, &simple.to_text(formats)),
         }
     }

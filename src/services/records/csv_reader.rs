@@ -18,7 +18,9 @@ service! {
     ///
     /// Unlike NiFi, it infers a double or a decimal where a float would lose digits, and skips blank lines in every
     /// format unless the file has one column. Of two columns of one name it reads the first and keeps the others in
-    /// their places. Those rules, and what counts as a broken quote, are the same for all three parsers.
+    /// their places. A name in the header finds its field even with space around it. Those rules, and what counts as a
+    /// broken quote, are the same for all three parsers, and so are these: the Null String is null, a first line is a
+    /// header only where the properties say so, and a writer finds the columns that the reader's schema lacks.
     CSVReader = spec(PACKAGE).bundle(SERIALIZATION_BUNDLE);
     provides [dyn RecordReaderFactory];
     properties {
@@ -62,7 +64,7 @@ impl RecordReaderFactory for CSVReader {
             Dialect { repeated_names, strip_quotes: self.strip_quotes, ..self.format.dialect(file.attributes())? };
         let dialect = match self.parser {
             Parser::Commons => dialect,
-            Parser::Jackson => Dialect { idle_escapes: false, ignore_spaces: dialect.trim, ..dialect },
+            Parser::Jackson => Dialect { idle_escapes: false, trim: false, ignore_spaces: dialect.trim, ..dialect },
             Parser::Fast => Dialect { escape: None, comment: dialect.comment.or(Some('#')), ..dialect },
         };
         let mut input = self.inputs.of(file, self.dates.formats(), options);

@@ -2,7 +2,7 @@ use crate::component::records::{RecordSet, RecordSetWriterFactory, SERIALIZATION
 use crate::expression::{self, Expression};
 use crate::java::charset::Charset;
 use crate::prelude::*;
-use crate::record::{self, Formats, Record, RecordWriter, Schema, TextOutput, Written};
+use crate::record::{self, Record, RecordWriter, Schema, TextOutput, Written};
 
 service! {
     /// Writes a line of text for each record, from a template in Expression Language.
@@ -40,8 +40,7 @@ struct Writer {
 
 impl RecordWriter for Writer {
     fn write(&mut self, record: &Record) -> record::Result<()> {
-        let inferred_in = &record.schema().identity().formats;
-        let formats = if inferred_in.is_empty() { Formats::standard() } else { inferred_in };
+        let formats = record.schema().formats();
         let mut fields = Attributes::default();
         for (field, value) in record.iter().filter(|(_, value)| !value.is_null()) {
             let text = Text::from(formats.format_as(value, &field.data_type).unwrap_or_else(|| value.to_string()));

@@ -16,7 +16,8 @@ service! {
     ///
     /// Unlike NiFi, it infers a decimal where a double would lose digits, and refuses a record of more than 128 levels.
     /// A value among the records that is no object is skipped with a warning, and takes no record with it. A number
-    /// that is too large for its field's type fails, where NiFi lets it wrap around.
+    /// that is too large for its field's type fails, where NiFi lets it wrap around. Where several documents have the starting
+    /// field, it reads that of each and nothing else.
     JsonTreeReader = spec(PACKAGE).bundle(SERIALIZATION_BUNDLE);
     provides [dyn RecordReaderFactory];
     properties {

@@ -13,13 +13,14 @@ service! {
     /// an array. A DOCTYPE is skipped.
     ///
     /// Unlike NiFi, it keeps every value of an element that is repeated in only some records, keeps a space between two
-    /// references, and reads a number with space around it.
+    /// references, and reads a number, a boolean or a date with space around it. It reads an enum, which NiFi leaves
+    /// null, and keeps the entries of a map in their order.
     XMLReader = spec("org.apache.nifi.xml").bundle(SERIALIZATION_BUNDLE);
     provides [dyn RecordReaderFactory];
     properties {
         schema: SchemaAccess = SchemaAccess::offering(INFER, [inference(), by_reference()]),
         /// Whether attributes become fields.
-        attributes: Option<bool> = key("Parse XML Attributes").formerly("parse_xml_attributes").default("true").depends_on(SCHEMA_ACCESS_STRATEGY, [INFER]),
+        attributes: Option<bool> = key("Parse XML Attributes").formerly("parse_xml_attributes").default("true"),
         /// Has the schema of a FlowFile that a writer gave a `schema.cache.identifier`, which saves inferring it.
         cache: Option<Service<dyn RecordSchemaCacheService>> =
             key("Schema Inference Cache").formerly("schema-inference-cache").depends_on(SCHEMA_ACCESS_STRATEGY, [INFER]),

@@ -57,8 +57,11 @@ pub fn find(name: &str, types: &[Type]) -> Option<Function> {
         ("-", [_]) => unary(own()?, |x, kind| calculate('*', x, &Value::Int(-1), kind)),
         ("ABS", [_]) => unary(own()?, |x, kind| calculate('*', x, &Value::Int(sign(x) | 1), kind)),
         ("SIGN", [_]) => unary(own()?, |x, kind| calculate('*', &sign(x).into(), &Value::Int(1), kind)),
-        ("FLOOR", [_]) => unary(own()?, |x, kind| round(x, 0, RoundingMode::Floor, kind)),
-        ("CEIL" | "CEILING", [_]) => unary(own()?, |x, kind| round(x, 0, RoundingMode::Ceiling, kind)),
+        ("FLOOR" | "CEIL" | "CEILING", [_]) => {
+            let (kind, mode) = (own()?, if name == "FLOOR" { RoundingMode::Floor } else { RoundingMode::Ceiling });
+            let whole = if let Type::Decimal(precision, _) = kind { Type::Decimal(precision, 0) } else { kind.clone() };
+            Function::new(&[kind], whole.clone(), move |x| round(&x[0], 0, mode, &whole))
+        }
         ("ROUND" | "TRUNCATE", [_] | [_, _]) => {
             let (kind, mode) = (own()?, if name == "ROUND" { RoundingMode::HalfUp } else { RoundingMode::Down });
             Function::new(&[kind.clone(), Type::INT][..types.len()], kind.clone(), move |x| {

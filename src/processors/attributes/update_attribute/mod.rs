@@ -124,6 +124,12 @@ impl UpdateAttribute {
             updates.retain(|earlier| earlier.name != update.name);
             updates.push(update);
         }
+        let delete = rules.iter().rev().find_map(|rule| rule.delete.as_ref()).or(self.delete.as_ref());
+        let doomed = delete.map(|delete| super::names_matching(file, delete)).transpose()?.unwrap_or_default();
+        if !doomed.is_empty() && memory.is_none() {
+            // A value that nobody will see cannot fail the FlowFile.
+            updates.retain(|update| !doomed.iter().any(|doomed| *doomed == update.name));
+        }
         let mut values = SmallVec::<[Text; 16]>::new();
         with_context(file, memory.as_ref(), |context| -> Result<()> {
             for update in &updates {
@@ -131,8 +137,6 @@ impl UpdateAttribute {
             }
             Ok(())
         })?;
-        let delete = rules.iter().rev().find_map(|rule| rule.delete.as_ref()).or(self.delete.as_ref());
-        let doomed = delete.map(|delete| super::names_matching(file, delete)).transpose()?.unwrap_or_default();
 
         for (update, value) in updates.iter().zip(values) {
             if let Some(memory) = memory {

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
+from typing import Any, ClassVar
 
-from headrace._shipped.api import FlowFile, Property, validators
+from headrace._shipped.api import Failure, FlowFile, Processor, Property, validators
 from headrace._shipped.component import Component
 from headrace._shipped.plain import milliseconds
 from headrace._shipped.resources.standard_file_resource_service import StandardFileResourceService
@@ -57,6 +58,25 @@ def avro_schema(required: Mapping[str, object], order: str, **optional: object) 
 
 def proxies(url: str | None) -> dict[str, str]:
     return {"http": url, "https": url} if url else {}
+
+
+class Cloud(Processor):
+    penalizes: ClassVar[bool] = True
+
+    def client_errors(self) -> tuple[type[Exception], ...]:
+        raise NotImplementedError
+
+    def error_attributes(self, error: Exception) -> dict[str, str]:
+        return {}
+
+    @contextmanager
+    def failing(self) -> Iterator[None]:
+        """Turns what the server, the network or a FlowFile's values cause into a `Failure`."""
+        causes: tuple[type[Exception], ...] = OSError, ValueError, *self.client_errors()
+        try:
+            yield
+        except causes as error:
+            raise Failure(error, self.error_attributes(error), penalize=self.penalizes) from None
 
 
 class Proxied(Component):

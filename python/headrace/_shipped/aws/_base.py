@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple
 
-from headrace._shipped.api import Failure, Processor, Property, validators
+from headrace._shipped.api import Property, validators
 from headrace._shipped.aws._client import Credentials, connect, key_file, key_pair
 from headrace._shipped.aws.credentials import AWSCredentialsProviderControllerService
-from headrace._shipped.clouds import Proxied
+from headrace._shipped.clouds import Cloud, Proxied
 from headrace._shipped.component import Subject
 from headrace._shipped.plain import proxy_url
 
@@ -37,13 +36,12 @@ def refusal(error: BaseException) -> Refusal | None:
     return Refusal(status, said.get("Code"), said.get("Message"), about.get("RequestId"), headers)
 
 
-class Aws(Proxied, Processor):
+class Aws(Proxied, Cloud):
     bundle = "nifi-aws-nar"
     requires = ["botocore>=1.36,<2"]
     relationships: ClassVar[Mapping[str, str]] = {"success": "It is done.", "failure": "It could not be done."}
     api: ClassVar[str]
     """The service's name in botocore."""
-    penalizes: ClassVar[bool] = True
 
     region = Property(
         "Region", "Such as `eu-west-1`, or `use-custom-region`.", default="us-west-2", formerly=["aws-region"]
@@ -126,18 +124,10 @@ class Aws(Proxied, Processor):
     def client_options(self) -> dict[str, Any]:
         return {}
 
-    def error_attributes(self, error: Exception) -> dict[str, str]:
-        return {}
-
-    @contextmanager
-    def failing(self) -> Iterator[None]:
-        """Turns what the server, the network or a FlowFile's values cause into a `Failure`."""
+    def client_errors(self) -> tuple[type[Exception], ...]:
         from botocore.exceptions import BotoCoreError, ClientError
 
-        try:
-            yield
-        except (BotoCoreError, ClientError, OSError, ValueError, LookupError) as error:
-            raise Failure(error, self.error_attributes(error), penalize=self.penalizes) from None
+        return BotoCoreError, ClientError, LookupError
 
     def _credentials(self) -> Credentials:
         if provider := self.service(self.provider, AWSCredentialsProviderControllerService):

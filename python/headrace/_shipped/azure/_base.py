@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import functools
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from headrace._core import PropertyValue, spool
-from headrace._shipped.api import Failure, FlowFile, Processor, Property, validators
+from headrace._shipped.api import FlowFile, Property, validators
 from headrace._shipped.azure._account import Account, Accounts
-from headrace._shipped.clouds import Patient, Proxied, Ranged, proxies
+from headrace._shipped.clouds import Cloud, Patient, Proxied, Ranged, proxies
 from headrace._shipped.listing import Entry, Listing
 
 BLOCK = 16 << 20
@@ -33,7 +32,7 @@ def error_code(error: Exception) -> str | None:
     return getattr(code, "value", code)
 
 
-class Azure(Patient, Proxied, Processor):
+class Azure(Patient, Proxied, Cloud):
     package, bundle = "org.apache.nifi.processors.azure.storage", "nifi-azure-nar"
     requires = ["azure-storage-blob>=12.31,<13", "azure-storage-file-datalake>=12.26,<13", "azure-identity==1.*"]
     relationships: ClassVar[Mapping[str, str]] = {"success": "It is done.", "failure": "It could not be done."}
@@ -52,18 +51,10 @@ class Azure(Patient, Proxied, Processor):
         assert service
         return service.account(file)
 
-    def error_attributes(self, error: Exception) -> dict[str, str]:
-        return {}
-
-    @contextmanager
-    def failing(self) -> Iterator[None]:
-        """Turns what the server, the network or a FlowFile's values cause into a `Failure`."""
+    def client_errors(self) -> tuple[type[Exception], ...]:
         from azure.core.exceptions import AzureError
 
-        try:
-            yield
-        except (AzureError, OSError, ValueError) as error:
-            raise Failure(error, self.error_attributes(error), penalize=True) from None
+        return (AzureError,)
 
     def _connect(self, account: Account) -> Any:
         from azure.storage.blob import LinearRetry

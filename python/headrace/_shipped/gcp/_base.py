@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 from urllib.parse import quote
 
-from headrace._shipped.api import Failure, Processor, Property
-from headrace._shipped.clouds import Patient, Proxied, proxies
+from headrace._shipped.api import Property
+from headrace._shipped.clouds import Cloud, Patient, Proxied, proxies
 from headrace._shipped.gcp.credentials import GCPCredentialsControllerService
 from headrace._shipped.plain import proxy_url
 
@@ -33,7 +32,7 @@ def segment(name: str | None) -> str:
     return quote(name, safe="")
 
 
-class Google(Patient, Proxied, Processor):
+class Google(Patient, Proxied, Cloud):
     bundle = "nifi-gcp-nar"
     requires = ["google-auth>=2.29,<3", "requests==2.*"]
     relationships: ClassVar[Mapping[str, str]] = {"success": "It is done.", "failure": "It could not be done."}
@@ -73,16 +72,11 @@ class Google(Patient, Proxied, Processor):
             time.sleep(min(_FIRST_PAUSE * attempt**2, _LONGEST_PAUSE))
         return self._send(method, url, headers or {}, options)
 
-    @contextmanager
-    def failing(self) -> Iterator[None]:
-        """Turns what the server, the network or a FlowFile's values cause into a `Failure`."""
+    def client_errors(self) -> tuple[type[Exception], ...]:
         from google.auth.exceptions import GoogleAuthError
         from urllib3.exceptions import HTTPError
 
-        try:
-            yield
-        except (Refused, GoogleAuthError, HTTPError, OSError, ValueError) as error:
-            raise Failure(error, penalize=True) from None
+        return Refused, GoogleAuthError, HTTPError
 
     def _send(self, method: str, url: str, headers: Mapping[str, str], options: Mapping[str, Any]) -> Response:
         provider = self.service(self.provider, GCPCredentialsControllerService)

@@ -5,6 +5,8 @@ import zipfile
 
 import pytest
 
+pytest.register_assert_rewrite("connectors.delivery", "connectors.systems")
+
 # The zone in which NiFi's answers were recorded.
 os.environ["TZ"] = "UTC"
 time.tzset()

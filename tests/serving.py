@@ -1,4 +1,4 @@
-"""What the tests of the durable engine share."""
+"""How tests wait, and what those of the durable engine share."""
 
 import time
 
@@ -6,7 +6,7 @@ from definitions import download
 
 import headrace as hr
 
-PATIENCE = 30
+PATIENCE = 90
 
 
 def load(group, *contexts, **options):
@@ -31,10 +31,11 @@ def numbers(count):
     return [str(number) for number in range(count)]
 
 
-def eventually(condition, patience=PATIENCE, pause=0.01):
+def eventually(condition, otherwise="it never came about", *, patience=PATIENCE, pause=0.01):
+    """The first true answer."""
     deadline = time.monotonic() + patience
     while not (answer := condition()):
-        assert time.monotonic() < deadline, "it never came about"
+        assert time.monotonic() < deadline, otherwise
         time.sleep(pause)
     return answer
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 from definitions import around, chain, connection, download
-from launching import until
 from nesting import count, judged
+from serving import eventually
 
 import headrace as hr
 
@@ -83,7 +83,7 @@ def test_a_continuous_run_writes_at_each_commit_and_has_the_file_to_itself():
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, bufsize=0) as process:
         for number in "12":
             process.stdin.write(b"x\n")
-            until(lambda number=number: Path("state.json").exists() and stored() == {"count": {"count": number}})
+            eventually(lambda number=number: Path("state.json").exists() and stored() == {"count": {"count": number}})
         assert "another run is using it" in run("--state", "state.json").stderr
         process.kill()
     assert next_count("--state", "state.json") == "3"

@@ -2,8 +2,6 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("connectors.delivery", "connectors.systems")
-
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):

@@ -9,22 +9,15 @@ import time
 
 import pytest
 from definitions import connection, download, port, processor
+from serving import PATIENCE, eventually
 
 import headrace as hr
 
-PATIENCE = 90
 SOON = {"penaltyDuration": "100 ms", "yieldDuration": "100 ms"}
 
 
 def messages(start, stop):
     return [f"message-{number}" for number in range(start, stop)]
-
-
-def until(condition, what):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline, what
-        time.sleep(0.1)
 
 
 class Connector:
@@ -59,7 +52,7 @@ class Connector:
 
     def complains(self, caplog):
         caplog.clear()
-        until(lambda: any(it.levelno >= logging.WARNING for it in caplog.records), "no trouble was logged")
+        eventually(lambda: any(it.levelno >= logging.WARNING for it in caplog.records), "no trouble was logged")
 
 
 class Source(Connector):
@@ -85,12 +78,12 @@ class Source(Connector):
                 missing.difference_update(text for file in files for text in self.texts_in(file))
             return not missing
 
-        until(are_all_here, "messages were lost")
+        eventually(are_all_here, "messages were lost")
 
     def test_nothing_is_lost_when_the_server_stops_and_returns(self, tmp_path):
         with self.sourcing(tmp_path, backPressureObjectThreshold=2) as group:
             self.publish(messages(0, 40))
-            until(lambda: group.queued, "nothing came")
+            eventually(lambda: group.queued, "nothing came")
             with self.system.down():
                 time.sleep(0.5)
             self.publish(messages(40, 50))
@@ -99,7 +92,7 @@ class Source(Connector):
     def test_a_full_queue_holds_it_back(self, tmp_path):
         with self.sourcing(tmp_path, backPressureObjectThreshold=2) as group:
             self.publish(messages(0, 40))
-            until(lambda: group.queued, "nothing came")
+            eventually(lambda: group.queued, "nothing came")
             time.sleep(1)
             assert group.queued <= 2 + self.most_at_once
             self.collect(group, messages(0, 40))
@@ -139,7 +132,7 @@ class Sink(Connector):
 
     def arrives(self, group, texts):
         assert group.wait(PATIENCE)
-        until(lambda: set(self.received()) == set(texts), "messages were lost")
+        eventually(lambda: set(self.received()) == set(texts), "messages were lost")
 
     def test_nothing_is_lost_when_the_server_stops_and_returns(self, tmp_path, caplog):
         with self.sinking(tmp_path) as group:

@@ -1,11 +1,11 @@
 """A real Kafka broker that is its own controller, and its real client."""
 
 import signal
-import time
 import uuid
 
 from connectors.systems import SHELF, System, free_port, lacking, require, require_module
 from mocks import STORES
+from serving import eventually
 
 SMALL_JVM = ("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 USER, PASSWORD = "flow", "secret"
@@ -80,10 +80,7 @@ class Kafka(System):
 
         name, admin = name or f"topic-{uuid.uuid4().hex[:8]}", AdminClient(self._client)
         admin.create_topics([NewTopic(name, partitions)])[name].result(self.patience)
-        deadline = time.monotonic() + self.patience
-        while name not in admin.list_topics(timeout=self.patience).topics:
-            assert time.monotonic() < deadline
-            time.sleep(0.02)
+        eventually(lambda: name in admin.list_topics(timeout=self.patience).topics)
         return name
 
     def producer(self, **settings):
@@ -98,19 +95,28 @@ class Kafka(System):
         assert producer.flush(self.patience) == 0 and not errors
 
     def messages(self, topic):
-        """All that are committed."""
+        """All that are committed. A broker marks the end of a transaction only after it has answered the producer."""
+        _, ends = self._read(topic, "read_uncommitted", {})
+        return self._read(topic, "read_committed", ends)[0]
+
+    def _read(self, topic, isolation, least_ends):
+        """The messages, and where each partition ends."""
         options = {"group.id": "reader", "enable.auto.commit": False, "enable.partition.eof": True}
-        with self.library.Consumer(self._client | options | {"fetch.wait.max.ms": 10}) as consumer:
-            unread = set(consumer.list_topics(topic, self.patience).topics[topic].partitions)
-            consumer.assign([self.library.TopicPartition(topic, it, self.library.OFFSET_BEGINNING) for it in unread])
-            messages = []
-            while unread:
+        options |= {"isolation.level": isolation, "fetch.wait.max.ms": 10}
+        with self.library.Consumer(self._client | options) as consumer:
+            numbers = consumer.list_topics(topic, self.patience).topics[topic].partitions
+            consumer.assign([self.library.TopicPartition(topic, it, self.library.OFFSET_BEGINNING) for it in numbers])
+            messages, ends = [], {}
+            while len(ends) < len(numbers):
                 message = consumer.poll(self.patience)
-                if not message.error():
+                assert message is not None, "the end was not reached"
+                if not (error := message.error()):
                     messages.append(message)
-                elif message.error().code() == message.error()._PARTITION_EOF:
-                    unread.discard(message.partition())
-            return messages
+                elif error.code() == error._PARTITION_EOF and message.offset() >= least_ends.get(
+                    message.partition(), 0
+                ):
+                    ends[message.partition()] = message.offset()
+            return messages, ends
 
     def values(self, topic):
         return [message.value().decode() for message in self.messages(topic)]

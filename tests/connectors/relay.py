@@ -1,6 +1,7 @@
-"""Outages of a server that is too slow to start again."""
+"""Outages of a server that is too slow to start again, or that forgets when it stops."""
 
 import contextlib
+import select
 import socket
 import threading
 
@@ -8,48 +9,57 @@ from connectors.systems import free_port
 
 
 class Relay:
-    """Passes connections on to a server of the tests. While it is down, it closes them."""
+    """Passes connections on to a server. Its own port can be `down` or `frozen`, as a `System`'s can."""
 
-    def __init__(self, system):
-        self.frozen, self._target, self._is_down, self._open = system.frozen, system.port, False, []
-        self._listener = socket.create_server(("127.0.0.1", free_port()))
-        self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
-        threading.Thread(target=self._accept, daemon=True).start()
+    def __init__(self, port):
+        self._behind, self.port = port, free_port()
+        self.address = f"127.0.0.1:{self.port}"
+        self.url = f"http://{self.address}"
+        self._thawed = threading.Event()
+        self._thawed.set()
+
+    def __enter__(self):
+        self._listener, self._clients = socket.create_server(("127.0.0.1", self.port)), []
+        self._accepting = threading.Thread(target=self._accept, daemon=True)
+        self._accepting.start()
+        return self
+
+    def __exit__(self, *_):
+        # The listener goes first, so that no connection slips in and outlives the others.
+        self._listener.shutdown(socket.SHUT_RDWR)
+        self._accepting.join()
+        self._listener.close()
+        for client in self._clients:
+            with contextlib.suppress(OSError):
+                client.shutdown(socket.SHUT_RDWR)
 
     @contextlib.contextmanager
     def down(self):
-        self._is_down = True
-        _cut(*self._open)
+        self.__exit__()
         try:
             yield
         finally:
-            self._is_down = False
+            self.__enter__()
 
-    def close(self):
-        _cut(self._listener, *self._open)
+    @contextlib.contextmanager
+    def frozen(self):
+        self._thawed.clear()
+        try:
+            yield
+        finally:
+            self._thawed.set()
 
     def _accept(self):
         with contextlib.suppress(OSError):
             while True:
-                near = self._listener.accept()[0]
-                if self._is_down:
-                    near.close()
-                    continue
-                far = socket.create_connection(("127.0.0.1", self._target))
-                self._open += near, far
-                for ends in (near, far), (far, near):
-                    threading.Thread(target=_pump, args=ends, daemon=True).start()
+                self._clients.append(client := self._listener.accept()[0])
+                threading.Thread(target=self._pass, args=[client], daemon=True).start()
 
-
-def _pump(source, target):
-    with contextlib.suppress(OSError):
-        while data := source.recv(65536):
-            target.sendall(data)
-    _cut(source, target)
-
-
-def _cut(*ends):
-    for end in ends:
-        with contextlib.suppress(OSError):
-            end.shutdown(socket.SHUT_RDWR)
-        end.close()
+    def _pass(self, client):
+        with contextlib.suppress(OSError), client, socket.create_connection(("127.0.0.1", self._behind)) as server:
+            while True:
+                source = select.select([client, server], [], [])[0][0]
+                self._thawed.wait()
+                if not (data := source.recv(1 << 16)):
+                    return
+                (server if source is client else client).sendall(data)

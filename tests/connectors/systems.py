@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import itertools
 import os
 import pwd
 import shutil
@@ -48,7 +49,15 @@ def free_port():
     raise RuntimeError("no port is free")
 
 
-_PORTS = (10_000 + (os.getpid() * 997 + step) % 20_000 for step in range(20_000))
+def _ports():
+    """No two of xdist's workers share one, and two runs at once begin far apart."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    own = range(10_000 + worker, 30_000, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)))
+    first = os.getpid() * 997 % len(own)
+    return itertools.chain(own[first:], own[:first])
+
+
+_PORTS = _ports()
 
 
 def descendants(process):

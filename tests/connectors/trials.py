@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from connectors.delivery import until
+from serving import eventually
 
 import headrace as hr
 from headrace.testing import Runner
@@ -31,7 +31,7 @@ def once(type, properties, content="text", attributes=None):
 
 
 def polled(runner, count, relationship="success"):
-    until(lambda: runner.run(1) or len(runner[relationship]) >= count, "too little came")
+    eventually(lambda: runner.run(1) or len(runner[relationship]) >= count, "too little came")
     return runner[relationship]
 
 

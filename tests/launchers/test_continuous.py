@@ -7,7 +7,8 @@ import time
 from pathlib import Path
 
 from definitions import download, processor
-from launching import guarded, marking, put_file, saved, sourced, until
+from launching import guarded, marking, put_file, saved, sourced
+from serving import eventually
 
 KILLS = int(os.environ.get("HEADRACE_KILLS", "8"))
 
@@ -33,13 +34,13 @@ def continuous(start, configuration):
 def test_a_destination_that_fails_leaves_the_source_unacknowledged_until_it_recovers(start):
     run = continuous(start, mover(**{"Create Missing Directories": "false"}))
     arrive("a")
-    until(lambda: "trying again in 500ms" in run.log())
+    eventually(lambda: "trying again in 500ms" in run.log())
     assert (os.listdir("inbox"), run.out()) == (["a"], "")
 
     os.mkdir("outbox")
-    until(lambda: not os.listdir("inbox"))
+    eventually(lambda: not os.listdir("inbox"))
     arrive("b")
-    until(lambda: not os.listdir("inbox"))
+    eventually(lambda: not os.listdir("inbox"))
     run.terminate()
     assert (run.wait(30), sorted(os.listdir("outbox"))) == (0, ["a", "b"])
 
@@ -47,18 +48,18 @@ def test_a_destination_that_fails_leaves_the_source_unacknowledged_until_it_reco
 def test_it_waits_for_the_registry(start, registry):
     registry.is_down = True
     run = continuous(start, registry.add("f", marking("1")) | {"flowFiles": [{}]})
-    until(lambda: "503 Service Unavailable; trying again in 500ms" in run.log())
+    eventually(lambda: "503 Service Unavailable; trying again in 500ms" in run.log())
     registry.is_down = False
-    until(lambda: "nothing more to do" in run.log())
+    eventually(lambda: "nothing more to do" in run.log())
     assert (json.loads(run.out())["attributes"]["mark"], run.poll()) == ("1", None)
 
 
 def test_flowfiles_that_were_rolled_back_are_fed_again(start):
     flow = download(guarded(put_file("outbox", **{"Create Missing Directories": "false"})))
     run = continuous(start, saved(flow) | {"failurePortIds": ["failed"], "flowFiles": [{"filename": "a"}]})
-    until(lambda: "trying again" in run.log())
+    eventually(lambda: "trying again" in run.log())
     os.mkdir("outbox")
-    until(lambda: "nothing more to do" in run.log())
+    eventually(lambda: "nothing more to do" in run.log())
     assert (os.listdir("outbox"), len(run.out().splitlines())) == (["a"], 1)
 
 
@@ -85,6 +86,6 @@ def test_a_run_that_is_killed_at_seeded_moments_loses_no_item(start):
         assert_whole()
 
     continuous(start, configuration)
-    until(lambda: not os.listdir("inbox"))
+    eventually(lambda: not os.listdir("inbox"))
     assert_whole()
     assert cut_short, "no kill came while there was work"

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 from definitions import chain, connection, download, port, processor
-from launching import guarded, marking, put_file, python_processor, refusal, saved, sourced, stateless, until
+from launching import guarded, marking, put_file, python_processor, refusal, saved, sourced, stateless
+from serving import eventually
 
 MARKER = "XXX_THE_END_OF_A_WHISK_ACTIVATION_XXX\n"
 
@@ -18,7 +19,7 @@ MARKER = "XXX_THE_END_OF_A_WHISK_ACTIVATION_XXX\n"
 class Action:
     def __init__(self, process):
         self.process = process
-        self.port = int(until(lambda: re.search(r"listening on http://127.0.0.1:(\d+)\n", process.log()))[1])
+        self.port = int(eventually(lambda: re.search(r"listening on http://127.0.0.1:(\d+)\n", process.log()))[1])
 
     def post(self, path, body, headers=()):
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=30)) as client:

@@ -5,7 +5,8 @@ import os
 from pathlib import Path
 
 from definitions import chain, download, processor
-from launching import guarded, once, outputs, put_file, refusal, saved, sourced, until
+from launching import guarded, once, outputs, put_file, refusal, saved, sourced
+from serving import eventually
 
 COUNT = processor("count", {"Counter Name": "seen", "Delta": "2"}, "UpdateCounter", instanceIdentifier="on-canvas")
 SAY = processor("say", {"log-message": "got ${filename}", "log-level": "warn"}, "LogMessage")
@@ -78,9 +79,9 @@ def test_retries_leave_no_duplicates_and_metrics_come_periodically(start):
     flow = download(guarded(COUNT, put_file("outbox", **{"Create Missing Directories": "false"})))
     configuration = saved(flow) | FILES | collecting() | {"failurePortIds": ["failed"], "metricsPeriod": "50 millis"}
     run = start("RunFromRegistry", "Continuous", "--json", json.dumps(configuration))
-    until(lambda: any(metrics["rollbacks"] >= 2 for metrics in reports("metrics")))
+    eventually(lambda: any(metrics["rollbacks"] >= 2 for metrics in reports("metrics")))
     os.mkdir("outbox")
-    until(lambda: "nothing more to do" in run.log())
+    eventually(lambda: "nothing more to do" in run.log())
     run.terminate()
     assert run.wait(30) == 0
     assert sorted(event["eventType"] for event in reports("provenance")) == ["CREATE", "CREATE", "SEND", "SEND"]

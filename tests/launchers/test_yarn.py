@@ -6,8 +6,9 @@ import socket
 from pathlib import Path
 
 import pytest
-from launching import marking, outputs, refusal, stateless, until
+from launching import marking, outputs, refusal, stateless
 from mocks import Yarn
+from serving import eventually
 
 AWKWARD = "a,b; {{PWD}} ${HOME} 'c' ❄"
 
@@ -48,7 +49,7 @@ def test_the_submitted_command_runs_the_flow_and_holds_no_secret(yarn, configura
     assert environment["YARN_CONTAINER_RUNTIME_DOCKER_RUN_OVERRIDE_DISABLE"] == "true"
     assert not {*"${},"} & {*"".join(environment.values())}
     container = start(*component["launch_command"].split(","), env=os.environ | environment)
-    until(lambda: "nothing more to do" in container.log())
+    eventually(lambda: "nothing more to do" in container.log())
     assert json.loads(container.out())["content"] == AWKWARD
 
 

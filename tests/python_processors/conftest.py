@@ -1,7 +1,6 @@
 import os
 import runpy
 import textwrap
-import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -105,18 +104,6 @@ def both(request, workers):
     """Extensions that run over each transport in turn."""
     workers.in_process = request.param == "in process"
     return workers
-
-
-@pytest.fixture
-def eventually():
-    def wait(condition):
-        deadline = time.monotonic() + 30
-        while not (value := condition()):
-            assert time.monotonic() < deadline, "it never happened"
-            time.sleep(0.01)
-        return value
-
-    return wait
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from serving import eventually
 
 COMMAND = [sys.executable, "-m", "headrace"]
 RUN = ["run", "flow.json", "sample.txt", "--extensions", "processors"]
@@ -158,7 +159,7 @@ def watching(monkeypatch):
         yield start
 
 
-def test_watch_runs_again_after_each_change_and_outlives_a_mistake(watching, eventually):
+def test_watch_runs_again_after_each_change_and_outlives_a_mistake(watching):
     def runs_have_ended(count):
         return eventually(lambda: Path("log").read_text().count("waiting for a change") == count)
 
@@ -178,7 +179,7 @@ def test_watch_runs_again_after_each_change_and_outlives_a_mistake(watching, eve
     assert Path("out").read_text() == "HELLO, WORLD!\nHello, World!\nHello, World?\n"
 
 
-def test_watch_ends_a_run_that_a_change_has_outdated(watching, eventually):
+def test_watch_ends_a_run_that_a_change_has_outdated(watching):
     stall = "open('stalled', 'w').close(); __import__('time').sleep(600); text ="
     edit("processors/Shout.py", "text =", stall)
     watching()

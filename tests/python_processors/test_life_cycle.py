@@ -11,6 +11,7 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
+from serving import eventually
 
 import headrace as hr
 from headrace.testing import Runner
@@ -146,7 +147,7 @@ HANGING = """
 
 
 @pytest.mark.parametrize("method", ["onScheduled", "transform"])
-def test_ctrl_c_kills_a_hung_worker_and_keeps_the_input(workers, eventually, is_running, method):
+def test_ctrl_c_kills_a_hung_worker_and_keeps_the_input(workers, is_running, method):
     runner = workers.runner(HANGING.format(method=method))
     threading.Thread(target=lambda: eventually(workers.events) and os.kill(os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
@@ -160,7 +161,7 @@ def test_ctrl_c_kills_a_hung_worker_and_keeps_the_input(workers, eventually, is_
     assert [file.text for file in runner["success"]] == ["a"]
 
 
-def test_no_worker_outlives_a_killed_parent(workers, eventually, is_running):
+def test_no_worker_outlives_a_killed_parent(workers, is_running):
     workers.write(HANGING.format(method="transform"))
     script = "import sys, headrace.testing as t; r = t.Runner('Probe', extensions=sys.argv[1:]); r.enqueue(''); r.run()"
     with subprocess.Popen([sys.executable, "-c", script, workers.path]) as parent:
@@ -171,7 +172,7 @@ def test_no_worker_outlives_a_killed_parent(workers, eventually, is_running):
     eventually(lambda: not is_running(worker))
 
 
-def test_closing_ends_the_worker_and_what_it_started(workers, eventually, is_running):
+def test_closing_ends_the_worker_and_what_it_started(workers, is_running):
     child = "__import__('subprocess').Popen(['sleep', '60']).pid"
     pids = workers.evaluate(
         f"(os.getpid(), {child}, threading.Thread(target=time.sleep, args=[60], daemon=False).start())[:2]"

@@ -5,6 +5,7 @@ import pytest
 from connectors import delivery
 from connectors.systems import System, free_port, require, require_module
 from connectors.trials import STORES, assert_has, once, polled, tls
+from serving import eventually
 
 import headrace as hr
 from headrace.testing import Runner
@@ -183,8 +184,8 @@ def test_a_failed_run_and_a_large_message_leave_theirs_with_the_broker(queue):
         flow.add("ConsumeAMQP", queue.properties("Queue", {"Max Inbound Message Body Size": "5 B"})) >> flow.output(
             "bad", failure=True
         )
-        delivery.until(lambda: flow.run() and False, "nothing came")
-    delivery.until(lambda: sorted(queue.received()) == ["kept", "too large"], "they are lost")
+        eventually(lambda: flow.run() and False, "nothing came")
+    eventually(lambda: sorted(queue.received()) == ["kept", "too large"], "they are lost")
 
 
 def test_says_that_a_queue_is_missing(queue):

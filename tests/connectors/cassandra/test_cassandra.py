@@ -1,4 +1,3 @@
-import contextlib
 import datetime
 import json
 import uuid
@@ -158,7 +157,7 @@ def test_a_map_cache(server, at):
 class Delivery:
     @pytest.fixture(autouse=True)
     def _system(self, server):
-        with contextlib.closing(Relay(server)) as self.system:
+        with Relay(server.port) as self.system:
             self.server, self.id = server, uuid.uuid4()
             yield
 

@@ -1,18 +1,17 @@
-"""The servers that stand in for the clouds, and a relay that gives outages to those that forget when they stop."""
+"""The servers that stand in for the clouds."""
 
 import contextlib
 import json
-import select
 import signal
-import socket
 import sys
 import threading
 import uuid
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from connectors.delivery import until
+from connectors.relay import Relay
 from connectors.systems import System, free_port, require, require_module
+from serving import eventually
 
 import headrace as hr
 
@@ -21,58 +20,6 @@ ACCESS_KEY, SECRET_KEY = "headrace", "correct-horse"
 
 def unique():
     return f"t{uuid.uuid4().hex[:12]}"
-
-
-class Relay:
-    """Passes connections on to a server. Its own port can be `down` or `frozen`, as a `System`'s can."""
-
-    def __init__(self, port):
-        self._behind, self.port = port, free_port()
-        self.url = f"http://127.0.0.1:{self.port}"
-        self._thawed = threading.Event()
-        self._thawed.set()
-
-    def __enter__(self):
-        self._sockets = [socket.create_server(("127.0.0.1", self.port))]
-        threading.Thread(target=self._accept, args=[self._sockets], daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        for each in self._sockets:
-            with contextlib.suppress(OSError):
-                each.shutdown(socket.SHUT_RDWR)
-        self._sockets[0].close()
-
-    @contextlib.contextmanager
-    def down(self):
-        self.__exit__()
-        try:
-            yield
-        finally:
-            self.__enter__()
-
-    @contextlib.contextmanager
-    def frozen(self):
-        self._thawed.clear()
-        try:
-            yield
-        finally:
-            self._thawed.set()
-
-    def _accept(self, sockets):
-        with contextlib.suppress(OSError):
-            while True:
-                sockets.append(client := sockets[0].accept()[0])
-                threading.Thread(target=self._pass, args=[client], daemon=True).start()
-
-    def _pass(self, client):
-        with contextlib.suppress(OSError), client, socket.create_connection(("127.0.0.1", self._behind)) as server:
-            while True:
-                source = select.select([client, server], [], [])[0][0]
-                self._thawed.wait()
-                if not (data := source.recv(1 << 16)):
-                    return
-                (server if source is client else client).sendall(data)
 
 
 class Tunnel(Relay):
@@ -196,5 +143,5 @@ class SeaweedS3(Amazon):
 
         for bucket in unique(), unique():
             client.create_bucket(Bucket=bucket)
-            until(partial(takes_an_object, bucket), "the store takes nothing")
+            eventually(partial(takes_an_object, bucket), "the store takes nothing")
             client.delete_bucket(Bucket=bucket)

@@ -6,7 +6,8 @@ from datetime import datetime, timedelta, timezone
 import pytest
 from connectors import delivery
 from connectors.clouds.running import AwsConnector, at, has, only, run
-from connectors.clouds.stand_ins import Mock, Relay, unique
+from connectors.clouds.stand_ins import Mock, unique
+from connectors.relay import Relay
 
 import headrace as hr
 from headrace.testing import Runner

@@ -7,7 +7,8 @@ from datetime import datetime, timedelta, timezone
 import pytest
 from connectors import delivery
 from connectors.clouds.running import AZURE_ACCOUNT, AZURE_KEY, azure_account, has, only, problems, run
-from connectors.clouds.stand_ins import Relay, Tunnel, unique
+from connectors.clouds.stand_ins import Tunnel, unique
+from connectors.relay import Relay
 from connectors.systems import SHELF, System, require, require_module
 
 import headrace as hr

@@ -2,7 +2,8 @@ import pytest
 from connectors import delivery
 from connectors.clouds.data_lake import DataLake, refusal
 from connectors.clouds.running import azure_account, has, only, run
-from connectors.clouds.stand_ins import Mock, Relay, Tunnel
+from connectors.clouds.stand_ins import Mock, Tunnel
+from connectors.relay import Relay
 from connectors.systems import require_module
 from mocks import tls
 

@@ -3,7 +3,8 @@ import json
 import pytest
 from connectors import delivery
 from connectors.clouds.running import AwsConnector, at, has, only, run
-from connectors.clouds.stand_ins import Mock, Relay, unique
+from connectors.clouds.stand_ins import Mock, unique
+from connectors.relay import Relay
 
 import headrace as hr
 

@@ -7,7 +7,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from connectors import delivery
 from connectors.clouds.running import has, only, problems, run
-from connectors.clouds.stand_ins import Mock, Relay, unique
+from connectors.clouds.stand_ins import Mock, unique
+from connectors.relay import Relay
 from connectors.systems import System, require_module
 from mocks import STORES, tls
 

@@ -232,7 +232,7 @@ def test_sniffing_is_refused():
 class Delivery:
     @pytest.fixture(autouse=True)
     def _system(self, server):
-        with contextlib.closing(Relay(server)) as self.system:
+        with Relay(server.port) as self.system:
             self.server = server
             yield
 

@@ -11,8 +11,10 @@ from urllib.parse import quote
 import pytest
 from connectors import delivery
 from connectors.clouds.stand_ins import Mock
-from connectors.systems import SHELF, System, free_port, lacking, require, require_module
+from connectors.kafka_broker import java
+from connectors.systems import System, free_port, require_module
 from connectors.trials import JSON, assert_has, once, polled, problems
+from serving import eventually
 
 from headrace.testing import Runner
 
@@ -49,26 +51,10 @@ class Hadoop(System):
             "dfs.webhdfs.socket.read-timeout": "60s",
         }
         self.site = site(self.folder / "hdfs-site.xml", self.settings)
-        self.run(
-            require("javac"),
-            "-proc:none",
-            "-cp",
-            SHELF / "hadoop/*",
-            "-d",
-            ".",
-            Path(__file__).with_name("OneNode.java"),
-        )
 
     def command(self):
-        return [
-            require("java"),
-            "-Xmx512m",
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
-            "-cp",
-            f".:{SHELF}/hadoop/*",
-            "OneNode",
-        ]
+        *program, jars = java("hadoop")
+        return [*program, f".:{jars}", Path(__file__).with_name("OneNode.java")]
 
     def is_ready(self):
         with contextlib.suppress(AssertionError, urllib3.exceptions.HTTPError):
@@ -78,13 +64,13 @@ class Hadoop(System):
     @contextlib.contextmanager
     def down(self):
         (self.folder / "down").touch()
-        delivery.until((self.folder / "stopped").exists, "it does not stop")
+        eventually((self.folder / "stopped").exists, "it does not stop")
         try:
             yield
         finally:
             (self.folder / "stopped").unlink()
             (self.folder / "down").unlink()
-            delivery.until(self.is_ready, "it does not return")
+            eventually(self.is_ready, "it does not return")
 
     def ask(self, method, path, operation, body=None):
         url = f"http://{self.address}/webhdfs/v1{quote(path)}?user.name={getpass.getuser()}&op={operation}"
@@ -110,8 +96,6 @@ class Hadoop(System):
 
 @pytest.fixture(scope="module")
 def hdfs():
-    if not any(SHELF.glob("hadoop/*.jar")):
-        lacking("Hadoop")
     with Hadoop() as server:
         yield server
 

@@ -157,6 +157,7 @@ def test_aborted_messages_are_passed_over_unless_they_are_asked_for(kafka, topic
         producer.flush()
         end(60)
     kafka.publish(topic, ["last"])
+    assert kafka.values(topic) == ["kept", "last"]
     for level, expected in ("read_uncommitted", ["aborted", "kept", "last"]), ("read_committed", ["kept", "last"]):
         properties = consuming(kafka, topic, {"Group ID": topic + level}, {"isolation.level": level})
         assert [file.text for file in drain("ConsumeKafka", properties)] == expected

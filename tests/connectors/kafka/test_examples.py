@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 from connectors.databases import PostgreSQL
-from connectors.delivery import until
 from connectors.solr_server import Solr
 from connectors.systems import System
 from launching import once
+from serving import eventually
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 REPORTS = "logsFlow", "metricsFlow", "provenanceFlow"
@@ -78,10 +78,10 @@ def test_kafka_to_postgres_loses_nothing_when_each_part_is_killed(kafka):
             for victim in engine, kafka, database:
                 before = len(expected)
                 order(300)
-                until(lambda before=before: len(rows()) > before, "nothing came")
+                eventually(lambda before=before: len(rows()) > before, "nothing came")
                 order(300)
                 victim.kill()
                 if victim is not kafka:
                     order(50)
                 victim.start()
-                until(lambda: rows() == expected, f"orders were lost with {type(victim).__name__}")
+                eventually(lambda: rows() == expected, f"orders were lost with {type(victim).__name__}")

@@ -7,8 +7,8 @@ import sys
 import threading
 from collections import Counter
 
-from connectors.delivery import PATIENCE, until
 from connectors.kafka_flows import consuming
+from serving import PATIENCE, eventually
 
 import headrace as hr
 from headrace._shipped.kafka._brokers import Troubles
@@ -40,7 +40,7 @@ def test_three_runners_share_the_partitions_and_take_over_from_one_another(kafka
         texts = [str(next(numbers)) for _ in range(PARTITIONS)]
         kafka.publish(topic, [{"value": text, "partition": place} for place, text in enumerate(texts)])
         sent.update(texts)
-        until(lambda: counts().keys() == sent, "messages were lost")
+        eventually(lambda: counts().keys() == sent, "messages were lost")
         return [len({*received(name)} & {*texts}) for name in runners]
 
     try:
@@ -48,9 +48,9 @@ def test_three_runners_share_the_partitions_and_take_over_from_one_another(kafka
         assert shares() == [6]
         start("b")
         start("c")
-        until(lambda: shares() == [2, 2, 2], "the partitions were not shared out")
+        eventually(lambda: shares() == [2, 2, 2], "the partitions were not shared out")
         runners["a"].terminate()
-        until(lambda: shares() == [0, 3, 3], "nobody took over from the runner that left")
+        eventually(lambda: shares() == [0, 3, 3], "nobody took over from the runner that left")
         assert set(counts().values()) == {1}
         runners["b"].kill()
         assert shares()[2] == 6
@@ -75,13 +75,13 @@ def test_what_the_flow_finishes_during_a_rebalance_is_committed_and_the_rebalanc
         while not is_revoking.is_set():
             spans.extend(member.take()[1])
 
-    settings = {"bootstrap.servers": kafka.address, "group.id": topic, "heartbeat.interval.ms": 100}
+    settings = {"bootstrap.servers": kafka.address, "group.id": topic, "heartbeat.interval.ms": 100, "log_level": 0}
     terms = _member.Terms([topic], None, True, 1, 1000, 0, PATIENCE)
     member = Watched(settings | {"auto.offset.reset": "earliest"}, terms, Troubles(), print)
     kafka.publish(topic, ["a", "b"])
     taking = threading.Thread(target=take_until_revoked, daemon=True)
     taking.start()
-    until(lambda: len(spans) == 2, "nothing came")
+    eventually(lambda: len(spans) == 2, "nothing came")
     newcomer = kafka.library.Consumer(settings)
     newcomer.subscribe([topic])
     assert is_revoking.wait(PATIENCE)

@@ -7,6 +7,7 @@ import pytest
 from connectors import delivery
 from connectors.systems import System, free_port, require, require_module
 from connectors.trials import JSON, STORES, assert_has, once, polled, problems, tls
+from serving import eventually
 
 import headrace as hr
 from headrace.testing import Runner
@@ -183,9 +184,7 @@ def test_joins_the_messages_of_a_shared_subscription(topic):
     ) as runner:
         runner.run(1)
         topic.publish("abcde")
-        delivery.until(
-            lambda: runner.run(1) or ";".join(each.text for each in runner["Message"]) == "a;b;c;d;e", "lost"
-        )
+        eventually(lambda: runner.run(1) or ";".join(each.text for each in runner["Message"]) == "a;b;c;d;e", "lost")
 
 
 def test_the_highest_quality_gives_each_message_once_although_the_connection_breaks(topic):
@@ -209,7 +208,7 @@ def test_a_failed_run_leaves_the_message_with_the_broker(topic, qos):
     flow.run()
     topic.publish(["kept"], qos=qos)
     with pytest.raises(hr.FlowFailed, match="bad"):
-        delivery.until(lambda: flow.run() and False, "nothing came")
+        eventually(lambda: flow.run() and False, "nothing came")
     flow.close()
     with Runner("ConsumeMQTT", given) as runner:
         assert polled(runner, 1, "Message")[0].text == "kept"

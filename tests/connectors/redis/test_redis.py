@@ -4,6 +4,7 @@ import pytest
 from connectors import delivery
 from connectors.systems import System, free_port, require, require_module
 from connectors.trials import JSON, STORES, once, problems, tls
+from serving import eventually
 
 import headrace as hr
 
@@ -137,7 +138,7 @@ def test_finds_the_master_through_a_sentinel(server):
 def test_writes_to_a_cluster():
     with Redis("--cluster-enabled", "yes", "--cluster-port", free_port(), "--cluster-announce-ip", "127.0.0.1") as node:
         node.client.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
-        delivery.until(lambda: "cluster_state:ok" in str(node.client.execute_command("CLUSTER", "INFO")), "no cluster")
+        eventually(lambda: "cluster_state:ok" in str(node.client.execute_command("CLUSTER", "INFO")), "no cluster")
         pool = node.pool({"Redis Mode": "Cluster"})
         once("PutRedisHashRecord", hashing(pool), '[{"id": "a"}, {"id": "b"}]')
         once(

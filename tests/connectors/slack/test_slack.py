@@ -12,6 +12,7 @@ import pytest
 from connectors import delivery
 from connectors.systems import require_module
 from connectors.trials import JSON, assert_has, once, polled
+from serving import eventually
 
 import headrace as hr
 from headrace.testing import Runner
@@ -292,7 +293,7 @@ def test_listens_acknowledges_and_follows_to_a_new_socket(slack):
         "threadTs": "1.5",
         "userDetails": {"id": "U1", "name": "ada"},
     }
-    delivery.until(lambda: acknowledged == ["0", "1", "2"], "not all were acknowledged")
+    eventually(lambda: acknowledged == ["0", "1", "2"], "not all were acknowledged")
 
 
 class TestPublishSlack(delivery.Sink):

@@ -8,6 +8,7 @@ import pytest
 from connectors import delivery
 from connectors.databases import PASSWORD, PostgreSQL
 from connectors.systems import free_port
+from serving import eventually
 
 import headrace as hr
 from headrace.testing import Runner
@@ -138,7 +139,7 @@ def test_a_slow_statement_times_out_and_the_pool_goes_on(database):
     assert ("within 1s" in late or "time" in late, answer) == (True, 7)
     if isinstance(database, PostgreSQL):
         asleep = "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
-        delivery.until(lambda: not database.sql(asleep), "the statement was not cancelled")
+        eventually(lambda: not database.sql(asleep), "the statement was not cancelled")
 
 
 @pytest.mark.parametrize(("ended", "taken"), [("success", "retry"), ("retry", "failure")])

@@ -4,9 +4,9 @@ import socket
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
-from connectors import delivery
 from connectors.systems import free_port, require_module
 from connectors.trials import assert_has, polled
+from serving import eventually
 
 import headrace as hr
 from headrace.testing import Runner
@@ -52,8 +52,8 @@ def test_tells_the_client_of_a_failed_run():
         flow.add("ListenFTP", {"Address": "127.0.0.1", "Port": (port := free_port())}) >> flow.output(
             "bad", failure=True
         )
-        sending = pool.submit(lambda: delivery.until(is_listening, "it does not listen") or upload())
+        sending = pool.submit(lambda: eventually(is_listening, "it does not listen") and upload())
         with pytest.raises(hr.FlowFailed, match="bad"):
-            delivery.until(lambda: flow.run() and False, "nothing came")
+            eventually(lambda: flow.run() and False, "nothing came")
         with pytest.raises(ftplib.error_temp, match="451"):
             sending.result()

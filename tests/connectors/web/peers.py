@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from connectors.delivery import SOON, until
+from connectors.delivery import SOON
 from definitions import connection, download, port, processor
 from mocks import STORES
+from serving import eventually
 
 import headrace as hr
 
@@ -166,7 +167,7 @@ def running(folder, flow, port=None):
         group = engine.upload(hr.Flow.load(flow))
         group.start()
         if port:
-            until(lambda: is_open(port), "the port stayed closed")
+            eventually(lambda: is_open(port), "the port stayed closed")
         yield group
 
 
@@ -178,7 +179,7 @@ def received(group, count):
             found.extend(hr.FlowFile(file.content, file.attributes) for file in files)
         return len(found) >= count
 
-    until(has_all, "too little came")
+    eventually(has_all, "too little came")
     return found
 
 

@@ -9,10 +9,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from connectors.delivery import until
 from connectors.systems import free_port, require
 from connectors.web.peers import PEM, alone, ask, flow_of, has, is_open, received, running, tls_context, tls_properties
 from definitions import connection, processor
+from serving import eventually
 
 import headrace as hr
 from headrace.testing import Runner
@@ -65,7 +65,7 @@ def test_a_post_is_stored_when_it_is_answered_whatever_the_schedule(tmp_path, po
 def test_what_is_not_served(tmp_path, port):
     health = free_port()
     with listening(tmp_path, port, {"health-check-port": str(health)}) as group:
-        until(lambda: is_open(health), "the health check stayed closed")
+        eventually(lambda: is_open(health), "the health check stayed closed")
         assert ask(health, "GET", PATH + "/healthcheck").body == ask(port, "GET", PATH + "/healthcheck").body == b"OK"
         refused = [
             ask(health, path=PATH),
@@ -98,7 +98,7 @@ def test_a_body_that_cannot_be_stored_is_not_the_clients_fault(tmp_path, port):
     command = [sys.executable, "-m", "headrace", "run", definition, "--continuous"]
     with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}, stdout=subprocess.DEVNULL) as process:
         try:
-            until(lambda: is_open(port), "the port stayed closed")
+            eventually(lambda: is_open(port), "the port stayed closed")
             shutil.rmtree(scratch)
             response = ask(port, path=PATH, body=bytes((8 << 20) + 1))
             assert response.status == 503
@@ -186,7 +186,7 @@ def test_methods_paths_and_expiry(tmp_path, port):
     with running(tmp_path, flow, port):
         calls = [("GET", "/open/a"), ("POST", "/shut"), ("POST", "/open/../shut"), ("POST", "/open/a?echo=a%0D%0Ab:c")]
         assert [ask(port, *call).status for call in calls] == [405, 404, 404, 503]
-        until(lambda: ask(port, "PATCH", "/open/a").status == 200, "PATCH was not served")
+        eventually(lambda: ask(port, "PATCH", "/open/a").status == 200, "PATCH was not served")
 
 
 def test_the_parts_of_a_form_share_one_response(tmp_path, port):
@@ -210,7 +210,7 @@ def test_a_continuous_run_answers_too(tmp_path, port):
     command = [sys.executable, "-m", "headrace", "run", "echo.json", "--continuous", "--output", "out"]
     with subprocess.Popen(command, cwd=tmp_path, stdin=subprocess.DEVNULL) as process:
         try:
-            until(lambda: is_open(port), "the port stayed closed")
+            eventually(lambda: is_open(port), "the port stayed closed")
             assert [ask(port, body=text).body for text in "abc"] == [b"a", b"b", b"c"]
             assert sorted(path.read_text() for path in (tmp_path / "out/out").iterdir()) == ["a", "b", "c"]
         finally:

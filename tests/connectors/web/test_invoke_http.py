@@ -5,9 +5,9 @@ import threading
 from urllib.request import parse_http_list, parse_keqv_list
 
 import pytest
-from connectors.delivery import until
 from connectors.web.peers import PEM, has, proxy_server, received, tls_context, tls_properties, web_server
 from definitions import chain, download, processor
+from serving import eventually
 
 import headrace as hr
 from headrace.testing import Runner
@@ -207,7 +207,7 @@ def test_concurrent_tasks_ask_together(web, tmp_path):
         group = engine.upload(hr.Flow.load(download(flow)))
         group.start()
         group.send(["a"])
-        until(lambda: web.seen, "nothing was asked")
+        eventually(lambda: web.seen, "nothing was asked")
         group.send(["b"])
         assert sorted(file.text for file in received(group, 2)) == ["0", "1"]
 

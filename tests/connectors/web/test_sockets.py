@@ -4,8 +4,8 @@ import socket
 import threading
 
 import pytest
-from connectors.delivery import until
 from connectors.web.peers import PEM, alone, has, received, running, tls_context, tls_properties
+from serving import eventually
 
 import headrace as hr
 from headrace.testing import Runner
@@ -24,7 +24,7 @@ def listening(type, port, properties=None, services=()):
 
 
 def wait_for(runner, relationship, count):
-    until(lambda: runner.run(1) or len(runner[relationship]) >= count, "too little came")
+    eventually(lambda: runner.run(1) or len(runner[relationship]) >= count, "too little came")
     return runner[relationship]
 
 
@@ -76,7 +76,7 @@ def test_tcp_messages_are_whole_however_they_are_cut(tmp_path, port, caplog):
                 stream = stream[client.send(stream[: chance.randrange(1, 50)]) :]
             client.sendall(b"unfinished")
         files = received(group, len(wanted))
-        until(lambda: "has no delimiter" in caplog.text, "the rest went unmentioned")
+        eventually(lambda: "has no delimiter" in caplog.text, "the rest went unmentioned")
     assert [file.content for file in files] == wanted
     has(files[0], {"tcp.sender": "127.0.0.1", "tcp.port": str(port)})
     assert "is over 100 bytes" in caplog.text
@@ -90,7 +90,7 @@ def test_a_full_queue_holds_a_tcp_client_back_and_loses_nothing(port):
             while sent < 1 << 30:
                 sent += client.send(line[sent % len(line) :])
         count = lambda: sum((len(file.content) + 1) // len(line) for file in runner["success"])  # noqa: E731
-        until(lambda: runner.run(50) or count() == sent // len(line), "messages were lost")
+        eventually(lambda: runner.run(50) or count() == sent // len(line), "messages were lost")
 
 
 def test_put_tcp_reaches_listen_tcp_over_mutual_tls(port):

@@ -2,11 +2,12 @@ import contextlib
 import threading
 
 import pytest
-from connectors.delivery import SOON, until
+from connectors.delivery import SOON
 from connectors.systems import require_module
 from connectors.web.peers import PEM, alone, flow_of, has, received, running, tls_context, tls_properties
 from definitions import connection, processor
 from definitions import port as flow_port
+from serving import eventually
 
 import headrace as hr
 from headrace.testing import Runner
@@ -46,7 +47,7 @@ def connect(number, tls=None):
             opened.append(client.connect(f"{'wss' if tls else 'ws'}://127.0.0.1:{number}/echo", ssl=tls, proxy=None))
         return opened
 
-    until(is_open, "the path was not served")
+    eventually(is_open, "the path was not served")
     return opened[0]
 
 

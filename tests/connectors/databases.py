@@ -153,7 +153,9 @@ class ClickHouse(Server):
     scheme, driver, dialect = "clickhouse", "com.clickhouse.jdbc.ClickHouseDriver", "Generic"
 
     def prepare(self):
-        user = f"<password>{PASSWORD}</password><networks><ip>127.0.0.1</ip></networks><profile>default</profile>"
+        rights = "<networks><ip>127.0.0.1</ip></networks><profile>default</profile><quota>default</quota>"
+        passwords = {USER: PASSWORD, "other": "€"}
+        users = "".join(f"<{name}><password>{it}</password>{rights}</{name}>" for name, it in passwords.items())
         (self.folder / "config.xml").write_text(
             f"""<yandex>
                 <logger><level>warning</level></logger>
@@ -161,7 +163,7 @@ class ClickHouse(Server):
                 <timezone>Asia/Tokyo</timezone><default_database>{DATABASE}</default_database>
                 <mark_cache_size>1000000</mark_cache_size><users_config>config.xml</users_config>
                 <profiles><default/></profiles><quotas><default/></quotas>
-                <users><{USER}>{user}<quota>default</quota></{USER}></users>
+                <users>{users}</users>
             </yandex>"""
         )
         (self.folder / "metadata" / DATABASE).mkdir(parents=True)

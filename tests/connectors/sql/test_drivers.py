@@ -3,12 +3,14 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 from connectors.databases import ClickHouse, Database, DuckDB
 from connectors.systems import free_port, require_module
 
 import headrace as hr
+from headrace._shipped.database._others import Oracle, SqlServer
 
 TYPED = {"Record Writer": hr.Service("JsonRecordSetWriter"), "Use Avro Logical Types": True}
 
@@ -27,6 +29,13 @@ def test_duckdb(tmp_path):
     assert result.text == '[{"id":1,"price":2.50,"day":1582934400000,"ok":true}]'
 
 
+def test_duckdbs_own_types(tmp_path):
+    duckdb = DuckDB(tmp_path / "shop.duckdb")
+    query = "SELECT 4000000000::UINTEGER n, '0101'::BIT bits, '2020-02-29 00:00:00.5'::TIMESTAMP_NS \"at\""
+    [result] = duckdb.trigger("ExecuteSQLRecord", TYPED, query)["success"]
+    assert result.json() == [{"n": 4000000000, "bits": "0101", "at": 1582934400500}]
+
+
 def test_clickhouse():
     records = [{"id": -n, "name": name, "at": 1582934400000} for n, name in enumerate(["a'\\\t\n?", "\\N", None])]
     with ClickHouse() as server:
@@ -38,6 +47,13 @@ def test_clickhouse():
         assert "absent" in runner["failure"][0].attributes["executesql.error.message"]
         [listed] = server.trigger("ListDatabaseTables", {"Include Count": True})["success"]
         assert (listed.attributes["db.table.fullname"], listed.attributes["db.table.count"]) == ("shop.t", "3")
+
+        server.sql("CREATE TABLE zoned (at DateTime('America/Lima')) ENGINE = Memory")
+        assert put(server, [{"at": 1582934400000}, {"at": 1582934401999}], **{"Table Name": "zoned"})["success"]
+        assert server.sql("SELECT toUnixTimestamp(at) FROM zoned") == [(1582934400,), (1582934401,)]
+        other = server.pool() | {"Database User": "other", "Password": "€"}
+        pool = {"Database Connection Pooling Service": hr.Service("DBCPConnectionPool", other)}
+        assert server.trigger("ExecuteSQL", pool, "SELECT 1 AS n")["success"]
 
 
 class Coordinator(BaseHTTPRequestHandler):
@@ -95,3 +111,17 @@ def test_a_driver_takes_its_settings_and_reports_that_no_server_is_there(driver,
     require_module(driver)
     [retried] = put(At(url.format(free_port())), [{"id": 1}])["retry"]
     assert cause in retried.attributes["putdatabaserecord.error"]
+
+
+@pytest.mark.parametrize(("code", "is_transient"), [("DPY-4024", True), ("ORA-00060", True), ("ORA-00942", False)])
+def test_oracles_time_out_leads_to_retry_although_the_connection_lives(monkeypatch, code, is_transient):
+    oracledb, errors = require_module("oracledb"), require_module("oracledb.errors")
+    monkeypatch.setattr(Oracle, "connect", lambda *_: SimpleNamespace(cursor=object, is_healthy=lambda: True))
+    error = oracledb.DatabaseError(errors._Error(f"{code}: refused"))
+    assert Oracle([], "", {}, 1).explain(error)["transient"] == is_transient
+
+
+def test_sql_servers_int_is_no_long(monkeypatch):
+    cursor = SimpleNamespace(description=[("n", int, None, digits, digits, 0, True) for digits in (3, 5, 10, 19)])
+    monkeypatch.setattr(SqlServer, "connect", lambda *_: SimpleNamespace(cursor=lambda: cursor))
+    assert [column[1] for column in SqlServer([], "", {}, 1).describe()] == ["INTEGER"] * 3 + ["BIGINT"]

@@ -40,7 +40,7 @@ class Cursor:
     description: list[Row] | None = None
     rowcount = 0
 
-    def __init__(self, link: http.client.HTTPConnection, headers: dict[str, str], database: str) -> None:
+    def __init__(self, link: http.client.HTTPConnection, headers: dict[str, bytes], database: str) -> None:
         # The server then keeps a result until it is whole, so that a late error still gives a bad status.
         settings = {"default_format": "TabSeparatedWithNamesAndTypes", "wait_end_of_query": 1}
         self._path = "/?" + urlencode({"database": database, "session_id": uuid.uuid4(), **settings})
@@ -70,15 +70,17 @@ class Cursor:
 
 
 class ClickHouse(Transactionless):
+    zone = datetime.timezone.utc
+
     def connect(self, host: str, port: int | None) -> Any:
         secure = self.flag("ssl")
         kind = http.client.HTTPSConnection if secure else http.client.HTTPConnection
         link = kind(host, port or (8443 if secure else 8123), timeout=self.connect_timeout or None)
         user, password = self.options.get("user", "default"), self.options.get("password", "")
-        headers = {"X-ClickHouse-User": user, "X-ClickHouse-Key": password}
+        headers = {"X-ClickHouse-User": user.encode(), "X-ClickHouse-Key": password.encode()}
         self.cursor = Cursor(link, headers, self.path or self.options.get("database", "default"))
-        [[zone]] = self.select("SELECT timezone()")
-        self.zone = zoneinfo.ZoneInfo(zone)
+        [[zone, count]] = self.select("SELECT timezone(), countIf(name = 'toDateTime64') FROM system.functions")
+        self._server_zone, self._has_fractions = zoneinfo.ZoneInfo(zone), count != "0"
         return self.cursor
 
     @contextlib.contextmanager
@@ -91,13 +93,13 @@ class ClickHouse(Transactionless):
         return {"code": code, "transient": code in _TRANSIENT if code else not isinstance(error, ValueError)}
 
     def run(self, pieces: list[str], parameters: Row) -> None:
-        self.cursor.execute(_filled(pieces, parameters))
+        self.cursor.execute(self._filled(pieces, parameters))
 
     def execute_many(self, pieces: list[str], rows: list[Row]) -> None:
         """Rows go in one `INSERT`, since each makes a part of the table."""
         if insert := re.fullmatch(r"(?is)(\s*INSERT\b.*\bVALUES)(\s*\(\s*)", pieces[0]):
             values = [insert[2], *pieces[1:-1], pieces[-1].rstrip("; \n")]
-            self.cursor.execute(insert[1] + ",".join(_filled(values, self.decode(row)) for row in rows))
+            self.cursor.execute(insert[1] + ",".join(self._filled(values, self.decode(row)) for row in rows))
         else:
             super().execute_many(pieces, rows)
 
@@ -113,7 +115,7 @@ class ClickHouse(Transactionless):
         changed = [list(row) for row in rows]
         for at, (_, kind) in enumerate(self.cursor.description):
             if _sql_type(kind) == "TIMESTAMP":
-                zone = zoneinfo.ZoneInfo(kind.split("'")[1]) if "'" in kind else self.zone
+                zone = zoneinfo.ZoneInfo(kind.split("'")[1]) if "'" in kind else self._server_zone
                 for row in (row for row in changed if row[at]):
                     row[at] += datetime.datetime.fromisoformat(row[at][:19]).replace(tzinfo=zone).isoformat()[19:]
         return list(changed)
@@ -128,6 +130,24 @@ class ClickHouse(Transactionless):
         kind = "multiIf(database = 'system', 'SYSTEM TABLE', engine LIKE '%View', 'VIEW', 'TABLE')"
         return self.select(f"SELECT NULL, database, name, {kind}, NULL FROM system.tables")
 
+    def _filled(self, pieces: list[str], parameters: Row) -> str:
+        return pieces[0] + "".join(self._literal(it) + piece for it, piece in zip(parameters, pieces[1:], strict=True))
+
+    def _literal(self, value: object) -> str:
+        if value is None:
+            return "NULL"
+        if isinstance(value, int | float | decimal.Decimal):
+            # The space keeps a minus sign from making a comment of the one before it.
+            return f" {int(value) if isinstance(value, bool) else value}"
+        if isinstance(value, bytes):
+            return f"unhex('{value.hex()}')"
+        if isinstance(value, datetime.datetime):
+            # Plain text would be read in the zone of its column.
+            if self._has_fractions:
+                return f" toDateTime64('{value}', 6, 'UTC')"
+            return f" toDateTime('{value:%F %T}', 'UTC')"
+        return "'" + str(value).replace("\\", "\\\\").replace("'", "\\'") + "'"
+
 
 def _sql_type(kind: str) -> str:
     return _TYPES.get(re.sub(r"^(Nullable\(|LowCardinality\()+|[()].*", "", kind), "OTHER")
@@ -136,18 +156,3 @@ def _sql_type(kind: str) -> str:
 def _cells(line: bytes) -> Row:
     cells = line.decode(errors="replace")[:-1].split("\t")
     return [None if it == "\\N" else re.sub(r"\\(.)", lambda c: _ESCAPES.get(c[1], c[1]), it) for it in cells]
-
-
-def _filled(pieces: list[str], parameters: Row) -> str:
-    return pieces[0] + "".join(_literal(value) + piece for value, piece in zip(parameters, pieces[1:], strict=True))
-
-
-def _literal(value: object) -> str:
-    if value is None:
-        return "NULL"
-    if isinstance(value, int | float | decimal.Decimal):
-        # The space keeps a minus sign from making a comment of the one before it.
-        return f" {int(value) if isinstance(value, bool) else value}"
-    if isinstance(value, bytes):
-        return f"unhex('{value.hex()}')"
-    return "'" + str(value).replace("\\", "\\\\").replace("'", "\\'") + "'"

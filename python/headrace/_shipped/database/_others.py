@@ -8,6 +8,16 @@ from typing import Any
 
 from headrace._shipped.database._session import Answer, Row, Session, Transactionless
 
+_DUCKDB_TYPES = {
+    **dict.fromkeys(("utinyint", "usmallint"), "INTEGER"),
+    **dict.fromkeys(("ubigint", "uhugeint"), "HUGEINT"),
+    **dict.fromkeys(("timestamp_s", "timestamp_ms", "timestamp_ns"), "TIMESTAMP"),
+    **dict.fromkeys(("bit", "time with time zone"), "VARCHAR"),
+    "uinteger": "BIGINT",
+    "float": "REAL",
+}
+"""Those whose names the engine does not know, or would mistake."""
+
 
 class SqlServer(Session):
     fails_whole = True
@@ -46,6 +56,13 @@ class SqlServer(Session):
     def next_result(self) -> bool:
         return bool(self.cursor.nextset())
 
+    def describe(self) -> list[Row]:
+        """The driver tells integers apart only by their digits, of which an `int` has 10."""
+        return [
+            (name, "INTEGER" if kind == "BIGINT" and digits <= 10 else kind, digits, *rest)
+            for name, kind, digits, *rest in super().describe()
+        ]
+
     def select(self, sql: str, *parameters: object) -> list[Row]:
         """Its views have upper-case names, which matters where the collation is case-sensitive."""
         return super().select(sql.upper(), *parameters)
@@ -74,9 +91,12 @@ class Oracle(Session):
         yield
 
     def explain(self, error: Exception) -> Answer:
-        code = getattr(error.args[0], "code", 0) if error.args else 0
-        is_deadlock = code == 60
-        return {"code": code, "transient": is_deadlock or not self.connection.is_healthy()}
+        details = error.args[0] if error.args else None
+        is_deadlock_or_late = getattr(details, "full_code", "") in ("ORA-00060", "DPY-4024")
+        return {
+            "code": getattr(details, "code", 0),
+            "transient": is_deadlock_or_late or not self.connection.is_healthy(),
+        }
 
     def statement(self, pieces: list[str]) -> str:
         return pieces[0] + "".join(f":{number} {piece}" for number, piece in enumerate(pieces[1:], 1))
@@ -141,7 +161,7 @@ class DuckDb(Session):
     def describe(self) -> list[Row]:
         def described(name: str, kind: Any) -> Row:
             digits = dict(kind.children) if kind.id == "decimal" else {}
-            return name, kind.id.replace("float", "real"), digits.get("precision"), digits.get("scale"), None
+            return name, _DUCKDB_TYPES.get(kind.id, kind.id), digits.get("precision"), digits.get("scale"), None
 
         return [described(*it[:2]) for it in self.cursor.description]
 

@@ -14,6 +14,8 @@ public class OneNode {
                 var names = NameNode.createNameNode(new String[0], new HdfsConfiguration());
                 var data = DataNode.createDataNode(new String[0], new HdfsConfiguration());
                 awaitDown(true);
+                // Otherwise a request waits for the RPC server, which stops first, and holds the stop up for a minute.
+                names.getHttpServer().stop();
                 names.stop();
                 data.shutdown();
                 new File("stopped").createNewFile();

@@ -153,6 +153,8 @@ fn split(path: &RecordPath, record: &mut Record, forks: &mut RecordSet) -> Resul
         let Value::Array(items) = &array else {
             continue;
         };
+        // An array of one is split too: its record counts as changed, and is written by its schema.
+        place.set(record, Value::Null, &data_type)?;
         for item in items {
             place.set(record, vec![item.clone()].into(), &data_type)?;
             forks.write(record)?;

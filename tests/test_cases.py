@@ -4,6 +4,7 @@ import base64
 import datetime
 import decimal
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -15,11 +16,8 @@ GENERATED = {"uuid", "filename", "path"}
 # NiFi's `path` for an absolute entry of an archive, and ours, which differs on purpose.
 UNPACKED_PATHS = {"/abs": "abs", "/f": "f", "/c/": "c/", "//": "/"}
 
-CASES = [
-    json.loads(line)
-    for file in sorted(Path(__file__).with_name("cases").glob("*.jsonl"))
-    for line in file.read_bytes().splitlines()
-]
+FOLDER = Path(os.environ.get("RECORDED_CASES") or Path(__file__).with_name("cases"))
+CASES = [json.loads(line) for file in sorted(FOLDER.glob("*.jsonl")) for line in file.read_bytes().splitlines()]
 
 
 def cases_with(key):

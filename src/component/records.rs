@@ -6,6 +6,7 @@
 
 mod paths;
 mod queries;
+mod rewriting;
 mod schema_access;
 mod schema_reference;
 mod schema_writing;
@@ -15,19 +16,21 @@ use std::io::Write;
 use std::sync::Arc;
 
 pub use queries::DecimalDefaults;
+pub use rewriting::{Order, RecordIo};
 pub use schema_access::{INFER, SCHEMA_ACCESS_STRATEGY, SchemaAccess, by_reference, inference, strategy};
 pub use schema_reference::{Confluent, Reference, SchemaReferenceReader, SchemaReferenceWriter};
 pub use schema_writing::{CACHE_IDENTIFIER, SchemaWriting};
 pub use settings::{AvroCompression, DateFormats, Inputs, SERIALIZATION_BUNDLE};
 
-use super::{Error, Relationship, Result, Service, Session, Spec, key, properties};
+use super::{Error, Result, Session};
 use crate::flowfile::{Attributes, Content, FlowFile, MIME_TYPE, Text};
 use crate::record::{self, ReadAhead, ReadOptions, Record, RecordReader, RecordWriter, Schema, Written};
 
 pub const RECORD_COUNT: &str = "record.count";
 pub const RECORD_ERROR: &str = "record.error.message";
 
-const READ_AHEAD_SIZE: u64 = 2 << 20;
+/// From this size on, content is worth the start of a thread.
+const LARGE: u64 = 2 << 20;
 
 impl From<record::Error> for Error {
     fn from(error: record::Error) -> Self {
@@ -48,9 +51,12 @@ pub trait RecordReaderFactory: Send + Sync {
 
     /// For a caller that works through all the records now: large content is parsed on another core meanwhile.
     fn open_ahead(&self, file: &FlowFile) -> Result<Box<dyn RecordReader>> {
-        let reader = self.open(file)?;
-        Ok(if file.size() < READ_AHEAD_SIZE { reader } else { Box::new(ReadAhead::of(reader)?) })
+        ahead(self.open(file)?, file)
     }
+}
+
+fn ahead(reader: Box<dyn RecordReader>, file: &FlowFile) -> Result<Box<dyn RecordReader>> {
+    Ok(if file.size() < LARGE { reader } else { Box::new(ReadAhead::of(reader)?) })
 }
 
 /// A Record Writer.
@@ -199,80 +205,6 @@ pub fn each_record(
         count += 1;
     }
     Ok(count)
-}
-
-properties! {
-    /// The reader and the writer, under the keys that most record processors use.
-    pub RecordIo {
-        /// Reads the incoming records.
-        reader: Service<dyn RecordReaderFactory> = key("Record Reader").formerly("record-reader"),
-        /// Writes the outgoing records.
-        writer: Service<dyn RecordSetWriterFactory> = key("Record Writer").formerly("record-writer"),
-    }
-}
-
-impl RecordIo {
-    /// Declares what [`RecordIo::rewrite`] needs and writes.
-    pub fn rewriting(spec: Spec) -> Spec {
-        spec.needs_input()
-            .writes(RECORD_COUNT, "How many records were written.")
-            .writes(MIME_TYPE, "The writer's media type.")
-            .writes(RECORD_ERROR, "On failure, the cause.")
-    }
-
-    /// Passes each record through `change`, with the FlowFile and its number from 1, and routes the result to
-    /// `success`. On any error the FlowFile goes to `failure` as it came, with `record.error.message`.
-    pub fn rewrite(
-        &self,
-        session: &mut Session,
-        file: FlowFile,
-        change: impl FnMut(&mut Record, &FlowFile, u64) -> Result<()>,
-    ) -> Result<()> {
-        if let Some((file, _)) = self.rewritten(session, file, change)? {
-            session.route(file, Relationship::fixed("success"));
-        }
-        Ok(())
-    }
-
-    /// [`RecordIo::rewrite`] for a caller that routes the result: the FlowFile and its count, unless it failed.
-    pub fn rewritten(
-        &self,
-        session: &mut Session,
-        mut file: FlowFile,
-        change: impl FnMut(&mut Record, &FlowFile, u64) -> Result<()>,
-    ) -> Result<Option<(FlowFile, u64)>> {
-        match self.copy(session, &file, change).and_then(|records| records.finish_into(&mut file)) {
-            Ok(count) => {
-                session.count(Text::new_static("Records Processed"), count as i64);
-                Ok(Some((file, count)))
-            }
-            Err(error) => fail_records(session, file, error).map(|()| None),
-        }
-    }
-
-    /// The schema to write comes from the first record after its change, as in NiFi.
-    fn copy(
-        &self,
-        session: &Session,
-        file: &FlowFile,
-        mut change: impl FnMut(&mut Record, &FlowFile, u64) -> Result<()>,
-    ) -> Result<RecordSet> {
-        let (mut reader, mut record) = (self.reader.open_ahead(file)?, Record::default());
-        if !reader.read(&mut record)? {
-            return self.writer.open(file.attributes(), reader.schema());
-        }
-        change(&mut record, file, 1)?;
-        let mut records = self.writer.open(file.attributes(), record.schema())?;
-        records.write(&record)?;
-        while reader.read(&mut record)? {
-            if session.is_cancelled() {
-                return Err(Error::Cancelled);
-            }
-            change(&mut record, file, records.count() + 1)?;
-            records.write(&record)?;
-        }
-        Ok(records)
-    }
 }
 
 /// Routes to `failure` with `record.error.message`, unless the error is that the run was cancelled.

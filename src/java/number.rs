@@ -42,7 +42,56 @@ fn print(formatter: &mut fmt::Formatter, number: impl Display + LowerExp + Into<
 
 /// `Double.parseDouble`, which trims, and allows `NaN`, `Infinity`, hexadecimal and a trailing `d` or `f`.
 pub fn parse_double(text: &str) -> Option<f64> {
-    parse(text, |wide| wide)
+    match Plain::at_start_of(text.as_bytes()) {
+        Some(plain) if plain.length == text.len() => Some(plain.double()),
+        _ => parse(text, |wide| wide),
+    }
+}
+
+/// A number as most are written: a few digits, perhaps with a minus and a point.
+pub struct Plain {
+    digits: u64,
+    /// How many of them follow the point.
+    scale: usize,
+    is_negative: bool,
+    /// How many bytes it takes.
+    pub length: usize,
+}
+
+impl Plain {
+    /// So many digits are exact in a double, and so is the power of ten to divide them by.
+    const MOST_DIGITS: usize = 15;
+
+    /// The whole part has no leading zero, and a point has digits on both sides.
+    #[inline(always)]
+    pub fn at_start_of(bytes: &[u8]) -> Option<Self> {
+        let is_negative = bytes.first() == Some(&b'-');
+        let (start, mut digits) = (usize::from(is_negative), 0_u64);
+        let mut run = |mut at: usize| {
+            while let Some(digit @ 0..=9) = bytes.get(at).map(|byte| byte.wrapping_sub(b'0')) {
+                (digits, at) = (digits.wrapping_mul(10).wrapping_add(digit.into()), at + 1);
+            }
+            at
+        };
+        let point = run(start);
+        let length = if bytes.get(point) == Some(&b'.') { run(point + 1) } else { point };
+        let (whole, scale) = (point - start, length.saturating_sub(point + 1));
+        let is_plain = (whole == 1 || whole > 1 && bytes[start] != b'0') && (scale > 0 || length == point);
+        (is_plain && whole + scale <= Self::MOST_DIGITS).then_some(Self { digits, scale, is_negative, length })
+    }
+
+    #[inline]
+    pub fn double(&self) -> f64 {
+        const POWERS: [f64; Plain::MOST_DIGITS] =
+            [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+        let size = self.digits as i64 as f64 / POWERS[self.scale];
+        if self.is_negative { -size } else { size }
+    }
+
+    #[inline]
+    pub fn whole(&self) -> Option<i64> {
+        (self.scale == 0).then_some(self.digits as i64 * if self.is_negative { -1 } else { 1 })
+    }
 }
 
 /// `Float.parseFloat`.

@@ -11,7 +11,7 @@ mod print;
 mod tests;
 mod value;
 
-pub use parse::{Fault, MAX_DEPTH, ParseError, Reader, Syntax, decode, parse};
+pub use parse::{Fault, Label, MAX_DEPTH, ParseError, Reader, Syntax, decode, parse};
 pub use path::{JsonPath, PathError, PathSet};
 pub use print::{Escapes, Style, quote};
 pub use value::{IndexTooFar, Map, Value};

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Map, Value};
+use crate::java::number::Plain;
 
 /// How deeply arrays and objects may nest, as in Jackson.
 pub const MAX_DEPTH: usize = 1000;
@@ -119,6 +120,23 @@ impl Fault {
 }
 
 pub type Step<T = ()> = Result<T, Fault>;
+
+/// A short name with its quotes and its colon, as one number.
+pub struct Label {
+    bytes: u128,
+    mask: u128,
+    length: usize,
+}
+
+impl Label {
+    pub fn of(name: &str) -> Option<Self> {
+        let (mut text, mut bytes) = (String::new(), [0; 16]);
+        super::quote(name, &mut text);
+        text.push(':');
+        bytes.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
+        Some(Self { bytes: u128::from_le_bytes(bytes), mask: u128::MAX >> (128 - 8 * text.len()), length: text.len() })
+    }
+}
 
 /// Reads a text piece by piece, for callers that want no tree.
 #[derive(Clone)]
@@ -262,6 +280,15 @@ impl<'a> Reader<'a> {
         is_it
     }
 
+    /// [`Reader::takes_name`] in one comparison. It may decline where that would not.
+    #[inline(always)]
+    pub fn takes_label(&mut self, label: &Label) -> bool {
+        let written = self.text.as_bytes()[self.at..].first_chunk().map(|bytes| u128::from_le_bytes(*bytes));
+        let is_it = written.is_some_and(|written| written & label.mask == label.bytes);
+        self.at += if is_it { label.length } else { 0 };
+        is_it
+    }
+
     /// Reads the array that starts here. `item` must read each value.
     #[inline]
     pub fn array(&mut self, mut item: impl FnMut(&mut Self) -> Step) -> Step {
@@ -368,6 +395,14 @@ impl<'a> Reader<'a> {
         let count = self.text.as_bytes()[self.at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
         self.at += count;
         if count == 0 { Err(Fault::Number) } else { Ok(count) }
+    }
+
+    /// Reads the number that starts here, if it is plain, a comma or a brace follows it, and `convert` takes it.
+    #[inline(always)]
+    pub fn plain_number<T>(&mut self, convert: impl FnOnce(&Plain) -> Option<T>) -> Option<T> {
+        let rest = &self.text.as_bytes()[self.at..];
+        let plain = Plain::at_start_of(rest).filter(|plain| matches!(rest.get(plain.length), Some(b',' | b'}')))?;
+        convert(&plain).inspect(|_| self.at += plain.length)
     }
 
     /// Reads the string that starts here, unless it has an escape or a fault.

@@ -166,6 +166,14 @@ impl Record {
         }
     }
 
+    /// [`Record::set_at`] for a text.
+    #[inline]
+    pub fn set_text_at(&mut self, position: usize, text: &str) {
+        if self.values[position].as_str() != Some(text) {
+            self.at_mut(position).set_text(text);
+        }
+    }
+
     /// The stored value, to change in place. The record counts as changed.
     #[inline]
     pub fn at_mut(&mut self, position: usize) -> &mut Value {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Formats, Record, Result, Schema, Warning};
+use super::{Divisible, Formats, Record, Result, Schema, TextWriter, Warning};
 use crate::flowfile::{Attributes, Content};
 
 /// Reads the records of one piece of content, one at a time.
@@ -16,6 +16,11 @@ pub trait RecordReader: Send {
     fn next_record(&mut self) -> Result<Option<Record>> {
         let mut record = Record::default();
         Ok(self.read(&mut record)?.then_some(record))
+    }
+
+    /// Once a record has been read: the whole content, if it can be read in parts.
+    fn divisible(&self) -> Option<Box<dyn Divisible>> {
+        None
     }
 }
 
@@ -57,6 +62,11 @@ pub trait RecordWriter: Send {
     /// Writes a record without what the format puts around a set. It is not mixed with the other ways to write.
     fn write_alone(&mut self, record: &Record) -> Result<()> {
         self.write(record)
+    }
+
+    /// Itself, if its text can be made in pieces.
+    fn as_text(&mut self) -> Option<&mut dyn TextWriter> {
+        None
     }
 
     /// About how many bytes have been written.

@@ -150,6 +150,8 @@ pub struct TextOutput {
     /// `None` for UTF-8.
     encoder: Option<Encoder>,
     sink: ContentWriter,
+    /// How long the text may get before it goes to the sink.
+    limit: usize,
 }
 
 impl TextOutput {
@@ -158,12 +160,23 @@ impl TextOutput {
             text: String::new(),
             encoder: (!charset.is_utf8()).then(|| charset.encoder()),
             sink: ContentWriter::default(),
+            limit: WINDOW,
         }
+    }
+
+    /// An output that keeps all its text, for another to [append](TextOutput::append).
+    pub fn held() -> Self {
+        Self { limit: usize::MAX, ..Self::new(Charset::UTF_8) }
+    }
+
+    pub fn append(&mut self, text: &str) -> Result<()> {
+        self.flush(false)?;
+        write(&mut self.sink, &mut self.encoder, text, false)
     }
 
     #[inline]
     pub fn spill(&mut self) -> Result<()> {
-        if self.text.len() < WINDOW { Ok(()) } else { self.flush(false) }
+        if self.text.len() < self.limit { Ok(()) } else { self.flush(false) }
     }
 
     pub fn size(&self) -> u64 {
@@ -176,15 +189,15 @@ impl TextOutput {
     }
 
     fn flush(&mut self, last: bool) -> Result<()> {
-        match &mut self.encoder {
-            Some(encoder) => {
-                let mut bytes = Vec::with_capacity(self.text.len());
-                encoder.push(&self.text, last, &mut bytes);
-                self.sink.write_all(&bytes)?;
-            }
-            None => self.sink.write_all(self.text.as_bytes())?,
-        }
+        write(&mut self.sink, &mut self.encoder, &self.text, last)?;
         self.text.clear();
         Ok(())
     }
+}
+
+fn write(sink: &mut ContentWriter, encoder: &mut Option<Encoder>, text: &str, last: bool) -> Result<()> {
+    let Some(encoder) = encoder else { return Ok(sink.write_all(text.as_bytes())?) };
+    let mut bytes = Vec::with_capacity(text.len());
+    encoder.push(text, last, &mut bytes);
+    Ok(sink.write_all(&bytes)?)
 }

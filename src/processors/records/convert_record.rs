@@ -1,4 +1,4 @@
-use crate::component::records::RecordIo;
+use crate::component::records::{Order, RecordIo};
 use crate::prelude::*;
 
 processor! {
@@ -24,7 +24,7 @@ impl Processor for ConvertRecord {
         let Some(file) = session.take() else {
             return Ok(());
         };
-        match self.records.rewritten(session, file, |_, _, _| Ok(()))? {
+        match self.records.rewritten(session, file, Order::Any, |_, _| Ok(()))? {
             Some((file, 0)) if !self.keep_empty => session.remove(file),
             Some((file, _)) => session.route(file, SUCCESS),
             None => {}

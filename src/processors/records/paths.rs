@@ -1,6 +1,7 @@
 //! What the processors that take RecordPaths as dynamic properties share.
 
 use crate::component::Named;
+use crate::component::records::Order;
 use crate::expression;
 use crate::java::text;
 use crate::prelude::*;
@@ -48,6 +49,11 @@ impl Target {
             Some(Self { path, value: property.value.expression().clone() })
         };
         Ok(in_nifi_order(properties).into_iter().filter_map(compile).collect())
+    }
+
+    /// An expression may ask for the record's number.
+    pub fn order(targets: &[Self]) -> Order {
+        if targets.iter().all(|target| target.value.constant().is_some()) { Order::Any } else { Order::Strict }
     }
 
     /// The value's text for one field of the record with this number.

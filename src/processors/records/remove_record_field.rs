@@ -1,5 +1,5 @@
 use super::paths;
-use crate::component::records::RecordIo;
+use crate::component::records::{Order, RecordIo};
 use crate::prelude::*;
 use crate::record::path::RecordPath;
 
@@ -44,8 +44,8 @@ impl Processor for RemoveRecordField {
             return Ok(());
         };
         let mut removals = Vec::new();
-        self.records.rewrite(session, file, |record, file, number| {
-            if number == 1 {
+        self.records.rewrite(session, file, Order::Any, move |record, file| {
+            if removals.is_empty() {
                 removals = paths::evaluate(paths::in_nifi_order(&self.removals), file)?;
                 removals.iter().try_for_each(|path| refuse_root(path.as_str())).map_err(Error::data)?;
             }

@@ -37,8 +37,9 @@ impl Processor for RenameRecordField {
         let Some(file) = session.take() else {
             return Ok(());
         };
-        let (mut renames, mut variables) = (Vec::new(), Attributes::default());
-        self.records.rewrite(session, file, |record, file, number| {
+        let (mut renames, mut variables, mut number) = (Vec::new(), Attributes::default(), 0);
+        self.records.rewrite(session, file, Target::order(&self.targets), move |record, file| {
+            number += 1;
             for target in &self.targets {
                 for field in target.path.probe(record)? {
                     renames.push((field.place(), target.text(&field, number, file, &mut variables)?));

@@ -1,5 +1,5 @@
 use super::paths::Target;
-use crate::component::records::RecordIo;
+use crate::component::records::{Order, RecordIo};
 use crate::prelude::*;
 use crate::record::path::{Place, RecordPath, Selected, Selection, set_field};
 use crate::record::{DataType, Field, Record, Schema, Value};
@@ -56,7 +56,10 @@ impl Processor for UpdateRecord {
             return Ok(());
         };
         let (mut sources, mut changes, mut variables) = (Vec::new(), Changes::default(), Attributes::default());
-        self.records.rewrite(session, file, |record, file, number| {
+        let order = if self.strategy == Strategy::Path { Order::Any } else { Target::order(&self.targets) };
+        let (mut number, mut buffer) = (0, String::new());
+        self.records.rewrite(session, file, order, move |record, file| {
+            number += 1;
             if number == 1 && self.strategy == Strategy::Path {
                 sources = self.sources(file)?;
             }
@@ -66,6 +69,12 @@ impl Processor for UpdateRecord {
                     None => Ok((target.text(field, number, file, &mut variables)?.into(), DataType::String)),
                 };
                 if let Some(position) = target.path.position(record) {
+                    if matches!(record.schema().fields()[position].data_type, DataType::String)
+                        && let Some(text) = sources.get(index).and_then(|source| source.plain_text(record, &mut buffer))
+                    {
+                        record.set_text_at(position, text);
+                        continue;
+                    }
                     let (value, data_type) = value_for(&Selected::own(record, position), record, false)?;
                     set_field(record, position, value, &data_type)?;
                     continue;
@@ -98,7 +107,7 @@ impl UpdateRecord {
 type Change = (Place, Value, DataType);
 
 /// What has been worked out from a record, to be stored once nothing borrows it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Changes {
     to_known: Vec<Change>,
     to_new: Vec<Change>,

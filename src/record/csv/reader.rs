@@ -1,6 +1,7 @@
 //! Gives CSV's cells their names and types, and says so when the settings do not seem to fit the file.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Dialect, Rows};
@@ -8,8 +9,8 @@ use crate::flowfile::{Content, Text};
 use crate::java::number::parse_double;
 use crate::java::text::trim;
 use crate::record::{
-    DataType, Error, Field, Formats, Inference, Input, ReadOptions, Record, RecordReader, Result, Schema, Shape, Value,
-    Warning, doubt_date, excerpt,
+    DataType, Divisible, Error, Field, Inference, Input, Record, RecordReader, Result, Schema, Shape, Value, Warning,
+    doubt_date, excerpt,
 };
 
 /// What the first line is.
@@ -79,6 +80,7 @@ fn unquoted(cell: &str) -> &str {
     if let [b'"', .., b'"'] = cell.as_bytes() { &cell[1..cell.len() - 1] } else { cell }
 }
 
+#[derive(Clone)]
 enum Column {
     Field(usize),
     /// The schema does not have it.
@@ -94,8 +96,8 @@ pub struct CsvReader {
     covered: bool,
     /// The fields that may not be null.
     required: Vec<usize>,
-    formats: Formats,
-    options: ReadOptions,
+    input: Input,
+    header: Header,
     ragged: Warning,
     zeros: Warning,
     escapes: Warning,
@@ -103,17 +105,15 @@ pub struct CsvReader {
 
 impl CsvReader {
     pub fn new(input: Input, dialect: &Dialect, header: Header, schema: Arc<Schema>) -> Result<Self> {
-        let Input { content, formats, options, warning } = input;
-        let mut rows = Rows::new(&content, dialect, warning.clone())?;
-        let fields = schema.fields();
-        let mut columns: Vec<Column> = (0..fields.len()).map(Column::Field).collect();
+        let mut rows = Rows::new(&input.content, dialect, input.warning.clone())?;
+        let mut columns: Vec<Column> = (0..schema.fields().len()).map(Column::Field).collect();
         match header {
             Header::Absent => {}
             Header::Ignored => drop(rows.advance(0)?),
             Header::Names => {
                 let names = read_header(&mut rows)?;
                 if let Some(doubt) = doubt_header(&names, &schema) {
-                    warning.clone().once(|| format!("line {}: {doubt}", rows.line()));
+                    input.warning.clone().once(|| format!("line {}: {doubt}", rows.line()));
                 }
                 let column = |name: Text| {
                     schema.position(&name).or(schema.position(trim(&name))).map_or(Column::Extra(name), Column::Field)
@@ -121,22 +121,17 @@ impl CsvReader {
                 columns = names.into_iter().map(|name| name.map_or(Column::Repeated, column)).collect();
             }
         }
+        Ok(Self::after_header(rows, input, header, schema, columns))
+    }
+
+    fn after_header(rows: Rows, input: Input, header: Header, schema: Arc<Schema>, columns: Vec<Column>) -> Self {
+        let fields = schema.fields();
         let named: HashSet<usize> =
             columns.iter().filter_map(|column| if let Column::Field(at) = column { Some(*at) } else { None }).collect();
         let covered = named.len() == fields.len();
-        let required = (0..fields.len()).filter(|at| options.coerce && !fields[*at].nullable).collect();
-        Ok(Self {
-            rows,
-            schema,
-            columns,
-            covered,
-            required,
-            formats,
-            options,
-            ragged: warning.clone(),
-            zeros: warning.clone(),
-            escapes: warning,
-        })
+        let required = (0..fields.len()).filter(|at| input.options.coerce && !fields[*at].nullable).collect();
+        let [ragged, zeros, escapes] = std::array::from_fn(|_| input.warning.clone());
+        Self { rows, schema, columns, covered, required, input, header, ragged, zeros, escapes }
     }
 
     #[inline]
@@ -147,7 +142,7 @@ impl CsvReader {
         } else {
             record.reset(&self.schema);
         }
-        if self.options.coerce {
+        if self.input.options.coerce {
             record.enforce_types();
         }
         for (at, cell) in rows.cells().enumerate() {
@@ -177,7 +172,7 @@ impl CsvReader {
                     let text = if strips { unquoted(cell) } else { cell };
                     record.push_extra(name.clone(), (!text.is_empty()).then_some(text).into());
                 }
-                None if !self.options.drop_unknown => {
+                None if !self.input.options.drop_unknown => {
                     record.push_extra(format!("unknown_field_index_{at}"), cell.into());
                 }
                 Some(Column::Repeated) | None => {}
@@ -223,13 +218,13 @@ impl CsvReader {
         if text.is_empty() {
             return Ok(Value::Null);
         }
-        if !self.options.coerce {
+        if !self.input.options.coerce {
             let is_simple = data_type.rank() < DataType::Uuid.rank() && *data_type != DataType::BigInt
                 || *data_type == DataType::Char;
-            let parsed = is_simple.then(|| Value::parse(text, data_type, &self.formats).ok()).flatten();
+            let parsed = is_simple.then(|| Value::parse(text, data_type, &self.input.formats).ok()).flatten();
             return Ok(parsed.unwrap_or_else(|| cell.into()));
         }
-        Value::parse(text, data_type, &self.formats).map_err(|error| explain(error, cell, field))
+        Value::parse(text, data_type, &self.input.formats).map_err(|error| explain(error, cell, field))
     }
 }
 
@@ -244,6 +239,50 @@ impl RecordReader for CsvReader {
         }
         self.fill(record).map_err(|error| error.at_line(self.rows.line()))?;
         Ok(true)
+    }
+
+    /// A forgiving dialect would accept a part that ends inside quotes.
+    fn divisible(&self) -> Option<Box<dyn Divisible>> {
+        let Self { input, header, schema, columns, .. } = self;
+        let dialect = Some(self.rows.dialect()).filter(|it| it.charset.is_utf8() && !it.forgiving)?.clone();
+        Some(Box::new(Table {
+            input: input.clone(),
+            dialect,
+            header: *header,
+            schema: schema.clone(),
+            columns: columns.clone(),
+        }))
+    }
+}
+
+/// What it takes to read on from any row.
+struct Table {
+    input: Input,
+    dialect: Dialect,
+    header: Header,
+    schema: Arc<Schema>,
+    columns: Vec<Column>,
+}
+
+impl Divisible for Table {
+    fn content(&self) -> &Content {
+        &self.input.content
+    }
+
+    /// After a line break that is not escaped, and before nothing that could pass for a byte order mark.
+    fn guess_cut(&self, bytes: &[u8]) -> Option<usize> {
+        let escape = self.dialect.escape.and_then(|escape| escape.to_string().bytes().last());
+        let is_break = |around: &[u8]| matches!(*around, [before, b'\n', ..0xEF] if Some(before) != escape);
+        bytes.windows(3).position(is_break).map(|at| at + 2)
+    }
+
+    fn open(&self, range: Range<u64>, warning: Warning) -> Result<Box<dyn RecordReader>> {
+        let input = Input { content: self.input.content.slice(range.clone()), warning, ..self.input.clone() };
+        if range.start == 0 {
+            return Ok(Box::new(CsvReader::new(input, &self.dialect, self.header, self.schema.clone())?));
+        }
+        let rows = Rows::new(&input.content, &self.dialect, input.warning.clone())?;
+        Ok(Box::new(CsvReader::after_header(rows, input, self.header, self.schema.clone(), self.columns.clone())))
     }
 }
 

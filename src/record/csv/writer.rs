@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use super::{Dialect, Quoting};
 use crate::flowfile::Text;
 use crate::java::text::trim;
-use crate::record::{DataType, Formats, Record, RecordWriter, Result, Schema, TextOutput, Value, Written};
+use crate::record::{DataType, Formats, Record, RecordWriter, Result, Schema, TextOutput, TextWriter, Value, Written};
 
 pub struct CsvWriter {
     printer: Printer,
@@ -67,6 +67,10 @@ impl RecordWriter for CsvWriter {
         self.printer.end_row()
     }
 
+    fn as_text(&mut self) -> Option<&mut dyn TextWriter> {
+        Some(self)
+    }
+
     fn size(&self) -> u64 {
         self.printer.output.size()
     }
@@ -74,6 +78,18 @@ impl RecordWriter for CsvWriter {
     fn finish(mut self: Box<Self>) -> Result<Written> {
         self.write_header()?;
         Ok(Written::new(self.printer.output.finish()?, "text/csv"))
+    }
+}
+
+impl TextWriter for CsvWriter {
+    fn sequel(&self) -> Box<dyn TextWriter> {
+        let printer = Printer { dialect: self.printer.dialect.clone(), output: TextOutput::held(), ..self.printer };
+        let (schema, formats) = (self.schema.clone(), self.formats.clone());
+        Box::new(Self { printer, schema, formats, header_is_due: false, raw_columns: None, scratch: String::new() })
+    }
+
+    fn output(&mut self) -> &mut TextOutput {
+        &mut self.printer.output
     }
 }
 

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::source::{Step, open, skip, token};
-use crate::json::{self, Fault, Reader};
+use crate::java::number::Plain;
+use crate::json::{self, Fault, Label, Reader};
 use crate::record::convert::mismatch;
 use crate::record::{
     DataType, Error, Field, Formats, Map, ReadOptions, Record, Result, Schema, Value, Warning, decimal, excerpt,
@@ -32,19 +33,34 @@ impl Decoder {
         Self { misfit, ..self }
     }
 
-    /// Reads the record that starts here.
+    /// Reads the record that starts here. `labels` are those of the schema's fields, or none.
     #[inline]
-    pub(super) fn read(&mut self, reader: &mut Reader, schema: &Arc<Schema>, record: &mut Record) -> Step {
+    pub(super) fn read(
+        &mut self,
+        reader: &mut Reader,
+        schema: &Arc<Schema>,
+        labels: &[Option<Label>],
+        record: &mut Record,
+    ) -> Step {
         self.dropped.clear();
-        self.record(reader, schema, record)
+        self.record(reader, schema, labels, record)
     }
 
-    fn record(&mut self, reader: &mut Reader, schema: &Arc<Schema>, record: &mut Record) -> Step {
+    fn record(
+        &mut self,
+        reader: &mut Reader,
+        schema: &Arc<Schema>,
+        labels: &[Option<Label>],
+        record: &mut Record,
+    ) -> Step {
         let (start, blemishes, dropped, fields) =
             (reader.position(), self.blemishes, self.dropped.len(), schema.fields());
         let (values, mut next, mut more) = (record.refill(schema), 0, open(reader, b'}')?);
         // Most objects have the schema's fields in its order, so that no name need be looked up.
-        while more && fields.get(next).is_some_and(|field| reader.takes_name(&field.name)) {
+        while more
+            && (matches!(labels.get(next), Some(Some(label)) if reader.takes_label(label))
+                || fields.get(next).is_some_and(|field| reader.takes_name(&field.name)))
+        {
             let (Field { name, data_type, .. }, value) = (&fields[next], &mut values[next]);
             self.value(reader, data_type, name, value).map_err(|stop| stop.in_field(name))?;
             self.blemishes += usize::from(value.is_null());
@@ -99,14 +115,19 @@ impl Decoder {
                 None => *value = (&*reader.string_value()?).into(),
             },
             (b'-' | b'0'..=b'9', DataType::Double) if self.options.coerce => {
-                *value = Value::Double(token(reader)?.parse().map_err(|_| Fault::Number)?);
+                *value = Value::Double(match reader.plain_number(|plain| Some(plain.double())) {
+                    Some(double) => double,
+                    None => token(reader)?.parse().map_err(|_| Fault::Number)?,
+                });
             }
-            (b'-' | b'0'..=b'9', DataType::Int | DataType::Long) if self.options.coerce => {
-                let digits = token(reader)?;
-                match (digits.parse::<i64>(), data_type) {
-                    (Ok(whole), DataType::Long) => *value = Value::Long(whole),
-                    (Ok(whole), _) if i32::try_from(whole).is_ok() => *value = Value::Int(whole as i32),
-                    _ => *value = number(digits)?.convert(data_type, &self.formats)?,
+            (b'-' | b'0'..=b'9', DataType::Long) if self.options.coerce => match reader.plain_number(Plain::whole) {
+                Some(long) => *value = Value::Long(long),
+                None => *value = number(token(reader)?)?.convert(data_type, &self.formats)?,
+            },
+            (b'-' | b'0'..=b'9', DataType::Int) if self.options.coerce => {
+                match reader.plain_number(|plain| plain.whole()?.try_into().ok()) {
+                    Some(int) => *value = Value::Int(int),
+                    None => *value = number(token(reader)?)?.convert(data_type, &self.formats)?,
                 }
             }
             _ => *value = self.other(reader, data_type, name)?,
@@ -118,7 +139,7 @@ impl Decoder {
         let value = match (reader.peek(), data_type) {
             (b'{', DataType::Record(schema)) => {
                 let mut record = Box::<Record>::default();
-                self.record(reader, schema, &mut record)?;
+                self.record(reader, schema, &[], &mut record)?;
                 return Ok(Value::Record(record));
             }
             (b'[', DataType::Array(element)) => {

@@ -1,27 +1,40 @@
 //! The two passes over JSON: one that infers a schema, and one that reads records.
 
+use std::ops::Range;
 use std::sync::Arc;
+
+use memchr::memmem;
 
 use super::source::{Step, open, token};
 use super::{Decoder, Objects, Reading};
 use crate::flowfile::{Content, Text};
-use crate::json::Reader;
+use crate::json::{Label, Reader};
+use crate::record::text::WINDOW;
 use crate::record::{
-    DataType, Formats, Inference, Input, ReadOptions, Record, RecordReader, Result, Schema, Shape, Warning, doubt_date,
+    DataType, Divisible, Formats, Inference, Input, ReadOptions, Record, RecordReader, Result, Schema, Shape, Warning,
+    doubt_date,
 };
 
 pub struct JsonReader {
     objects: Objects,
     schema: Arc<Schema>,
+    /// Worth making only for content of many records.
+    labels: Vec<Option<Label>>,
     decoder: Decoder,
+    input: Input,
+    reading: Reading,
 }
 
 impl JsonReader {
     pub fn new(input: Input, reading: &Reading, schema: Arc<Schema>) -> Result<Self> {
+        let labelled = schema.fields().iter().filter(|_| input.content.len() > WINDOW as u64);
         Ok(Self {
+            labels: labelled.map(|field| Label::of(&field.name)).collect(),
             objects: Objects::new(&input.content, reading, input.warning.clone())?,
             schema,
-            decoder: Decoder::new(input.formats, input.options).with_warning(input.warning),
+            decoder: Decoder::new(input.formats.clone(), input.options).with_warning(input.warning.clone()),
+            input,
+            reading: reading.clone(),
         })
     }
 }
@@ -32,7 +45,53 @@ impl RecordReader for JsonReader {
     }
 
     fn read(&mut self, record: &mut Record) -> Result<bool> {
-        Ok(self.objects.next(|reader| self.decoder.read(reader, &self.schema, record))?.is_some())
+        Ok(self.objects.next(|reader| self.decoder.read(reader, &self.schema, &self.labels, record))?.is_some())
+    }
+
+    fn divisible(&self) -> Option<Box<dyn Divisible>> {
+        let Self { objects, schema, input, reading, .. } = self;
+        let head = input.content.slice(0..input.content.len().min(1024)).bytes().ok()?;
+        let opening = &head[memchr::memchr(b'{', &head)?..];
+        let opening = opening[..=memchr::memchr(b':', opening)?].to_vec();
+        let is_utf16 = opening.contains(&0);
+        (reading.start.is_none() && !reading.lenient && !is_utf16 && objects.depth() <= 1).then(|| {
+            let (input, reading, schema) = (input.clone(), reading.clone(), schema.clone());
+            Box::new(Series { input, reading, schema, opening, is_array: objects.depth() == 1 }) as _
+        })
+    }
+}
+
+/// Records one after another, or in one array.
+struct Series {
+    input: Input,
+    reading: Reading,
+    schema: Arc<Schema>,
+    /// The first record, up to its first colon.
+    opening: Vec<u8>,
+    is_array: bool,
+}
+
+impl Divisible for Series {
+    fn content(&self) -> &Content {
+        &self.input.content
+    }
+
+    /// After an object, if the next one opens as the first record did.
+    fn guess_cut(&self, bytes: &[u8]) -> Option<usize> {
+        memmem::find_iter(bytes, &self.opening).find_map(|next| {
+            let before = bytes[..next].trim_ascii_end();
+            let before = if self.is_array { before.strip_suffix(b",")?.trim_ascii_end() } else { before };
+            before.ends_with(b"}").then_some(before.len())
+        })
+    }
+
+    fn open(&self, range: Range<u64>, warning: Warning) -> Result<Box<dyn RecordReader>> {
+        let input = Input { content: self.input.content.slice(range.clone()), warning, ..self.input.clone() };
+        let mut reader = JsonReader::new(input, &self.reading, self.schema.clone())?;
+        if self.is_array {
+            reader.objects.within_array(range.start > 0, range.end < self.input.content.len());
+        }
+        Ok(Box::new(reader))
     }
 }
 
@@ -58,7 +117,7 @@ impl RecordReader for SelfTypedReader {
     }
 
     fn read(&mut self, record: &mut Record) -> Result<bool> {
-        let Self { reader: JsonReader { objects, schema, decoder }, latest } = self;
+        let Self { reader: JsonReader { objects, schema, decoder, .. }, latest } = self;
         let found = objects.next(|reader| {
             let (mut ahead, mut inference) = (reader.clone(), Inference::default());
             if let Err(stop) =
@@ -71,7 +130,7 @@ impl RecordReader for SelfTypedReader {
             if inference != *latest {
                 (*schema, *latest) = (inference.schema(), inference);
             }
-            decoder.read(reader, schema, record)
+            decoder.read(reader, schema, &[], record)
         });
         Ok(found?.is_some())
     }

@@ -97,6 +97,8 @@ pub struct Objects {
     start: Option<Text>,
     /// The closing bracket of each array and object that is open around the records.
     open: Vec<u8>,
+    /// How many of them are still open at the end, which only a part of a text leaves any.
+    left_open: usize,
     /// Whether a comma or a closing bracket is due.
     after_value: bool,
     /// The depth at which the starting member was first found.
@@ -125,11 +127,23 @@ impl Objects {
             syntax: Syntax { max_string_length: reading.max_string_length, ..Syntax::default() },
             start: reading.start.clone(),
             open: Vec::new(),
+            left_open: 0,
             after_value: false,
             start_depth: None,
             selected: reading.start.is_none(),
             skipped: warning,
         })
+    }
+
+    /// How many arrays and objects are open around the records.
+    pub(super) fn depth(&self) -> usize {
+        self.open.len()
+    }
+
+    /// For a part of an array of records, which begins or ends just after one of them.
+    pub(super) fn within_array(&mut self, at_start: bool, at_end: bool) {
+        self.open.extend(at_start.then_some(b']'));
+        (self.after_value, self.left_open) = (at_start, at_end.into());
     }
 
     /// The line that has been reached.
@@ -169,12 +183,17 @@ impl Objects {
     /// Reads a closing bracket, or the next value with its comma and name. Only a success changes the state.
     #[inline]
     fn step<T>(&mut self, read: &mut impl FnMut(&mut Reader) -> Step<T>) -> (Step<Found<T>>, usize) {
-        let Self { input, syntax, start, open, after_value, start_depth, selected, skipped } = self;
+        let Self { input, syntax, start, open, left_open, after_value, start_depth, selected, skipped } = self;
         let mut reader = Reader::new(input.rest(), *syntax);
         let mut step = || {
             let first = reader.peek();
             match open.last() {
-                None if reader.position() == input.rest().len() => return Ok(Found::End),
+                _ if reader.position() == input.rest().len()
+                    && open.len() == *left_open
+                    && (open.is_empty() || *after_value) =>
+                {
+                    return Ok(Found::End);
+                }
                 Some(close) if first == *close => {
                     reader.pass();
                     open.pop();

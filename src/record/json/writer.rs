@@ -8,7 +8,8 @@ use crate::java::charset::Charset;
 use crate::json::{self, Reader, Style, Syntax};
 use crate::record::convert::mismatch;
 use crate::record::{
-    DataType, Error, Field, Formats, Record, RecordWriter, Result, Schema, TextOutput, Value, Written, decimal,
+    DataType, Error, Field, Formats, Record, RecordWriter, Result, Schema, TextOutput, TextWriter, Value, Written,
+    decimal,
 };
 
 /// Which nulls are written.
@@ -37,12 +38,38 @@ pub struct Writing {
 pub struct JsonWriter {
     writing: Writing,
     schema: Arc<Schema>,
-    /// What comes before each field's value, escaped once.
-    labels: Vec<String>,
+    labels: Vec<Label>,
     output: TextOutput,
     is_empty: bool,
     /// What Jackson puts between values that have nothing around them.
     between_alone: char,
+}
+
+/// What comes before a field's value, escaped once.
+struct Label {
+    /// A short one is padded, because a copy of a fixed size takes no call.
+    padded: String,
+    length: usize,
+}
+
+impl Label {
+    const SHORT: usize = 16;
+
+    fn new(mut padded: String) -> Self {
+        let length = padded.len();
+        padded.extend(std::iter::repeat_n(' ', Self::SHORT.saturating_sub(length)));
+        Self { padded, length }
+    }
+
+    #[inline(always)]
+    fn write(&self, out: &mut String) {
+        if self.padded.len() != Self::SHORT {
+            return out.push_str(&self.padded);
+        }
+        let end = out.len() + self.length;
+        out.push_str(&self.padded[..Self::SHORT]);
+        out.truncate(end);
+    }
 }
 
 impl JsonWriter {
@@ -50,7 +77,7 @@ impl JsonWriter {
         let label = |field: &Field| {
             let mut label = String::new();
             writing.label(&field.name, 1, &mut label);
-            label
+            Label::new(label)
         };
         let labels = schema.fields().iter().map(label).collect();
         let mut output = TextOutput::new(Charset::UTF_8);
@@ -92,6 +119,10 @@ impl RecordWriter for JsonWriter {
         self.output.spill()
     }
 
+    fn as_text(&mut self) -> Option<&mut dyn TextWriter> {
+        Some(self)
+    }
+
     fn size(&self) -> u64 {
         self.output.size()
     }
@@ -102,6 +133,17 @@ impl RecordWriter for JsonWriter {
             self.output.text.push(']');
         }
         Ok(Written::new(self.output.finish()?, "application/json"))
+    }
+}
+
+impl TextWriter for JsonWriter {
+    fn sequel(&self) -> Box<dyn TextWriter> {
+        let fresh = Self::new(self.schema.clone(), self.writing.clone());
+        Box::new(Self { output: TextOutput::held(), is_empty: false, ..fresh })
+    }
+
+    fn output(&mut self) -> &mut TextOutput {
+        &mut self.output
     }
 }
 
@@ -135,14 +177,7 @@ impl Writing {
         out.push('}');
     }
 
-    fn record(
-        &self,
-        record: &Record,
-        schema: &Schema,
-        labels: &[String],
-        level: usize,
-        out: &mut String,
-    ) -> Result<()> {
+    fn record(&self, record: &Record, schema: &Schema, labels: &[Label], level: usize, out: &mut String) -> Result<()> {
         if self.as_it_came(record, schema, out) {
             return Ok(());
         }
@@ -154,7 +189,7 @@ impl Writing {
             }
             out.push(if std::mem::take(&mut is_empty) { '{' } else { ',' });
             match labels.get(position) {
-                Some(label) => out.push_str(label),
+                Some(label) => label.write(out),
                 None => self.label(&field.name, level + 1, out),
             }
             self.value(value, &field.data_type, level + 1, out).map_err(|error| error.in_field(&field.name))?;

@@ -113,7 +113,7 @@ fn no_current() -> Error {
 }
 
 pub struct Literal {
-    value: Value,
+    pub value: Value,
     data_type: DataType,
     /// The pattern, zone or character set that the function around it reads it as.
     compiled: OnceLock<Box<dyn Any + Send + Sync>>,

@@ -15,6 +15,7 @@ mod functions;
 mod lexer;
 mod parser;
 mod place;
+mod plain;
 mod selected;
 mod step;
 #[cfg(test)]

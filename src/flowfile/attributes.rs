@@ -2,6 +2,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use smallvec::SmallVec;
 
 /// An immutable string that is inline when short and shared when long, so that a clone never allocates.
 pub type Text = smol_str::SmolStr;
@@ -43,6 +44,11 @@ pub struct Attributes {
 }
 
 impl Attributes {
+    /// For entries whose names are known to differ.
+    pub fn of_distinct(own: Vec<Entry>) -> Self {
+        Self { shared: None, own }
+    }
+
     pub fn get(&self, name: &str) -> Option<&str> {
         self.text(name).map(Text::as_str)
     }
@@ -84,6 +90,27 @@ impl Attributes {
 
     pub fn is_empty(&self) -> bool {
         self.iter().next().is_none()
+    }
+
+    /// The name of each entry that was set or removed since `before`, with the value that it had then.
+    pub fn changes<'a>(&'a self, before: &'a Self) -> SmallVec<[(&'a Text, Option<&'a Text>); 8]> {
+        let mut changes = SmallVec::new();
+        // Setting an entry moves none, so after a clone and some sets the old ones need no search.
+        let is_aligned = self.shared.as_ref().map(Arc::as_ptr) == before.shared.as_ref().map(Arc::as_ptr)
+            && before.own.len() <= self.own.len()
+            && self.own.iter().zip(&before.own).all(|((name, _), (former, _))| name == former);
+        if is_aligned {
+            let inherited = |name: &Text| find(self.shared.as_deref()?, name);
+            for (at, (name, value)) in self.own.iter().enumerate() {
+                let former = before.own.get(at).map(|(_, former)| former).or_else(|| inherited(name));
+                changes.extend((former != Some(value)).then_some((name, former)));
+            }
+        } else {
+            let set = self.iter().filter(|(name, value)| before.text(name) != Some(value));
+            let removed = before.iter().filter(|(name, _)| self.text(name).is_none());
+            changes.extend(set.chain(removed).map(|(name, _)| (name, before.text(name))));
+        }
+        changes
     }
 
     /// The entries that are the same in all of them.
@@ -136,14 +163,17 @@ impl PartialEq for Attributes {
 
 impl Serialize for Attributes {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.iter().collect::<smallvec::SmallVec<[_; 16]>>())
+        if self.shared.is_none() {
+            return serializer.collect_map(self.own.iter().map(|(name, value)| (name, value)));
+        }
+        serializer.collect_map(self.iter().collect::<SmallVec<[_; 16]>>())
     }
 }
 
 impl<'de> Deserialize<'de> for Attributes {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let entries = indexmap::IndexMap::<Text, Text, foldhash::fast::RandomState>::deserialize(deserializer)?;
-        Ok(Self { shared: None, own: entries.into_iter().collect() })
+        Ok(Self::of_distinct(entries.into_iter().collect()))
     }
 }
 
@@ -172,7 +202,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let (mut attributes, mut model) = (Attributes::default(), BTreeMap::new());
         for step in 0..2000_u32 {
-            let name = random.u32(..8).into_text();
+            let (name, before) = (random.u32(..8).into_text(), attributes.clone());
+            let former = model.get(&name).cloned();
             match random.u8(..4) {
                 0 => attributes.share(),
                 1 => {
@@ -186,6 +217,8 @@ mod tests {
             }
             assert_eq!(attributes.text(&name), model.get(&name));
             assert_eq!(attributes.len(), model.len());
+            let change = (model.get(&name) != former.as_ref()).then_some((&name, former.as_ref()));
+            assert_eq!(&attributes.changes(&before)[..], change.as_slice());
             assert_eq!(attributes.iter().collect::<BTreeMap<_, _>>(), model.iter().collect());
         }
     }

@@ -190,6 +190,22 @@ def test_wrong_totals_and_damaged_provenance_cost_no_flowfile(data, new, stateme
     assert_sample(new)
 
 
+def test_a_damaged_file_of_provenance_costs_its_events_alone(tmp_path, new):
+    flow = hr.Flow("pipe")
+    flow.input("in") >> flow.output("out")
+    texts = [f"{number:>5}" * 2000 for number in range(80)]
+    with hr.Engine(tmp_path / "data") as engine:
+        group = engine.upload(flow)
+        group.send(texts[:40])
+        [first] = (tmp_path / "data/content").iterdir()
+        group.send(texts[40:])
+    assert check(tmp_path / "data").returncode == 0
+    first.write_bytes(first.read_bytes()[:-1])
+    assert "lost: all provenance but 40 events" in salvage(tmp_path / "data", new)
+    with hr.Engine(new) as engine:
+        assert [file.text for file in drain(engine["pipe"], 80)] == texts
+
+
 def test_a_lost_state_is_named_and_the_flow_is_stopped(data, new):
     overwrite(data, root_page(data, "states"), bytes(PAGE))
     report = salvage(data, new)

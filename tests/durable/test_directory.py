@@ -125,6 +125,17 @@ def test_space_comes_back_while_the_engine_runs(tmp_path, each, count, left):
         eventually(lambda: size(tmp_path) < left)
 
 
+def test_files_of_provenance_go_when_their_events_do(tmp_path):
+    flow = hr.Flow("pipe")
+    flow.input("in") >> flow.output("out")
+    with hr.Engine(tmp_path, provenance_size="1 MB") as engine:
+        group = engine.upload(flow)
+        for _ in range(10):
+            group.send([os.urandom(10_000) for _ in range(40)])
+        eventually(lambda: 0 < size(tmp_path / "content") <= 1 << 20)
+    assert check(tmp_path).returncode == 0
+
+
 def test_a_start_deletes_content_that_no_row_came_to_use(tmp_path):
     stray = make_sample(tmp_path) / "content/00000000000000ff"
     stray.write_text("half written")

@@ -38,6 +38,22 @@ def test_provenance_is_searched_traced_read_and_replayed(server, group):
     assert refused(nifi.ProvenanceEventsApi().submit_replay, body={"eventId": create.event_id})[0] == 409
 
 
+def test_the_provenance_of_a_busy_step_is_read_like_any_other(server, group):
+    lines = [f"{number:>5}" * 2000 for number in range(40)]
+    split = add(group, "SplitText", {"Line Split Count": "1"}, ["original", "failure"])
+    replace = add(group, "ReplaceText", {"Replacement Strategy": "Append", "Replacement Value": "!"}, ["failure"])
+    canvas.create_connection(generate(group, "\n".join(lines)), split)
+    canvas.create_connection(split, replace, ["splits"])
+    queue = sink(group, replace)
+    canvas.schedule_process_group(group.id, True)
+    assert contents(queue, 40) == [f"{line}!" for line in lines]
+
+    events = search(ProcessorID=replace.id, EventType="CONTENT_MODIFIED")
+    for side, end in [("input", ""), ("output", "!")]:
+        texts = [server.call("GET", f"/provenance-events/{event.id}/content/{side}").text for event in events]
+        assert texts == [line + end for line in reversed(lines)]
+
+
 def test_bulletins_are_filtered_and_cleared(group):
     source, log = generate(group), add(group, "LogMessage", {"Log Level": "error", "Log Message": "alarm"}, ["success"])
     canvas.create_connection(source, log)

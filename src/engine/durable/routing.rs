@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::entry::{Entry, Lineage};
 use super::provenance::{EventKind, Recorder};
 use super::shared::Shared;
+use super::store::Shelf;
 use super::task::{Fate, Outcome, Sessions, Task};
 use super::{Error, Id, Moment, Result};
 use crate::component::{Routed, StateWrite, Transit, TransitKind, Work};
@@ -44,6 +45,8 @@ impl<'a> Routing<'a> {
 
         routing.outcome.fates = routing.fates.into_values().map(|(entry, fate)| (entry.clone(), fate)).collect();
         routing.outcome.provenance = routing.recorder.finish();
+        // Here it holds up this processor alone, and in the commit it would hold up every source.
+        Shelf::fill(&shared.vault, &routing.outcome.provenance);
         Ok(())
     }
 
@@ -128,7 +131,7 @@ impl<'a> Routing<'a> {
         if let Some(event) = kind.and_then(|kind| self.recorder.record(kind, &file, lineage, source)) {
             event.relationship = Some(name.into());
             event.transit_uri = inbound.map(|transit| transit.uri.clone());
-            if event.kind == EventKind::Join {
+            if kind == Some(EventKind::Join) {
                 (event.parents, event.children) = (parents.to_vec(), vec![uuid.clone()]);
             }
         }

@@ -15,8 +15,9 @@ use rusqlite::{Connection, Row};
 use self::flow::Flow;
 use self::salvage::Salvage;
 use super::provenance::{Batch, count_events};
-use super::store::{Cipher, Directory, Vault};
+use super::store::{Cipher, Directory, Shelf, Vault, unpack};
 use super::{Error, Id, Moment, Result, Size};
+use crate::flowfile::Content;
 
 /// Whoever runs a check.
 pub trait Observer {
@@ -194,13 +195,16 @@ impl Survey<'_> {
 
     /// Says whether every row was read.
     fn provenance(&mut self) -> Result<bool> {
-        let (mut total, columns) = (0_i64, "time, weight, file, component, events, contents");
-        let whole = self.table(("provenance", columns), &[], |survey, row| {
-            let Ok((number, time, weight, file, component, events, contents)) =
-                <(i64, i64, i64, Option<i64>, String, Vec<u8>, Vec<u8>)>::try_from(row)
+        let shelf = if self.format().is_some_and(|format| format < 3) { "NULL" } else { "shelf" };
+        let (mut total, columns) = (0_i64, format!("time, weight, file, component, events, contents, {shelf}"));
+        let whole = self.table(("provenance", &columns), &[], |survey, row| {
+            let Ok((number, time, weight, file, component, events, contents, shelf)) =
+                <(i64, i64, i64, Option<i64>, String, Vec<u8>, Vec<u8>, Option<Vec<u8>>)>::try_from(row)
             else {
                 return Ok(false);
             };
+            let stored = shelf.map_or(Ok(Some((events, contents))), |shelf| survey.shelved(&shelf))?;
+            let Some((events, contents)) = stored else { return Ok(false) };
             let Some(count) = count_events(&events) else { return Ok(false) };
             total = total.saturating_add(weight);
             survey.summary.events += count as u64;
@@ -210,7 +214,7 @@ impl Survey<'_> {
                 survey.lost(format!("the large content of the provenance events of {}", Moment(time).timestamp()));
             }
             let (number, time, component) = (number as u64, Moment(time), component.into());
-            let batch = Batch { number, time, component, events, contents, file: None };
+            let batch = Batch { number, time, component, events, contents: vec![contents.into()], ..Batch::default() };
             survey.save(|salvage| salvage.provenance(batch, file.zip(size))).map(|()| true)
         })?;
         if !whole {
@@ -227,6 +231,18 @@ impl Survey<'_> {
             Err(error) => self.damaged(format!("the table totals cannot be read: {error}")),
         }
         Ok(whole)
+    }
+
+    /// A batch's events and contents, if their file is sound.
+    fn shelved(&mut self, record: &[u8]) -> Result<Option<(Vec<u8>, Vec<u8>)>> {
+        let Ok(shelf) = unpack::<Shelf>(record) else { return Ok(None) };
+        let is_sound = self.use_file(shelf.file)?.is_some();
+        let read = |content: Content| content.bytes().ok().filter(|_| is_sound).map(Vec::from);
+        Ok(read(shelf.events(&self.vault)).zip(read(shelf.contents(&self.vault))))
+    }
+
+    fn format(&self) -> Option<i32> {
+        self.database.pragma_query_value(None, "user_version", |row| row.get(0)).ok()
     }
 
     /// Counts a user of a content file, which is verified for the first. Gives its size if it is sound.

@@ -12,7 +12,7 @@ impl Survey<'_> {
     /// Gives the queue of each partition that is sound.
     pub(super) fn partitions(&mut self) -> Result<BTreeMap<QueueId, QueueId>> {
         let mut owners = BTreeMap::new();
-        if self.database.pragma_query_value(None, "user_version", |row| row.get(0)).ok() == Some(1) {
+        if self.format() == Some(1) {
             return Ok(owners);
         }
         let queues: Vec<_> = self.flow.queues().map(|(queue, _)| queue).collect();

@@ -6,15 +6,16 @@
 mod recorder;
 mod search;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 pub use self::recorder::Recorder;
 pub use self::search::{Found, Provenance, Query, Side};
 use super::entry::{Claim, Lineage};
-use super::store::Lease;
+use super::store::{Lease, Shelf};
 use super::{Id, Moment};
 use crate::flowfile::{Attributes, Text};
 
@@ -56,7 +57,8 @@ pub enum EventKind {
     Replay,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// The [`Recorder`] writes these fields, in this order.
+#[derive(Debug, Clone, Deserialize)]
 pub struct Event {
     pub kind: EventKind,
     /// The FlowFile's attributes after the event.
@@ -92,7 +94,7 @@ impl Event {
 }
 
 /// What the column `events` holds, before compression.
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Page {
     component_type: Text,
     component_name: Text,
@@ -108,19 +110,27 @@ pub(super) fn count_events(compressed: &[u8]) -> Option<usize> {
 }
 
 /// One row of provenance, ready to be written.
+#[derive(Default)]
 pub struct Batch {
     pub number: u64,
     pub time: Moment,
     pub component: Id,
     pub events: Vec<u8>,
-    pub contents: Vec<u8>,
+    /// These are stored one after the other.
+    pub contents: Vec<Bytes>,
     /// The vault's file that the task made, and its size.
     pub file: Option<(Arc<Lease>, u64)>,
+    /// Where its events and contents are, once they are in a file.
+    pub shelf: OnceLock<(Shelf, Arc<Lease>)>,
 }
 
 impl Batch {
+    pub fn contents_size(&self) -> u64 {
+        self.contents.iter().map(|content| content.len() as u64).sum()
+    }
+
     pub fn memory(&self) -> u64 {
-        (100 + self.events.len() + self.contents.len()) as u64
+        100 + self.events.len() as u64 + self.contents_size()
     }
 
     /// What it counts for against the retention.

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use super::{Batch, Event, EventKind, INDEX_BITS, Page};
+use bytes::Bytes;
+use serde::Serialize;
+
+use super::{Batch, EventKind, INDEX_BITS};
 use crate::component::ComponentRef;
 use crate::engine::durable::entry::{Claim, Entry, Lineage, Place};
 use crate::engine::durable::shared::Shared;
@@ -21,18 +24,46 @@ pub struct Recorder<'a> {
     /// How many FlowFiles it has seen made. Each is made a nanosecond after the last, so that they can be ordered.
     made: i64,
     number: Option<u64>,
-    events: Vec<Event>,
-    contents: Vec<u8>,
+    /// The events are encoded as they come, while their FlowFiles are at hand.
+    encoded: Vec<u8>,
+    events: usize,
+    /// The end of the latest event, which the caller may still fill in.
+    particulars: Option<Particulars>,
+    contents: Vec<Bytes>,
+    contents_size: usize,
     file: Option<(Arc<Lease>, u64)>,
     batches: Vec<Batch>,
+}
+
+/// The last fields of an [`Event`](super::Event).
+#[derive(Default, Serialize)]
+pub struct Particulars {
+    pub parents: Vec<Text>,
+    pub children: Vec<Text>,
+    pub relationship: Option<Text>,
+    pub transit_uri: Option<String>,
+    pub details: Option<Text>,
 }
 
 impl<'a> Recorder<'a> {
     /// `file` is what [`Vault::keep`](crate::engine::durable::store::Vault::keep) gave for the task.
     pub fn new(shared: &'a Shared, component: &'a ComponentRef, file: Option<(Arc<Lease>, u64)>) -> Self {
-        let (events, contents, batches) = Default::default();
+        let (made, number, encoded, events, particulars, contents, contents_size, batches) = Default::default();
         let file = file.filter(|_| shared.retention.content);
-        Self { shared, component, now: Moment::now(), made: 0, number: None, events, contents, file, batches }
+        Self {
+            shared,
+            component,
+            now: Moment::now(),
+            made,
+            number,
+            encoded,
+            events,
+            particulars,
+            contents,
+            contents_size,
+            file,
+            batches,
+        }
     }
 
     /// The lineage of a FlowFile that was made from these, if any.
@@ -56,26 +87,20 @@ impl<'a> Recorder<'a> {
         file: &FlowFile,
         lineage: Lineage,
         source: Option<(&Id, &Entry)>,
-    ) -> Option<&mut Event> {
+    ) -> Option<&mut Particulars> {
         if self.shared.retention.bytes == 0 {
             return None;
         }
-        if self.events.len() == 1 << INDEX_BITS {
+        if self.events == 1 << INDEX_BITS {
             self.close();
         }
-        self.events.push(Event {
-            kind,
-            attributes: file.attributes().clone(),
-            previous: source.map(|(_, before)| differences(&before.file, file)).unwrap_or_default(),
-            lineage,
-            source: source.map(|(connection, before)| (connection.clone(), before.lineage.claim)),
-            parents: Vec::new(),
-            children: Vec::new(),
-            relationship: None,
-            transit_uri: None,
-            details: None,
-        });
-        self.events.last_mut()
+        self.end_event();
+        let previous =
+            source.map(|(_, before)| file.attributes().changes(before.file.attributes())).unwrap_or_default();
+        let source = source.map(|(connection, before)| (connection, before.lineage.claim));
+        encode(&(kind, file.attributes(), &previous[..], lineage, source), &mut self.encoded);
+        self.events += 1;
+        Some(self.particulars.insert(Particulars::default()))
     }
 
     /// Records that a queued FlowFile, unchanged, had these children.
@@ -103,13 +128,14 @@ impl<'a> Recorder<'a> {
             return relative.lineage.claim;
         }
         let retention = self.shared.retention;
-        let place = match content.as_slice() {
+        let place = match content.as_slice().and_then(|_| content.bytes().ok()) {
             Some(bytes) if retention.content && retention.bytes > 0 && (1..BATCH_CONTENT).contains(&bytes.len()) => {
-                if self.contents.len() >= BATCH_CONTENT {
+                if self.contents_size >= BATCH_CONTENT {
                     self.close();
                 }
-                let place = Place::Archive { batch: self.number(), offset: self.contents.len() as u64 };
-                self.contents.extend_from_slice(bytes);
+                let place = Place::Archive { batch: self.number(), offset: self.contents_size as u64 };
+                self.contents_size += bytes.len();
+                self.contents.push(bytes);
                 place
             }
             _ => self.shared.vault.place(content).unwrap_or_default(),
@@ -121,34 +147,29 @@ impl<'a> Recorder<'a> {
         *self.number.get_or_insert_with(|| self.shared.next_batch.fetch_add(1, Ordering::Relaxed))
     }
 
+    fn end_event(&mut self) {
+        if let Some(particulars) = self.particulars.take() {
+            encode(&particulars, &mut self.encoded);
+        }
+    }
+
     fn close(&mut self) {
-        if self.events.is_empty() && self.contents.is_empty() {
+        if self.events == 0 && self.contents.is_empty() {
             return;
         }
-        let ComponentRef { type_name: component_type, name: component_name, id: component } = self.component.clone();
-        let page = Page { component_type, component_name, events: std::mem::take(&mut self.events) };
-        let encoded = Vec::with_capacity(page.events.len() * 512);
-        let encoded = postcard::to_extend(&page, encoded).expect("an event has only plain data");
-        let (number, events) = (self.number(), lz4_flex::compress_prepend_size(&encoded));
+        self.end_event();
+        // With this in front they are a `Page`.
+        let (mut head, component) = (Vec::new(), self.component.id.clone());
+        encode(&(&self.component.type_name, &self.component.name, self.events), &mut head);
+        self.encoded.splice(..0, head);
+        let (number, events) = (self.number(), lz4_flex::compress_prepend_size(&self.encoded));
         let (contents, file) = (std::mem::take(&mut self.contents), self.file.take());
-        self.batches.push(Batch { number, time: self.now, component, events, contents, file });
-        self.number = None;
+        self.batches.push(Batch { number, time: self.now, component, events, contents, file, ..Batch::default() });
+        self.encoded.clear();
+        (self.number, self.events, self.contents_size) = (None, 0, 0);
     }
 }
 
-fn differences(before: &FlowFile, after: &FlowFile) -> Vec<(Text, Option<Text>)> {
-    let (before, after) = (before.attributes(), after.attributes());
-    let (mut differences, mut common) = (Vec::new(), 0);
-    for (name, value) in after.iter() {
-        let former = before.text(name);
-        common += usize::from(former.is_some());
-        if former != Some(value) {
-            differences.push((name.clone(), former.cloned()));
-        }
-    }
-    if common < before.len() {
-        let removed = before.iter().filter(|(name, _)| after.get(name).is_none());
-        differences.extend(removed.map(|(name, value)| (name.clone(), Some(value.clone()))));
-    }
-    differences
+fn encode(value: &impl Serialize, out: &mut Vec<u8>) {
+    *out = postcard::to_extend(value, std::mem::take(out)).expect("an event has only plain data");
 }

@@ -1,16 +1,18 @@
 //! Reads provenance: searches, lineages and content.
 
 use std::collections::HashSet;
+use std::io::ErrorKind;
 use std::ops::{ControlFlow, RangeInclusive};
 use std::sync::Arc;
 
+use bytes::Bytes;
 use memchr::memmem;
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::{Connection, OptionalExtension, Row};
 
 use super::{Event, EventKind, INDEX_BITS, Page};
 use crate::component::ComponentRef;
 use crate::engine::durable::entry::{Claim, Place};
-use crate::engine::durable::store::{Vault, damaged};
+use crate::engine::durable::store::{Shelf, Vault, damaged, unpack};
 use crate::engine::durable::{Error, Id, Moment, Result};
 use crate::flowfile::{Content, Text};
 
@@ -106,15 +108,24 @@ impl Provenance {
         let Some(Claim { size, place }) = claim else { return Ok(None) };
         Ok(match place {
             Place::Nowhere => (size == 0).then(Content::default),
-            Place::Archive { batch, offset } => {
-                let query = "SELECT substr(contents, ?2 + 1, ?3) FROM provenance WHERE batch = ?1";
-                let bytes = self.database.query_row(query, [batch, offset, size].map(|it| it as i64), |row| row.get(0));
-                bytes.optional()?.map(|bytes: Vec<u8>| bytes.into())
-            }
+            Place::Archive { batch, offset } => self.archived(batch, offset, size)?,
             Place::Vault { file, offset } => {
                 Some(self.vault.content(file, offset, size)).filter(|_| self.vault.path(file).exists())
             }
         })
+    }
+
+    fn archived(&self, batch: u64, offset: u64, size: u64) -> Result<Option<Content>> {
+        let query = "SELECT substr(contents, ?2 + 1, ?3), shelf FROM provenance WHERE batch = ?1";
+        let read = |row: &Row| <(Option<Vec<u8>>, Option<Vec<u8>>)>::try_from(row);
+        let row = self.database.query_row(query, [batch, offset, size].map(|it| it as i64), read).optional()?;
+        let Some((inline, shelf)) = row else { return Ok(None) };
+        let Some(shelf) = shelf else { return Ok(inline.map(Content::from)) };
+        let contents = unpack::<Shelf>(&shelf)?.contents(&self.vault);
+        if offset.saturating_add(size) > contents.len() {
+            return Err(damaged("provenance"));
+        }
+        Ok(unless_pruned(&contents.slice(offset..offset + size))?.map(Content::from))
     }
 
     /// When the oldest event that is kept happened.
@@ -125,7 +136,7 @@ impl Provenance {
 
     fn scan(&self, batches: RangeInclusive<i64>, order: Order, query: &Query, visitor: &mut dyn Visitor) -> Result<()> {
         let mut statement = self.database.prepare_cached(&format!(
-            "SELECT batch, time, component, events FROM provenance
+            "SELECT batch, time, component, events, shelf FROM provenance
              WHERE batch BETWEEN ?1 AND ?2 AND time BETWEEN ?3 AND ?4 AND (?5 IS NULL OR component = ?5)
              ORDER BY batch {} LIMIT {ROWS_PER_READ}",
             if matches!(order, Order::NewestFirst) { "DESC" } else { "ASC" }
@@ -134,7 +145,7 @@ impl Provenance {
         let (mut first, mut last) = batches.into_inner();
         loop {
             let rows = statement.query_map((first, last, since, until, query.component.as_deref()), |row| {
-                <(i64, i64, String, Vec<u8>)>::try_from(row)
+                <(i64, i64, String, Vec<u8>, Option<Vec<u8>>)>::try_from(row)
             })?;
             let rows = rows.collect::<Result<Vec<_>, _>>()?;
             match (rows.last(), order) {
@@ -142,7 +153,10 @@ impl Provenance {
                 (Some((batch, ..)), Order::OldestFirst) => first = batch + 1,
                 (Some((batch, ..)), Order::NewestFirst) => last = batch - 1,
             }
-            for (batch, time, id, compressed) in rows {
+            for (batch, time, id, inline, shelf) in rows {
+                let events =
+                    shelf.map_or(Ok(inline.into()), |shelf| unpack(&shelf).map(|it: Shelf| it.events(&self.vault)));
+                let Some(compressed) = unless_pruned(&events?)? else { continue };
                 let encoded = lz4_flex::decompress_size_prepended(&compressed).map_err(|_| damaged("provenance"))?;
                 if !visitor.may_match(&encoded) {
                     continue;
@@ -164,6 +178,14 @@ impl Provenance {
                 }
             }
         }
+    }
+}
+
+/// A row's file can be deleted after the row has been read.
+fn unless_pruned(content: &Content) -> Result<Option<Bytes>> {
+    match content.bytes() {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        read => Ok(Some(read?)),
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::thread;
 
-use super::{Store, rows};
+use super::{Shelf, Store, rows};
 use crate::engine::durable::entry::{Entry, QueueId};
 use crate::engine::durable::journal::Journal;
 use crate::engine::durable::{Moment, Result};
@@ -19,7 +20,14 @@ type Uses = BTreeMap<u64, i64>;
 impl Store {
     pub fn commit(&self, journal: &Journal) -> Result<()> {
         self.transaction(|uses| {
-            self.write_queues(journal, uses)?;
+            thread::scope(|scope| {
+                let (vault, batches) = (&self.vault, &journal.provenance);
+                if Shelf::is_worthwhile(batches) {
+                    let shelve = move || Shelf::fill(vault, batches);
+                    thread::Builder::new().name("headrace-shelf".into()).spawn_scoped(scope, shelve)?;
+                }
+                self.write_queues(journal, uses)
+            })?;
             self.write_partitions(journal)?;
             self.write_components(journal)?;
             self.write_provenance(journal, uses)?;
@@ -72,10 +80,10 @@ impl Store {
             (*files, *bytes) = (*files + sign, *bytes + sign * entry.file.size() as i64);
             entry.lineage.claim.vault_file().inspect(|file| *uses.entry(*file).or_default() += sign);
         };
-        let mut delete = self.database.prepare_cached("DELETE FROM queued WHERE key = ?1")?;
-        for entry in &journal.left {
-            delete.execute([entry.key.0])?;
-            count(entry, -1);
+        let mut delete = self.database.prepare_cached("DELETE FROM queued WHERE key BETWEEN ?1 AND ?2")?;
+        for run in journal.left.chunk_by(|one, other| one.key.next() == other.key) {
+            delete.execute([run[0].key.0, run[run.len() - 1].key.0])?;
+            run.iter().for_each(|entry| count(entry, -1));
         }
         let mut insert = self.database.prepare_cached(rows::INSERT)?;
         for entry in journal.arrived.values() {
@@ -134,11 +142,16 @@ impl Store {
     fn write_provenance(&self, journal: &Journal, uses: &mut Uses) -> Result<()> {
         for batch in &journal.provenance {
             let (number, weight) = (batch.number as i64, batch.weight() as i64);
-            let file = batch.file.as_ref().map(|(lease, _)| lease.file);
-            file.inspect(|file| *uses.entry(*file).or_default() += 1);
+            let (file, shelf) =
+                (batch.file.as_ref().map(|(lease, _)| lease.file), batch.shelf.get().map(|(shelf, _)| *shelf));
+            file.into_iter().chain(shelf.map(|shelf| shelf.file)).for_each(|file| *uses.entry(file).or_default() += 1);
+            let (events, contents) = match shelf {
+                Some(_) => Default::default(),
+                None => (&batch.events[..], batch.contents.concat()),
+            };
             let (file, component) = (file.map(|file| file as i64), batch.component.as_str());
-            let row = (number, batch.time.0, weight, file, component, &batch.events, &batch.contents);
-            self.execute("INSERT INTO provenance VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", row)?;
+            let row = (number, batch.time.0, weight, file, component, events, contents, shelf.as_ref().map(rows::pack));
+            self.execute("INSERT INTO provenance VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)", row)?;
             let count =
                 "UPDATE totals SET provenance_weight = provenance_weight + ?1, next_batch = max(next_batch, ?2)";
             self.execute(count, [weight, number + 1])?;
@@ -161,6 +174,14 @@ impl Store {
             file.inspect(|file| *uses.entry(*file as u64).or_default() -= 1);
         }
         if let Some(last) = last {
+            let mut shelves =
+                self.database.prepare_cached("SELECT shelf FROM provenance WHERE batch <= ?1 AND shelf NOT NULL")?;
+            for shelf in shelves.query_map([last], |row| row.get::<_, Vec<u8>>(0))? {
+                // A damaged one must not stop every later commit. Its file stays until a salvage.
+                if let Ok(Shelf { file, .. }) = rows::unpack(&shelf?) {
+                    *uses.entry(file).or_default() -= 1;
+                }
+            }
             self.execute("DELETE FROM provenance WHERE batch <= ?1", [last])?;
             self.execute("UPDATE totals SET provenance_weight = ?1", [kept])?;
         }

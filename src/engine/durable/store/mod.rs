@@ -7,6 +7,7 @@ mod cipher;
 mod commit;
 mod directory;
 mod rows;
+mod shelf;
 mod vault;
 
 use std::collections::HashMap;
@@ -18,6 +19,7 @@ use rusqlite::Connection;
 pub use self::cipher::Cipher;
 pub use self::directory::Directory;
 pub use self::rows::{decode, unpack};
+pub use self::shelf::Shelf;
 pub use self::vault::{Lease, Vault};
 use super::balanced::{Receipt, StoredPartition};
 use super::entry::{Key, QueueId};

@@ -53,7 +53,7 @@ pub fn decode(row: &Row, vault: &Arc<Vault>) -> Result<Entry> {
     })
 }
 
-/// A partition's or a receipt's record, and then its CRC-32.
+/// A small record, and then its CRC-32.
 pub fn pack(record: &impl Serialize) -> Vec<u8> {
     let mut bytes = postcard::to_extend(record, Vec::new()).expect("a record has only plain data");
     bytes.extend(checksum(&bytes, &[]).to_le_bytes());
@@ -62,7 +62,9 @@ pub fn pack(record: &impl Serialize) -> Vec<u8> {
 
 pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let sound = bytes.split_last_chunk().filter(|(record, sum)| checksum(record, &[]).to_le_bytes() == **sum);
-    sound.and_then(|(record, _)| postcard::from_bytes(record).ok()).ok_or_else(|| damaged("a load-balanced queue"))
+    sound
+        .and_then(|(record, _)| postcard::from_bytes(record).ok())
+        .ok_or_else(|| damaged("a record of a partition, a receipt or a shelf"))
 }
 
 fn checksum(record: &[u8], content: &[u8]) -> u32 {

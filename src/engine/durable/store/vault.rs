@@ -1,6 +1,6 @@
 //! The content folder, for what is too large for a row.
 //!
-//! A file holds the large content of one task, and then its CRC-32. It is synced before any row refers to it, and
+//! A file holds the large content of one task or some provenance, and then its CRC-32. It is synced before any row refers to it, and
 //! deleted once no row does and no [`Lease`] lives.
 
 use std::collections::{BTreeSet, HashMap};
@@ -100,6 +100,15 @@ impl Vault {
             Ok((contents, kept.transpose()?))
         };
         receive().inspect_err(|error| self.note(error))
+    }
+
+    /// Writes a file of these bytes, whatever their size.
+    pub fn keep_bytes<'a>(self: &Arc<Self>, mut pieces: impl Iterator<Item = &'a [u8]>) -> io::Result<Arc<Lease>> {
+        let written = self.create().and_then(|(lease, mut writer)| {
+            pieces.try_for_each(|piece| writer.write_all(piece))?;
+            self.finish(writer).map(|()| lease)
+        });
+        written.inspect_err(|error| self.note(error))
     }
 
     fn note(&self, error: &io::Error) {

@@ -36,6 +36,8 @@ pub struct Shift<'a> {
     pub batch: usize,
     /// Where to keep each FlowFile as it was when taken or resumed, if a rollback, a retry or a trace needs that.
     pub originals: Option<&'a mut Vec<FlowFile>>,
+    /// See [`Session::overlap`].
+    pub overlap: Option<&'a (dyn Fn() + Sync)>,
 }
 
 /// All that a session did. It takes effect together or not at all.
@@ -310,6 +312,12 @@ impl<'a> Session<'a> {
     /// Whether the run has been given up. A trigger that can take long looks now and then.
     pub fn is_cancelled(&self) -> bool {
         self.context().is_cancelled()
+    }
+
+    /// For a processor that keeps the order of its work by itself, once it has taken all its input: what to call to let
+    /// its next trigger begin while this one waits. It must then put nothing back. Not every runner offers it.
+    pub fn overlap(&self) -> Option<&'a (dyn Fn() + Sync)> {
+        self.shift.overlap.filter(|_| self.shift.input.is_empty())
     }
 
     pub fn now(&self) -> Timestamp {

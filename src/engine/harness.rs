@@ -87,6 +87,7 @@ impl Harness {
             ticket: 0,
             batch: 1,
             originals: Some(&mut originals),
+            overlap: None,
         };
         let mut work = match trigger(&*ready.processor, shift, |_| false) {
             Ok(work) => work,

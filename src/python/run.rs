@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyIterator, PyList, PyString};
 
 use super::errors::{HeadraceError, failed, invalid};
@@ -79,25 +80,31 @@ impl PyRun {
     }
 
     /// The next outputs as pairs of port and FlowFile, often none, or `None` once all is committed.
-    fn poll<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyList>>> {
+    ///
+    /// The pairs are made one at a time, since a list of them would keep Python's garbage collector busy.
+    fn poll<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
         let ((run, graph), has_input) = (self.active()?, self.drawn.is_some());
         let event = py.detach(|| run.lock().poll(SIGNAL_POLL, has_input));
         self.journal.flush(py)?;
         py.check_signals()?;
-        let pairs = PyList::empty(py);
+        let (ports, flowfiles) = (PyList::empty(py), PyList::empty(py));
         match event {
             Event::Pending => {}
             Event::Hungry => self.draw(py)?,
             Event::Outputs(outputs) => {
                 for Output { port, files } in outputs {
                     let port = PyString::new(py, &graph.nodes[port].component.name);
-                    files.into_iter().try_for_each(|file| pairs.append((&port, PyFlowFile::from(file))))?;
+                    for file in files {
+                        ports.append(&port)?;
+                        flowfiles.append(PyFlowFile::from(file))?;
+                    }
                 }
             }
             Event::Finished => return Ok(None),
             Event::Failed(failure) => return Err(failed(py, *failure)),
         }
-        Ok(Some(pairs))
+        static ZIP: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        ZIP.import(py, "builtins", "zip")?.call1((ports, flowfiles)).map(Some)
     }
 
     /// How many FlowFiles each node has taken and sent so far, and the seconds that it has worked.

@@ -129,6 +129,40 @@ def test_crashes_in_the_middle_of_batches_lose_and_repeat_no_output(workers, tas
     assert words(chain(workers, "Probe", tasks=tasks).run(inputs)) == [[text, "True"] for text in inputs]
 
 
+def test_quick_work_is_done_in_order_on_one_thread_with_its_state_at_hand(workers):
+    workers.write("""
+        def onScheduled(self, context):
+            self.thread, self.calls = threading.get_ident(), 0
+
+        def transform(self, context, file):
+            assert threading.get_ident() == self.thread
+            self.calls += 1
+            if self.calls % 100 == 0:
+                state = context.getStateManager()
+                assert int(state.getState(Scope.LOCAL).get("calls") or 0) == self.calls - 100
+                state.setState({"calls": str(self.calls)}, Scope.LOCAL)
+            return Result("success", contents=f"{file.getContentsAsBytes().decode()} {self.calls}")
+    """)
+    inputs = [str(number) for number in range(1, 5001)]
+    assert words(chain(workers, "Probe").run(inputs)) == [[text, text] for text in inputs]
+
+
+def test_after_a_crash_quick_work_goes_on_in_order(workers):
+    workers.write("""
+        def transform(self, context, file):
+            text = file.getContentsAsBytes().decode()
+            if text == "2000" and not (HERE / "events").exists():
+                note("crash")
+                os._exit(1)
+            self.calls = getattr(self, "calls", 0) + 1
+            return Result("success", contents=f"{text} {self.calls}")
+    """)
+    outputs = words(chain(workers, "Probe").run([str(number) for number in range(4000)]))
+    calls = [int(call) for _, call in outputs[2000:]]
+    assert calls == list(range(calls[0], calls[0] + 2000))
+    assert workers.events() == ["crash"]
+
+
 @pytest.mark.parametrize("tasks", [1, 4])
 def test_the_flowfile_that_kills_the_worker_is_the_one_named(workers, tasks):
     workers.write(appending("time.sleep(0.002) or text == '13' and os._exit(1)"))

@@ -132,6 +132,7 @@ impl Task {
                 ticket: 0,
                 batch: if self.paced || one_by_one { 1 } else { BATCH_FILES },
                 originals: Some(&mut originals),
+                overlap: None,
             };
             outcome.triggers += 1;
             let mut work = match attempt(&**processor, shift, |_| false) {

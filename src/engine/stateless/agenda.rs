@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::Input;
 use super::plan::Plan;
 use crate::component::Supply;
@@ -54,9 +56,16 @@ impl Task {
     }
 }
 
-/// Each task's node and, until a thread has claimed it, the task.
+/// Each task's node, and how far it has come.
 #[derive(Default)]
-pub struct Agenda(BTreeMap<Key, (NodeId, Option<Task>)>);
+pub struct Agenda(BTreeMap<Key, (NodeId, Progress)>);
+
+enum Progress {
+    Waiting(Task),
+    Running,
+    /// It runs, and its node's next task may run beside it.
+    Overlapping,
+}
 
 impl Agenda {
     pub fn is_empty(&self) -> bool {
@@ -69,19 +78,25 @@ impl Agenda {
     }
 
     pub fn add(&mut self, key: Key, task: Task) {
-        self.0.insert(key, (task.node, Some(task)));
+        self.0.insert(key, (task.node, Progress::Waiting(task)));
     }
 
     /// The first task that may run now.
     pub fn runnable(&self, plan: &Plan) -> Option<&Key> {
-        let (mut lowest_rank, mut passed_over) = (usize::MAX, 0);
-        for (key, (node, task)) in self.0.iter().take(LOOKAHEAD_TASKS) {
-            let stage = &plan.stages[*node];
-            if task.is_some() && (!stage.serial || stage.rank < lowest_rank) {
-                return Some(key);
+        let (mut lowest_rank, mut passed_over, mut overlapped) = (usize::MAX, 0, SmallVec::<[_; 4]>::new());
+        for (key, (node, progress)) in self.0.iter().take(LOOKAHEAD_TASKS) {
+            let (stage, mut reach) = (&plan.stages[*node], 0);
+            match progress {
+                Progress::Waiting(_) if !stage.serial || stage.rank < lowest_rank => return Some(key),
+                Progress::Waiting(task) => passed_over += task.files.len(),
+                // The first of its node holds up only what lies further on.
+                Progress::Overlapping if !overlapped.contains(node) => {
+                    overlapped.push(*node);
+                    reach = 1;
+                }
+                Progress::Running | Progress::Overlapping => {}
             }
-            lowest_rank = lowest_rank.min(stage.rank);
-            passed_over += task.as_ref().map_or(0, |task| task.files.len());
+            lowest_rank = lowest_rank.min(stage.rank + reach);
             if passed_over > LOOKAHEAD_FILES {
                 break;
             }
@@ -92,8 +107,14 @@ impl Agenda {
     /// Hands out the first task that may run. It keeps its place until it is finished.
     pub fn claim(&mut self, plan: &Plan) -> Option<(Key, Task)> {
         let key = self.runnable(plan)?.clone();
-        let task = self.0.get_mut(&key)?.1.take()?;
-        Some((key, task))
+        match std::mem::replace(&mut self.0.get_mut(&key)?.1, Progress::Running) {
+            Progress::Waiting(task) => Some((key, task)),
+            _ => unreachable!("only a task that waits is runnable"),
+        }
+    }
+
+    pub fn overlap(&mut self, key: &Key) {
+        self.0.get_mut(key).into_iter().for_each(|(_, progress)| *progress = Progress::Overlapping);
     }
 
     /// False if the task has been abandoned meanwhile.

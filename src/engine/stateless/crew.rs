@@ -78,7 +78,8 @@ impl Crew {
         Ok(())
     }
 
-    pub fn perform(&self, mut task: Task) -> Result<Outcome, Box<Fault>> {
+    /// `overlap` lets the node's next task begin.
+    pub fn perform(&self, mut task: Task, overlap: &(dyn Fn() + Sync)) -> Result<Outcome, Box<Fault>> {
         let began = Instant::now();
         for input in task.inputs.take().iter().flat_map(|inputs| inputs.iter()) {
             let (attributes, content) = (input.attributes.clone(), input.content.clone());
@@ -95,7 +96,7 @@ impl Crew {
                 if reader.is_some() {
                     task.files.iter_mut().for_each(|file| file.set_content(file.content().read_once(reader)));
                 }
-                let outcome = self.process(station, task, began);
+                let outcome = self.process(station, task, began, overlap);
                 let checked = reader.map_or(Ok(()), |reader| reader.check()).map_err(Error::from);
                 checked.and(outcome).map_err(|error| Fault::of(&station.recipe.context, error))?
             }
@@ -105,7 +106,13 @@ impl Crew {
         Ok(outcome)
     }
 
-    fn process(&self, station: &Station, mut task: Task, began: Instant) -> Result<Outcome, Error> {
+    fn process(
+        &self,
+        station: &Station,
+        mut task: Task,
+        began: Instant,
+        overlap: &(dyn Fn() + Sync),
+    ) -> Result<Outcome, Error> {
         let (retry, waiting) = (station.settings.retry.as_ref(), task.files.len());
         let one_by_one = retry.is_some_and(|retry| retry.yields);
         let mut originals = Vec::new();
@@ -117,6 +124,7 @@ impl Crew {
             ticket: task.ticket,
             batch: if one_by_one { 1 } else { BATCH_FILES },
             originals: (self.trace || retry.is_some()).then_some(&mut originals),
+            overlap: (retry.is_none() && !self.plan.is_in_loop(task.node)).then_some(overlap),
         };
         // Reading the clock costs as much as a quick trigger, so it is read ever more seldom.
         let mut triggers = 0_u32;

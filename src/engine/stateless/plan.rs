@@ -45,6 +45,11 @@ impl Plan {
         Self { stages, sources }
     }
 
+    pub fn is_in_loop(&self, node: NodeId) -> bool {
+        let Stage { rank, successors, .. } = &self.stages[node];
+        successors.iter().any(|next| self.stages[*next].rank == *rank)
+    }
+
     /// For each node, whether a FlowFile could get there from one of `starts`, which count as reached.
     pub fn reach(&self, starts: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
         let mut reached = vec![false; self.stages.len()];

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
+use super::agenda::Key;
 use super::crew::Crew;
 use super::ledger::Batch;
 use super::scheduler::{Harvest, Scheduler};
@@ -175,7 +176,7 @@ impl Run {
             if Instant::now() >= deadline {
                 return Event::Pending;
             }
-            if state.thread_limit > 0 || !work(&mut state, &self.crew, |_| ()) {
+            if state.thread_limit > 0 || !work(&mut state, &self.crew, |_| (), |_| ()) {
                 self.wait(&mut state, deadline, has_input);
             }
         }
@@ -366,7 +367,12 @@ impl Shared {
         let mut state = self.state.lock();
         while state.phase != Phase::Over {
             let timer = state.scheduler.waiting.next_timer();
-            let worked = work(&mut state, crew, |state| self.rouse(state, crew));
+            let overlap = |key: &Key| {
+                let mut state = self.state.lock();
+                state.scheduler.agenda.overlap(key);
+                self.rouse(&mut state, crew);
+            };
+            let worked = work(&mut state, crew, |state| self.rouse(state, crew), overlap);
             let scheduler = &state.scheduler;
             if scheduler.agenda.is_empty()
                 || scheduler.ledger.can_deliver(scheduler.frontier())
@@ -385,8 +391,14 @@ impl Shared {
     }
 }
 
-/// Does one piece of work, with the lock released, or says that there is none. `claimed` is called just before.
-fn work(state: &mut MutexGuard<State>, crew: &Crew, claimed: impl FnOnce(&mut State)) -> bool {
+/// Does one piece of work, with the lock released, or says that there is none. `claimed` is called just before, and
+/// `overlap` if the task lets the next begin.
+fn work(
+    state: &mut MutexGuard<State>,
+    crew: &Crew,
+    claimed: impl FnOnce(&mut State),
+    overlap: impl Fn(&Key) + Sync,
+) -> bool {
     match state.phase {
         Phase::New => {
             state.phase = Phase::Starting;
@@ -402,7 +414,7 @@ fn work(state: &mut MutexGuard<State>, crew: &Crew, claimed: impl FnOnce(&mut St
             };
             claimed(state);
             let (node, ticket) = (task.node, task.ticket);
-            let outcome = MutexGuard::unlocked(state, || crew.perform(task));
+            let outcome = MutexGuard::unlocked(state, || crew.perform(task, &|| overlap(&key)));
             if state.phase == Phase::Running {
                 state.scheduler.complete(crew, key, node, ticket, outcome);
                 state.scheduler.advance(crew);

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use super::description::Manner;
 use super::instance::{Failure, Instance, Receipt};
 use super::process::Lost;
-use super::protocol::{Call, Outcome, Settings, Triggered};
+use super::protocol::{Call, Outcome, Overlap, Settings, Triggered};
 use super::script::Ledger;
 use super::transport::Transport;
 use crate::component::{Error, Level, Result, StateMap};
@@ -32,6 +32,8 @@ pub struct Dispatcher {
     pub manner: Manner,
     /// How many FlowFiles fit in [`CHUNK_TIME`], going by the latest request.
     chunk_size: AtomicUsize,
+    /// The latest trigger has this locked until it ends.
+    latest: Mutex<Arc<Mutex<()>>>,
 }
 
 /// What came of some FlowFiles.
@@ -54,6 +56,11 @@ struct Job<'a> {
     began: Instant,
     claimed: Mutex<usize>,
     failed: AtomicBool,
+    overlap: Overlap<'a>,
+    /// What the trigger before this one has locked until it ends.
+    earlier: Arc<Mutex<()>>,
+    /// How many of the FlowFiles have yet to be sent.
+    unsent: AtomicUsize,
 }
 
 /// One of the calls that can be in progress at once.
@@ -72,7 +79,7 @@ enum Attempt {
 
 impl Dispatcher {
     pub fn new(instance: Arc<Instance>, settings: Settings, manner: Manner) -> Self {
-        Self { instance, settings, manner, chunk_size: AtomicUsize::new(1) }
+        Self { instance, settings, manner, chunk_size: AtomicUsize::new(1), latest: Mutex::default() }
     }
 
     pub fn lanes(&self) -> usize {
@@ -81,9 +88,15 @@ impl Dispatcher {
     }
 
     /// Works through the FlowFiles, or through as many of the first ones as there is time for.
-    pub fn run(&self, files: &[FlowFile], state: Option<StateMap>) -> Result<Done> {
+    ///
+    /// Only quick work overlaps with the next trigger. Slow work would gain nothing, and be late to heed a yield or a stop.
+    pub fn run(&self, files: &[FlowFile], state: Option<StateMap>, overlap: Overlap) -> Result<Done> {
         let lanes = self.lanes().min(files.len());
-        let job = Job::new(files, None, lanes);
+        let is_quick = files.len() <= lanes * self.chunk_size.load(Relaxed);
+        let is_plain = self.settings.tasks == 1 && state.is_none() && self.manner.batch_size.is_none();
+        let own = Arc::new(Mutex::new(()));
+        let (_running, earlier) = (own.lock(), std::mem::replace(&mut *self.latest.lock(), own.clone()));
+        let job = Job { overlap: overlap.filter(|_| is_quick && is_plain), earlier, ..Job::new(files, None, lanes) };
         let interpreters = self.instance.python_type.transport.interpreters();
         let lane = |number, state| Lane { dispatcher: self, job: &job, slot: number % interpreters, state };
         if self.manner.source {
@@ -113,7 +126,18 @@ impl Dispatcher {
 
 impl<'a> Job<'a> {
     fn new(files: &'a [FlowFile], together: Option<Call<'a>>, lanes: usize) -> Self {
-        Self { files, together, lanes, began: Instant::now(), claimed: Mutex::new(0), failed: AtomicBool::new(false) }
+        let (claimed, failed, overlap, earlier) = Default::default();
+        Self {
+            files,
+            together,
+            lanes,
+            began: Instant::now(),
+            claimed,
+            failed,
+            overlap,
+            earlier,
+            unsent: files.len().into(),
+        }
     }
 }
 
@@ -178,6 +202,10 @@ impl Lane<'_> {
     fn attempt(&mut self, files: &[FlowFile], alone: bool) -> Result<Attempt> {
         let Dispatcher { instance, settings, chunk_size, .. } = self.dispatcher;
         let (transport, context) = (&instance.python_type.transport, &instance.site.context);
+        // After a crash, the earlier trigger repeats its FlowFiles first.
+        if self.dispatcher.lanes() == 1 && !instance.has_open_line(self.slot) {
+            drop(self.job.earlier.lock());
+        }
         let turn = match transport {
             Transport::Workers(workers) => Some(&workers.slots[self.slot].turn),
             Transport::InProcess(_) => None,
@@ -189,7 +217,13 @@ impl Lane<'_> {
         }
 
         let began = Instant::now();
-        let call = self.job.together.unwrap_or(Call::Trigger { state: self.state.as_ref() });
+        let job = self.job;
+        let sent = || {
+            let is_last = job.unsent.fetch_sub(files.len(), Relaxed) == files.len();
+            job.overlap.into_iter().filter(|_| is_last).for_each(|let_next_in| let_next_in());
+        };
+        let overlap: Overlap = if job.overlap.is_some() && !alone { Some(&sent) } else { None };
+        let call = job.together.unwrap_or(Call::Trigger { state: self.state.as_ref(), overlap });
         let (triggered, outcomes) = match instance.trigger(self.slot, settings, call, files) {
             Err(Failure::Lost(Lost::Died(_))) if is_unwanted() => return Err(Error::Cancelled),
             Err(Failure::Lost(Lost::Died(how))) => {

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use super::PythonType;
 use super::guest;
 use super::patience::{Patience, repeat_interrupt};
-use super::process::{Lost, Process};
+use super::process::{Errand, Lost, Process};
 use super::protocol::{Answer, Call, Exception, LEVELS, Objection, Outcome, Reply, Request, Settings, Site, Triggered};
 use super::transport::Transport;
 use crate::component::{Cause, Context, Error, Level};
@@ -77,6 +77,12 @@ impl Instance {
     ) -> Result<(Triggered, Vec<Outcome>), Failure> {
         let process = self.scheduled(slot, settings)?;
         self.send(process.as_deref(), call, files)
+    }
+
+    /// Whether a trigger that is sent now would queue behind the last.
+    pub fn has_open_line(&self, slot: usize) -> bool {
+        let process = self.scheduled_in[slot].lock().upgrade();
+        process.is_some_and(|process| process.lines.is_open(self.number) && process.is_alive())
     }
 
     /// Call it straight after the trigger that gave the number.
@@ -152,7 +158,9 @@ impl Instance {
         let Reply { outcomes, answer, exception } = match (process, &self.python_type.transport) {
             (Some(process), _) => {
                 let patience = Patience::new(context, call);
-                let reply = process.call(self.number, &request, files, &patience);
+                let overlap = if let Call::Trigger { overlap, .. } = call { overlap } else { None };
+                let reply =
+                    process.call(&Errand { instance: self.number, request: &request, files, overlap }, &patience);
                 reply.map_err(|lost| patience.into_interrupt().map_or(Failure::Lost(lost), Failure::Interrupted))?
             }
             (None, Transport::InProcess(host)) => {

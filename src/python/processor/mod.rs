@@ -10,6 +10,7 @@ mod environment;
 mod factory;
 mod guest;
 mod instance;
+mod lines;
 mod patience;
 mod process;
 mod protocol;

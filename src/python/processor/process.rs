@@ -1,7 +1,7 @@
 //! One worker process, as the engine sees it.
 
 use std::collections::HashMap;
-use std::io::{self, BufReader, ErrorKind, Read, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::process::{Child, Command, ExitStatus};
 use std::sync::Arc;
 use std::thread;
@@ -9,9 +9,10 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use super::lines::{Lines, Replies};
 use super::patience::Patience;
-use super::protocol::{Reply, Site, Upcall};
-use super::wire::{BUFFER_SIZE, Decoder, Encoder, Message};
+use super::protocol::{Overlap, Reply, Site, Upcall};
+use super::wire::{Decoder, Encoder, Message};
 use crate::flowfile::FlowFile;
 use crate::platform::processes::{is_running, kill_all};
 use crate::platform::worker::{self, Caller, Stream};
@@ -32,11 +33,19 @@ pub enum Lost {
     Io(io::Error),
 }
 
+pub struct Errand<'a> {
+    pub instance: u64,
+    pub request: &'a str,
+    pub files: &'a [FlowFile],
+    /// Given if the instance's next trigger may be sent before this one is answered.
+    pub overlap: Overlap<'a>,
+}
+
 pub struct Process {
     child: Mutex<Life>,
     /// The worker's standard input, which carries only new connections.
     control: Caller,
-    idle: Mutex<Vec<Stream>>,
+    pub lines: Lines,
     sites: Sites,
     owner: u32,
 }
@@ -50,7 +59,7 @@ impl Process {
     pub fn spawn(mut command: Command, sites: Sites) -> io::Result<Self> {
         let (control, child) = Caller::spawn(command.stdout(io::stderr()))?;
         let child = Mutex::new(Life::Running(child));
-        let process = Self { child, control, idle: Mutex::default(), sites, owner: std::process::id() };
+        let process = Self { child, control, lines: Lines::default(), sites, owner: std::process::id() };
 
         // The first connection is for upcalls from threads that a processor starts itself.
         let (uplink, sites) = (process.connect()?, process.sites.clone());
@@ -72,8 +81,8 @@ impl Process {
             }
     }
 
-    pub fn call(&self, instance: u64, request: &str, files: &[FlowFile], patience: &Patience) -> Result<Reply, Lost> {
-        self.converse(instance, request, files, patience).map_err(|error| {
+    pub fn call(&self, errand: &Errand, patience: &Patience) -> Result<Reply, Lost> {
+        self.converse(errand, patience).map_err(|error| {
             let hung_up = [ErrorKind::UnexpectedEof, ErrorKind::BrokenPipe, ErrorKind::ConnectionReset];
             let hung_up = hung_up.contains(&error.kind());
             if hung_up {
@@ -89,27 +98,39 @@ impl Process {
         })
     }
 
-    fn converse(&self, instance: u64, request: &str, files: &[FlowFile], patience: &Patience) -> io::Result<Reply> {
-        let idle = self.idle.lock().pop();
-        let stream = idle.map_or_else(|| self.connect(), Ok)?;
-        worker::set_timeout(&stream, POLL)?;
-        let watched = Watched { stream: &stream, process: self, patience };
+    fn converse(&self, errand: &Errand, patience: &Patience) -> io::Result<Reply> {
+        let Errand { instance, request, files, overlap } = *errand;
+        let behind = (!files.is_empty()).then(|| self.lines.behind(instance)).flatten();
+        let line = behind.map_or_else(|| self.lines.free(|| self.connect_patiently()), Ok)?;
+        let watch = Watch { process: self, patience };
+        let writer = Watched(&*line.stream, watch);
 
-        Encoder::send(watched, |encoder| encoder.request(instance, request, files))?;
-        let mut decoder = Decoder(BufReader::with_capacity(BUFFER_SIZE, watched));
+        Encoder::send(writer, |encoder| encoder.request(instance, request, files, overlap.is_some()))?;
+        let next = overlap.map(|sent| {
+            let next = self.lines.leave_open(instance, &line);
+            sent();
+            next
+        });
+        let mut decoder = Decoder(Watched(line.await_turn()?, watch));
         let mut outcomes = Vec::with_capacity(files.len());
         loop {
             match decoder.message()? {
                 Message::Outcome(outcome) => outcomes.push(outcome),
                 // A worker that never falls silent must be stoppable too.
                 Message::Upcall(..) if patience.has_run_out() => return Err(ErrorKind::TimedOut.into()),
-                Message::Upcall(instance, upcall) => answer(&self.sites, instance, upcall, watched)?,
+                Message::Upcall(instance, upcall) => answer(&self.sites, instance, upcall, writer)?,
                 Message::Answer(answer) => {
-                    self.idle.lock().push(stream);
+                    self.lines.release(instance, decoder.0.0, next);
                     return Ok(Reply { outcomes, answer, exception: None });
                 }
             }
         }
+    }
+
+    fn connect_patiently(&self) -> io::Result<Stream> {
+        let stream = self.connect()?;
+        worker::set_timeout(&stream, POLL)?;
+        Ok(stream)
     }
 
     /// Opens a connection, which the worker serves on a thread of its own.
@@ -158,18 +179,17 @@ fn answer(sites: &Sites, instance: u64, upcall: Upcall, writer: impl Write) -> i
     if is_answered { Encoder::send(writer, |encoder| encoder.answer(&serde_json::to_string(&answer)?)) } else { Ok(()) }
 }
 
-/// A connection that waits for as long as the worker lives and the request is wanted.
+/// Waits for as long as the worker lives and the request is wanted.
 #[derive(Clone, Copy)]
-struct Watched<'a> {
-    stream: &'a Stream,
+struct Watch<'a> {
     process: &'a Process,
     patience: &'a Patience<'a>,
 }
 
-impl Watched<'_> {
-    fn persist(&self, mut attempt: impl FnMut(&Stream) -> io::Result<usize>) -> io::Result<usize> {
+impl Watch<'_> {
+    fn persist<T>(self, mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
         loop {
-            match attempt(self.stream) {
+            match attempt() {
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
                 done => return done,
             }
@@ -184,15 +204,30 @@ impl Watched<'_> {
     }
 }
 
-impl Read for Watched<'_> {
+/// One direction of a connection.
+#[derive(Clone, Copy)]
+struct Watched<'a, T>(T, Watch<'a>);
+
+impl Read for Watched<'_, Replies> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.persist(|mut stream| stream.read(buffer))
+        self.1.persist(|| self.0.read(buffer))
     }
 }
 
-impl Write for Watched<'_> {
+impl BufRead for Watched<'_, Replies> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        self.1.persist(|| self.0.fill_buf().map(drop))?;
+        Ok(self.0.buffer())
+    }
+
+    fn consume(&mut self, count: usize) {
+        self.0.consume(count);
+    }
+}
+
+impl Write for Watched<'_, &Stream> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.persist(|mut stream| stream.write(bytes))
+        self.1.persist(|| self.0.write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -34,6 +34,9 @@ pub struct Request<'a> {
     pub call: Call<'a>,
 }
 
+/// What to call once a trigger has been sent, if the next may be sent before it is answered.
+pub type Overlap<'a> = Option<&'a (dyn Fn() + Sync)>;
+
 /// Each is a method of `headrace._host.instance.Instance`.
 #[derive(Clone, Copy, Serialize)]
 #[serde(tag = "call", rename_all = "lowercase")]
@@ -51,6 +54,8 @@ pub enum Call<'a> {
     },
     Trigger {
         state: Option<&'a StateMap>,
+        #[serde(skip)]
+        overlap: Overlap<'a>,
     },
     /// Runs a script up to this often.
     Run {

@@ -99,7 +99,7 @@ impl Proxy {
         let shipped = &self.dispatcher.instance.python_type.declaration.shipped;
         let scope = shipped.as_ref().and_then(|spec| spec.state.as_ref()).map_or(StateScope::Local, |it| it.scope);
         let state = manner.stateful.then(|| StateMap::clone(&session.state(scope)));
-        let done = self.dispatcher.run(&files, state)?;
+        let done = self.dispatcher.run(&files, state, session.overlap())?;
         let mut files = files.into_iter();
         for outcome in done.outcomes {
             match files.next() {

@@ -38,6 +38,16 @@ pub enum Body {
     InFile(PathBuf, Range<u64>),
 }
 
+/// A request as a worker gets it.
+pub struct Order {
+    pub instance: u64,
+    /// A [`Request`](super::protocol::Request), as JSON.
+    pub request: String,
+    pub inputs: Vec<Input>,
+    /// Whether another may be right behind it, so that nothing else can be sent to the worker on this connection.
+    pub is_followed: bool,
+}
+
 /// What a worker sends.
 pub enum Message {
     Outcome(Outcome),
@@ -57,7 +67,7 @@ impl<W: Write> Encoder<W> {
         sent
     }
 
-    pub fn request(&mut self, instance: u64, request: &str, files: &[FlowFile]) -> io::Result<()> {
+    pub fn request(&mut self, instance: u64, request: &str, files: &[FlowFile], is_followed: bool) -> io::Result<()> {
         self.number(instance)?;
         self.bytes(request)?;
         self.number(files.len() as u64)?;
@@ -71,7 +81,7 @@ impl<W: Write> Encoder<W> {
                 }
             }
         }
-        Ok(())
+        self.number(is_followed.into())
     }
 
     pub fn outcome(&mut self, outcome: &Outcome) -> io::Result<()> {
@@ -140,8 +150,9 @@ impl<W: Write> Encoder<W> {
 pub struct Decoder<R>(pub R);
 
 impl<R: BufRead> Decoder<R> {
-    pub fn request(&mut self) -> io::Result<(u64, String, Vec<Input>)> {
-        Ok((self.number()?, self.string()?, self.list(Self::input)?))
+    pub fn request(&mut self) -> io::Result<Order> {
+        let (instance, request, inputs) = (self.number()?, self.string()?, self.list(Self::input)?);
+        Ok(Order { instance, request, inputs, is_followed: self.number()? != 0 })
     }
 
     pub fn message(&mut self) -> io::Result<Message> {
@@ -155,7 +166,7 @@ impl<R: BufRead> Decoder<R> {
     }
 
     fn input(&mut self) -> io::Result<Input> {
-        let attributes = self.pairs()?.into_iter().collect();
+        let attributes = Attributes::of_distinct(self.pairs()?);
         let body = match self.number()? {
             INLINE => Body::Here(self.with_bytes(|bytes| Ok(bytes.into_owned()))?.into()),
             IN_FILE => {

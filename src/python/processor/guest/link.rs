@@ -16,7 +16,14 @@ use crate::python::processor::wire::Message;
 
 thread_local! {
     /// The connection that this thread serves. Upcalls go over it, and so arrive before the reply that they led to.
-    pub static SERVING: RefCell<Option<Arc<Channel>>> = const { RefCell::new(None) };
+    pub static SERVING: RefCell<Option<Serving>> = const { RefCell::new(None) };
+}
+
+#[derive(Clone)]
+pub struct Serving {
+    pub channel: Arc<Channel>,
+    /// If so, an answer would arrive behind the next request, and must come by the uplink.
+    pub is_followed: bool,
 }
 
 #[pyclass(frozen, module = "headrace._core")]
@@ -60,8 +67,10 @@ impl Uplink {
     }
 
     fn send(&self, instance: u64, upcall: &Upcall) -> io::Result<Json> {
-        if let Some(connection) = SERVING.with_borrow(Clone::clone) {
-            return exchange(&connection, instance, upcall);
+        if let Some(Serving { channel, is_followed }) = SERVING.with_borrow(Clone::clone)
+            && !(is_followed && upcall.is_answered())
+        {
+            return exchange(&channel, instance, upcall);
         }
         // A fork may have copied the lock while it was held.
         self.channel.check_owner()?;

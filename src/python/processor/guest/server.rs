@@ -7,8 +7,9 @@ use pyo3::prelude::*;
 
 use super::batch::Batch;
 use super::channel::Channel;
-use super::link::{Link, SERVING, Uplink};
+use super::link::{Link, SERVING, Serving, Uplink};
 use crate::platform::worker::{self, Callee};
+use crate::python::processor::wire::Order;
 
 #[pyclass(frozen, module = "headrace._core")]
 pub struct Server {
@@ -49,9 +50,9 @@ impl Connection {
     /// Passes requests to the host, one after another, until the engine hangs up.
     fn serve(&self, host: &Bound<PyAny>) -> PyResult<()> {
         let (py, channel) = (host.py(), &*self.channel);
-        SERVING.set(Some(self.channel.clone()));
         let mut decoder = channel.decoder();
-        while let Ok((instance, request, inputs)) = py.detach(|| decoder.request()) {
+        while let Ok(Order { instance, request, inputs, is_followed }) = py.detach(|| decoder.request()) {
+            SERVING.set(Some(Serving { channel: self.channel.clone(), is_followed }));
             let batch = Batch::new(inputs, Some(self.channel.clone()));
             let reply = super::call(host, &request, Link::remote(instance, self.uplink.clone()), batch)?;
             py.detach(|| {

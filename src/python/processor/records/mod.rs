@@ -76,7 +76,7 @@ impl Records {
         }
 
         while !backlog.batches.is_empty() {
-            let outcomes = dispatcher.run(&backlog.batches, None)?.outcomes;
+            let outcomes = dispatcher.run(&backlog.batches, None, None)?.outcomes;
             backlog.batches.drain(..outcomes.len());
             let mut latest = 0;
             for (at, outcome) in backlog.jobs.drain(..outcomes.len()).zip(outcomes) {

@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 from openwhisk import latency
-from peers.run_peer import input_path
 
 import headrace as hr
 
@@ -62,23 +61,6 @@ def big_file(work: Path) -> str:
     return f"5 GB moved in {seconds:.1f} s and {peak:.0f} MB"
 
 
-def record_scale(work: Path) -> str:
-    million = input_path("records")
-    with open(million, "rb") as rows, open(work / "tenth.csv", "wb") as tenth:
-        tenth.writelines(itertools.islice(rows, 100_001))
-    flow = hr.Flow("record-scale")
-    services = {"Record Reader": hr.Service("CSVReader"), "Record Writer": hr.Service("JsonRecordSetWriter")}
-    convert = flow.add("ConvertRecord", services)
-    flow.input("in") >> convert >> flow.output("out")
-    convert["failure"] >> flow.output("failure", failure=True)
-    flow.save(work / "flow.json")
-    (few, few_peak), (many, many_peak) = (
-        min(measure(HEADRACE, "run", work / "flow.json", rows) for _ in range(3))
-        for rows in (work / "tenth.csv", million)
-    )
-    return f"ten times the rows take {many / few:.1f} times as long, in {many_peak:.0f} MB against {few_peak:.0f} MB"
-
-
 def runner_tests(work: Path) -> str:
     (work / "test_labels.py").write_text(RUNNER_TESTS)
     processors = f"pythonpath={Path(__file__).with_name('processors')}"
@@ -103,7 +85,6 @@ def idle(work: Path, seconds: int = 60) -> str:
 
 CHECKS = {
     "big-file": big_file,
-    "record-scale": record_scale,
     "runner-tests": runner_tests,
     "openwhisk": latency,
     "backlog": backlog,

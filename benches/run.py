@@ -5,7 +5,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from alone import CHECKS, HEADRACE, ON_ENGINE
+import alone
+import scaling
+from alone import HEADRACE, ON_ENGINE
 from peers import run_peer
 
 HERE = Path(__file__).resolve().parent
@@ -21,6 +23,7 @@ COMPARISONS = {
     "python-large": [("plain-python", 1)],
     "cold-start": [("nifi-stateless", 1), ("benthos", 1)],
 }
+CHECKS = scaling.CHECKS | alone.CHECKS
 # What is printed under the table.
 NOTES: list[str] = []
 

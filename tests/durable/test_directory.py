@@ -45,6 +45,15 @@ def test_a_directory_of_each_format_opens_whole(archive, tmp_path):
     assert check(tmp_path / "data").returncode == 0
 
 
+def test_provenance_in_a_content_file_of_format_3_is_read(tmp_path):
+    """It has had one `send` of forty FlowFiles, of 10,000 bytes each."""
+    subprocess.run(["tar", "-xf", Path(__file__).with_name("busy-3.tar.xz"), "-C", tmp_path], check=True)
+    hr.Engine(tmp_path / "data", provenance_age=CENTURY).close()
+    done = check(tmp_path / "data")
+    assert done.returncode == 0, done.stdout
+    assert "FlowFiles 40 with 400000 bytes, provenance events 40" in done.stdout
+
+
 def test_the_present_format_has_a_fixture(tmp_path):
     hr.Engine(tmp_path).close()
     [version] = pragma(tmp_path, "user_version")

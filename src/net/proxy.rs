@@ -32,7 +32,7 @@ impl Credentials {
     /// The value of a header for basic authentication. As in NiFi, it is ISO-8859-1 where that has the characters.
     pub fn basic(&self) -> String {
         let pair = format!("{}:{}", self.user, self.password);
-        let latin: Option<Vec<u8>> = pair.chars().map(|character| character.try_into().ok()).collect();
+        let latin: Option<Vec<u8>> = pair.chars().map(|character| u8::try_from(character).ok()).collect();
         format!("Basic {}", BASE64_STANDARD.encode(latin.unwrap_or_else(|| pair.into_bytes())))
     }
 }

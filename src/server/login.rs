@@ -1,7 +1,7 @@
 //! The one user's password, tokens, and clients' certificates.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::net::{IpAddr, Ipv6Addr};
 use std::num::NonZeroU32;
@@ -22,6 +22,7 @@ use super::call::{Result, header_text};
 use crate::cluster::{self, Cluster, Credential};
 use crate::entropy::random;
 use crate::net::Peer;
+use crate::platform::files::sync_folder;
 
 pub const USER: &str = "admin";
 
@@ -207,7 +208,7 @@ impl Hash {
         writeln!(file, "{}", self.line())?;
         file.as_file().sync_all()?;
         file.persist(data.join(FILE))?;
-        File::open(data)?.sync_all().map(|()| self)
+        sync_folder(data).map(|()| self)
     }
 
     fn matches(&self, password: &str) -> bool {

@@ -7,7 +7,7 @@ import json
 import threading
 
 import pytest
-from definitions import UPDATE_ATTRIBUTE, around, chain, context, download, processor
+from definitions import FLOW_XML, TEMPLATE, around, chain, context, download, processor
 
 import headrace as hr
 
@@ -15,42 +15,6 @@ GROUP = chain(processor("tag", {"region": "#{Region}"}), parameterContextName="m
 CONTEXT = context("main", {"Region": "Zürich"})
 DOWNLOAD = download(GROUP, CONTEXT)
 TEXT = json.dumps(DOWNLOAD, indent=2, ensure_ascii=False)
-
-TEMPLATE = f"""<?xml version="1.0" encoding="UTF-8" standalone="yes"?>
-<template encoding-version="1.3"><name>orders</name><snippet>
-  <inputPorts><id>i</id><parentGroupId>g</parentGroupId><name>in</name></inputPorts>
-  <outputPorts><id>o</id><name>out</name></outputPorts>
-  <processors><id>p</id><name>tag</name><type>{UPDATE_ATTRIBUTE}</type><state>RUNNING</state>
-    <config><properties>
-      <entry><key>Delete Attributes Expression</key></entry>
-      <entry><key>region</key><value>Z&#252;rich &amp; <![CDATA[<Bern>]]> </value></entry>
-    </properties></config>
-    <relationships><autoTerminate>false</autoTerminate><name>success</name></relationships>
-  </processors>
-  <connections><id>a</id><source><id>i</id></source><destination><id>p</id></destination></connections>
-  <connections><id>b</id><source><id>p</id></source><destination><id>o</id></destination>
-    <selectedRelationships>success</selectedRelationships></connections>
-</snippet></template>"""
-
-FLOW_XML = f"""<flowController encoding-version="1.4">
-  <parameterContexts>
-    <parameterContext><id>c1</id><name>main</name><inheritedParameterContextId>c2</inheritedParameterContextId>
-    </parameterContext>
-    <parameterContext><id>c2</id><name>base</name>
-      <parameter><name>Region</name><sensitive>false</sensitive><value>Zürich</value></parameter>
-      <parameter><name>Key</name><sensitive>true</sensitive><value>enc{{c0ffee}}</value></parameter>
-    </parameterContext>
-  </parameterContexts>
-  <rootGroup><id>g</id><name>orders</name><parameterContextId>c1</parameterContextId>
-    <variable name="other" value="&lt;Bern>"/>
-    <inputPort><id>i</id><name>in</name></inputPort><outputPort><id>o</id><name>out</name></outputPort>
-    <processor><id>p</id><name>tag</name><class>{UPDATE_ATTRIBUTE}</class>
-      <property><name>region</name><value>#{{Region}} &amp; ${{other}} </value></property></processor>
-    <connection><id>a</id><sourceId>i</sourceId><destinationId>p</destinationId><relationship/></connection>
-    <connection><id>b</id><sourceId>p</sourceId><destinationId>o</destinationId><relationship>success</relationship>
-    </connection>
-  </rootGroup>
-</flowController>"""
 
 
 def region(source, **options):

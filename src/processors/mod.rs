@@ -13,7 +13,7 @@ mod http;
 mod json;
 mod monitoring;
 mod network;
-mod packaging;
+pub(crate) mod packaging;
 mod records;
 mod remote;
 mod text;

@@ -9,6 +9,8 @@ mod engine;
 mod errors;
 mod flow;
 mod flowfile;
+#[cfg(debug_assertions)]
+mod fuzz;
 mod journal;
 mod language;
 mod large_bytes;
@@ -49,6 +51,8 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(language::parameter_references, module)?)?;
     module.add_function(wrap_pyfunction!(language::record_path, module)?)?;
     module.add_function(wrap_pyfunction!(after_fork, module)?)?;
+    #[cfg(debug_assertions)]
+    fuzz::register(module)?;
     processor::register(module)
 }
 

@@ -17,7 +17,7 @@ mod zip;
 
 use std::io::{self, Read, Write};
 
-pub(super) use self::flowfile_package::Version;
+pub(crate) use self::flowfile_package::Version;
 use crate::prelude::*;
 
 #[rustfmt::skip]

@@ -20,7 +20,7 @@ mod remote;
 mod script;
 mod services;
 mod transport;
-mod wire;
+pub(super) mod wire;
 
 use std::collections::HashMap;
 use std::path::PathBuf;

@@ -174,8 +174,11 @@ impl Cause {
 
 /// The candidate that a misspelt word most likely meant.
 pub fn closest<C: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = C>) -> Option<C> {
-    let word = word.to_lowercase();
+    // A comparison takes time and memory for each pair of letters.
+    let is_typed = |text: &str| text.len() <= 256;
+    let word = is_typed(word).then(|| word.to_lowercase())?;
     let likeness = |candidate: &C| strsim::normalized_damerau_levenshtein(&word, &candidate.as_ref().to_lowercase());
-    let scored = candidates.into_iter().map(|candidate| (likeness(&candidate), candidate));
+    let scored =
+        candidates.into_iter().filter(|it| is_typed(it.as_ref())).map(|candidate| (likeness(&candidate), candidate));
     scored.filter(|(score, _)| *score >= 0.6).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
 }

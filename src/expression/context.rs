@@ -54,6 +54,8 @@ pub(super) struct Scope<'a> {
     /// How many calls of `evaluateELString` are under way, and how many there have been.
     pub depth: usize,
     pub evaluations: &'a Cell<usize>,
+    /// How often the selections around this part may evaluate it.
+    pub repeats: usize,
 }
 
 impl Scope<'_> {

@@ -95,7 +95,7 @@ impl Expression {
     }
 
     fn evaluate_in(&self, context: &Context) -> Result<Text> {
-        let scope = Scope { context, bindings: &self.0.bindings, depth: 0, evaluations: &Cell::new(0) };
+        let scope = Scope { context, bindings: &self.0.bindings, depth: 0, evaluations: &Cell::new(0), repeats: 1 };
         match node::concatenate(&self.0.parts, &scope, context.decorator) {
             Ok(text) => Ok(text.unwrap_or_default()),
             Err(_) if self.0.sensitive => Err(EvalError::new("a value that holds a sensitive parameter failed")),

@@ -8,6 +8,9 @@ use super::{EvalError, ParseError, Result, ResultType};
 use crate::java::regex::Regex;
 use crate::java::text;
 
+/// The most combinations of values in selections that lie within each other.
+const MAX_REPEATS: usize = 100_000_000;
+
 pub struct Selector {
     pub name: &'static str,
     /// Whether one value that meets the condition is enough.
@@ -82,6 +85,12 @@ impl Selection {
         let mut values = self.values(scope).map_err(|error| error.at(self.selector.name, self.column))?;
         if values.is_empty() {
             values.push(Value::Null);
+        }
+        let scope = &Scope { repeats: scope.repeats.saturating_mul(values.len()), ..*scope };
+        if scope.repeats > MAX_REPEATS {
+            let error =
+                EvalError::new(format_args!("it and those around it select more than {MAX_REPEATS} combinations"));
+            return Err(error.at(self.selector.name, self.column));
         }
         let reducer = calls.last().filter(|last| last.reduces());
         let mapping = &calls[..calls.len() - usize::from(reducer.is_some())];

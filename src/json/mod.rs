@@ -15,3 +15,7 @@ pub use parse::{Fault, Label, MAX_DEPTH, ParseError, Reader, Syntax, decode, par
 pub use path::{JsonPath, PathError, PathSet};
 pub use print::{Escapes, Style, quote};
 pub use value::{IndexTooFar, Map, Value};
+
+/// A path or a transform may make values of this [weight](Value::weight), and of [`MAX_GROWTH`] times its input's.
+const FREE_WEIGHT: usize = 4_000_000;
+const MAX_GROWTH: usize = 100;

@@ -31,6 +31,8 @@ pub enum Value {
 }
 
 impl Value {
+    pub(super) const BYTES_PER_WEIGHT: usize = 64;
+
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Null)
     }
@@ -77,6 +79,17 @@ impl Value {
             Self::Array(items) => levels == 0 || items.iter().any(|item| item.is_deeper_than(levels - 1)),
             Self::Object(members) => levels == 0 || members.values().any(|member| member.is_deeper_than(levels - 1)),
             _ => false,
+        }
+    }
+
+    /// A measure of its memory: one for each value in it, and one for each [`Self::BYTES_PER_WEIGHT`] of text.
+    pub(super) fn weight(&self) -> usize {
+        let of_text = |text: &str| text.len() / Self::BYTES_PER_WEIGHT;
+        1 + match self {
+            Self::String(text) | Self::Big(text) => of_text(text),
+            Self::Array(items) => items.iter().map(Self::weight).sum(),
+            Self::Object(members) => members.iter().map(|(name, member)| of_text(name) + member.weight()).sum(),
+            _ => 0,
         }
     }
 

@@ -51,9 +51,14 @@ fn scalar(value: Value) -> Json {
     }
 }
 
+fn within_limits<T>(outcome: Result<T, PathError>) -> Result<Result<T, PathError>> {
+    PathError::unless_excessive(outcome).map_err(EvalError::new)
+}
+
 fn read(subject: Value, arguments: &Arguments) -> Result<Value> {
     let document = document(subject)?;
-    let found = arguments.required(0, Arguments::compiled::<JsonPath>)?.read(&document).unwrap_or_default();
+    let found = within_limits(arguments.required(0, Arguments::compiled::<JsonPath>)?.read(&document))?;
+    let found = found.unwrap_or_default();
     let mut found = &*found;
     while let Some([only]) = found.as_array() {
         found = only;
@@ -68,7 +73,7 @@ fn change(
 ) -> Result<Value> {
     let mut document = document(subject)?;
     let path = arguments.required(0, Arguments::compiled)?;
-    Ok(match apply(&path, &mut document, &scalar(arguments.value(1)?)) {
+    Ok(match within_limits(apply(&path, &mut document, &scalar(arguments.value(1)?)))? {
         Ok(()) | Err(PathError::NotFound) => document.to_smolstr().into(),
         Err(_) => "".into(),
     })
@@ -79,5 +84,5 @@ fn put(subject: Value, arguments: &Arguments) -> Result<Value> {
     let path = arguments.required(0, Arguments::compiled::<JsonPath>)?;
     let (key, value) =
         (arguments.required(1, Arguments::text)?, arguments.value(2)?.text().map_or(Json::Null, Json::String));
-    Ok(path.put(&mut document, &key, &value).map(|()| document.to_smolstr()).unwrap_or_default().into())
+    Ok(within_limits(path.put(&mut document, &key, &value))?.map(|()| document.to_smolstr()).unwrap_or_default().into())
 }

@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use super::{SpecError, TransformError, failed, index, invalid, pad};
+use super::{Budget, SpecError, TransformError, failed, index, invalid};
 use crate::java::text;
 use crate::json::{Map, Value};
 
@@ -40,9 +40,9 @@ impl Defaults {
         Ok(Self { object: read(false)?, array: read(true).unwrap_or_default() })
     }
 
-    pub fn apply(&self, document: &mut Value) -> Result<(), TransformError> {
+    pub fn apply(&self, document: &mut Value, budget: &Budget) -> Result<(), TransformError> {
         match if document.as_array().is_some() { &self.array } else { &self.object } {
-            Some(container) => container.fill(document),
+            Some(container) => container.fill(document, budget),
             None if self.object.is_some() => failed("the document is an array, but the defaults are for an object"),
             None => failed("the defaults must be an object; a list of operations is a chain"),
         }
@@ -82,8 +82,9 @@ impl Container {
         Ok(Self { array, rules })
     }
 
-    fn fill(&self, value: &mut Value) -> Result<(), TransformError> {
+    fn fill(&self, value: &mut Value, budget: &Budget) -> Result<(), TransformError> {
         if value.is_null() {
+            budget.spend(1)?;
             *value = if self.array { Value::Array(Vec::new()) } else { Value::Object(Map::default()) };
         }
         for (selector, filling) in &self.rules {
@@ -91,7 +92,7 @@ impl Container {
                 (Value::Object(_), _) if self.array => break,
                 (Value::Array(_), _) if !self.array => break,
                 (Value::Object(members), Selector::One(name)) => vec![members.entry(name.clone()).or_default()],
-                (Value::Array(items), Selector::One(name)) => vec![pad(items, index(name).unwrap_or_default())?],
+                (Value::Array(items), Selector::One(name)) => vec![budget.pad(items, index(name).unwrap_or_default())?],
                 (Value::Object(members), _) => {
                     members.iter_mut().filter(|(name, _)| selector.selects(name)).map(|(_, member)| member).collect()
                 }
@@ -102,9 +103,9 @@ impl Container {
             };
             for place in places {
                 match filling {
-                    Filling::Value(default) if place.is_null() => *place = default.clone(),
+                    Filling::Value(default) if place.is_null() => *place = budget.copy(default)?,
                     Filling::Value(_) => {}
-                    Filling::Container(container) => container.fill(place)?,
+                    Filling::Container(container) => container.fill(place, budget)?,
                 }
             }
         }

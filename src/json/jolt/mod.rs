@@ -2,6 +2,7 @@
 //!
 //! Values are copied wherever Java's Jolt shares them, so a later step never changes two places at once.
 
+mod budget;
 mod cardinality;
 mod default;
 mod functions;
@@ -12,6 +13,7 @@ mod pattern;
 mod remove;
 mod shift;
 
+use budget::Budget;
 pub use modify::Mode;
 
 use super::{MAX_DEPTH, Map, ParseError, Syntax, Value};
@@ -107,18 +109,17 @@ impl Transform {
     }
 
     pub fn apply(&self, mut document: Value) -> Result<Value, TransformError> {
+        let budget = &Budget::of(&document);
         for stage in &self.0 {
             match stage {
-                Stage::Shift(shift) => document = shift.apply(&document)?,
-                Stage::Default(defaults) => defaults.apply(&mut document)?,
+                Stage::Shift(shift) => document = shift.apply(&document, budget)?,
+                Stage::Default(defaults) => defaults.apply(&mut document, budget)?,
                 Stage::Remove(remove) => remove.apply(&mut document),
                 Stage::Cardinality(cardinality) => cardinality.apply(&mut document)?,
                 Stage::Sort => sort(&mut document),
-                Stage::Modify(modify) => modify.apply(&mut document)?,
+                Stage::Modify(modify) => modify.apply(&mut document, budget)?,
             }
-            if document.is_deeper_than(MAX_DEPTH) {
-                return failed(format!("the result has more than {MAX_DEPTH} levels of nesting"));
-            }
+            check_depth(&document)?;
         }
         Ok(document)
     }
@@ -176,6 +177,9 @@ fn index(text: &str) -> Option<usize> {
     text.parse::<i32>().ok()?.try_into().ok()
 }
 
-fn pad(items: &mut Vec<Value>, index: usize) -> Result<&mut Value, TransformError> {
-    Value::pad(items, index).or_else(|error| failed(error.to_string()))
+fn check_depth(value: &Value) -> Result<(), TransformError> {
+    match value.is_deeper_than(MAX_DEPTH) {
+        true => failed(format!("the result has more than {MAX_DEPTH} levels of nesting")),
+        false => Ok(()),
+    }
 }

@@ -2,11 +2,11 @@
 
 use smol_str::{SmolStr, ToSmolStr};
 
-use super::functions::{self, Function, Number};
+use super::functions::{self, Cost, Function, Number};
 use super::key::{Index, Key, Lookup, check_distinct};
 use super::path::{Match, Path, Trail};
 use super::pattern::Pattern;
-use super::{SpecError, TransformError, alternatives, failed, index, invalid, pad};
+use super::{Budget, SpecError, TransformError, alternatives, check_depth, failed, index, invalid};
 use crate::java::text;
 use crate::json::{Map, Value};
 
@@ -67,7 +67,7 @@ enum Source {
     Literal(Value),
     Lookup(Lookup),
     /// Without arguments, the function is given the present value.
-    Call(Function, Option<Vec<Source>>),
+    Call(Function, Cost, Option<Vec<Source>>),
     Nothing,
 }
 
@@ -111,8 +111,8 @@ impl Modify {
         Ok(Self { shape, literal, computed, exclusive: indexed && own_mode == Mode::Define })
     }
 
-    pub fn apply(&self, document: &mut Value) -> Result<(), TransformError> {
-        Walk { root: document, matches: Match::roots().into() }.visit(self)
+    pub fn apply(&self, document: &mut Value, budget: &Budget) -> Result<(), TransformError> {
+        Walk { root: document, matches: Match::roots().into(), budget }.visit(self)
     }
 }
 
@@ -158,7 +158,7 @@ impl Source {
             _ => return invalid(format!("the call \"={text}\" is malformed")),
         };
         Ok(match functions::named(name) {
-            Some(function) => Self::Call(function, arguments),
+            Some(function) => Self::Call(function, functions::cost(name), arguments),
             // In Jolt, a function that does not exist yields its first argument.
             None => arguments.into_iter().flatten().next().unwrap_or(Self::Nothing),
         })
@@ -181,15 +181,20 @@ impl Source {
         }))
     }
 
+    /// What it gives is of no use if the budget has run out.
     fn value(&self, present: Option<&Value>, view: &View<'_>) -> Option<Value> {
         match self {
             Self::Literal(value) => Some(value.clone()),
             Self::Lookup(lookup) => lookup.find(view).ok()?.cloned(),
-            Self::Call(function, None) => function(present.into_iter().cloned().collect()),
-            Self::Call(function, Some(arguments)) => function(match &arguments[..] {
-                [only] => only.value(present, view).into_iter().collect(),
-                several => several.iter().map(|it| it.value(present, view).unwrap_or_default()).collect(),
-            }),
+            Self::Call(function, cost, arguments) => {
+                let arguments: Vec<_> = match arguments.as_deref() {
+                    None => present.into_iter().cloned().collect(),
+                    Some([only]) => only.value(present, view).into_iter().collect(),
+                    Some(several) => several.iter().map(|it| it.value(present, view).unwrap_or_default()).collect(),
+                };
+                view.budget.spend(cost(&arguments) / Value::BYTES_PER_WEIGHT).ok()?;
+                function(arguments)
+            }
             Self::Nothing => None,
         }
     }
@@ -212,16 +217,22 @@ fn split_arguments(text: &str) -> impl Iterator<Item = &str> {
 struct Walk<'a> {
     root: &'a mut Value,
     matches: Vec<Match>,
+    budget: &'a Budget,
 }
 
 struct View<'a> {
     root: &'a Value,
     matches: &'a [Match],
+    budget: &'a Budget,
 }
 
 impl<'a> Trail<'a> for View<'a> {
     fn matches(&self) -> &[Match] {
         self.matches
+    }
+
+    fn budget(&self) -> &Budget {
+        self.budget
     }
 
     fn value(&self, level: usize) -> &'a Value {
@@ -243,17 +254,17 @@ impl Walk<'_> {
     fn place(&mut self) -> Result<&mut Value, TransformError> {
         self.matches.iter().skip(2).try_fold(&mut *self.root, |value, step| match (value, &step.name) {
             (Value::Object(members), name) => Ok(members.entry(name.clone()).or_default()),
-            (Value::Array(items), name) => pad(items, index(name).unwrap_or_default()),
+            (Value::Array(items), name) => self.budget.pad(items, index(name).unwrap_or_default()),
             _ => failed("a `*` of a modify is applied to a value that is neither an object nor an array"),
         })
     }
 
     fn visit(&mut self, spec: &Modify) -> Result<(), TransformError> {
-        let mut length = usize::MAX;
+        let (mut length, budget) = (usize::MAX, self.budget);
         match (self.place()?, spec.shape) {
             (Value::Array(items), Shape::Array(last)) => {
                 length = items.len();
-                last.map(|last| pad(items, last)).transpose()?;
+                last.map(|last| budget.pad(items, last)).transpose()?;
             }
             (Value::Object(_), Shape::Object) | (_, Shape::Unknown) => {}
             _ => return Ok(()),
@@ -282,25 +293,29 @@ impl Walk<'_> {
     fn apply(&mut self, rule: &Rule, found: Match, length: usize) -> Result<(), TransformError> {
         let (level, name) = (self.matches.len(), found.name.clone());
         self.matches.push(found);
-        let view = View { root: self.root, matches: &self.matches };
+        let view = View { root: self.root, matches: &self.matches, budget: self.budget };
         let parent = view.value(level - 1);
         let is_padding = |value: &Value| value.is_null() && index(&name).is_some_and(|index| index >= length);
         let present = child(parent, &name).filter(|value| !is_padding(value));
         let writes = rule.mode.writes(present);
         match &rule.action {
             _ if rule.only_if_present && present.is_none() => {}
-            Action::Write(sources) => {
-                if writes && let Some(value) = sources.iter().find_map(|source| source.value(present, &view)) {
+            Action::Write(sources) if writes => {
+                let value = sources.iter().find_map(|source| source.value(present, &view));
+                self.budget.spend(value.as_ref().map_or(0, Value::weight))?;
+                if let Some(value) = value {
+                    check_depth(&value)?;
                     *self.place()? = value;
                 }
             }
             Action::Nested(spec) if present.is_some_and(|value| !value.is_null()) => self.visit(spec)?,
             Action::Nested(spec) if writes && spec.shape != Shape::Unknown && !parent.is_scalar() => {
+                self.budget.spend(1)?;
                 let object = spec.shape == Shape::Object;
                 *self.place()? = if object { Value::Object(Map::default()) } else { Value::Array(Vec::new()) };
                 self.visit(spec)?;
             }
-            Action::Nested(_) => {}
+            Action::Write(_) | Action::Nested(_) => {}
         }
         self.matches.pop();
         Ok(())

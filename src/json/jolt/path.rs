@@ -3,7 +3,7 @@
 use smol_str::{SmolStr, SmolStrBuilder, ToSmolStr};
 
 use super::key::{Index, Key, Lookup, Reference, Template};
-use super::{MAX_SPEC_DEPTH, SpecError, TransformError, failed, functions, index, invalid, pad};
+use super::{Budget, MAX_SPEC_DEPTH, SpecError, TransformError, failed, functions, index, invalid};
 use crate::java::text;
 use crate::json::{Map, Value};
 
@@ -29,6 +29,7 @@ impl Match {
 /// The way from the root of a document to the place being worked on. A level counts from the root.
 pub(super) trait Trail<'a> {
     fn matches(&self) -> &[Match];
+    fn budget(&self) -> &Budget;
     fn value(&self, level: usize) -> &'a Value;
     /// How many of the names inside this level have matched.
     fn count(&self, level: usize) -> usize;
@@ -99,23 +100,25 @@ impl Path {
         let Some(steps) = steps.transpose()? else {
             return Ok(());
         };
-        let mut place = output;
+        let (mut place, budget) = (output, trail.budget());
         for step in steps {
             if place.is_null() {
+                budget.spend(1)?;
                 *place =
                     if let Step::Name(_) = step { Value::Object(Map::default()) } else { Value::Array(Vec::new()) };
             }
             place = match (step, place) {
                 (Step::Name(name), Value::Object(members)) => members.entry(name).or_default(),
-                (Step::Index(index), Value::Array(items)) => pad(items, index)?,
-                (Step::Append, Value::Array(items)) => pad(items, items.len())?,
+                (Step::Index(index), Value::Array(items)) => budget.pad(items, index)?,
+                (Step::Append, Value::Array(items)) => budget.pad(items, items.len())?,
                 _ => return Ok(()),
             };
         }
+        let value = budget.copy(value)?;
         match place {
-            Value::Null => *place = value.clone(),
-            Value::Array(items) => items.push(value.clone()),
-            _ => *place = Value::Array(vec![std::mem::take(place), value.clone()]),
+            Value::Null => *place = value,
+            Value::Array(items) => items.push(value),
+            _ => *place = Value::Array(vec![std::mem::take(place), value]),
         }
         Ok(())
     }
@@ -141,7 +144,9 @@ impl Template {
         let mut text = SmolStrBuilder::new();
         for (before, reference) in &self.pieces {
             text.push_str(before);
-            text.push_str(trail.name(*reference)?);
+            let name = trail.name(*reference)?;
+            trail.budget().spend(name.len() / Value::BYTES_PER_WEIGHT)?;
+            text.push_str(name);
         }
         text.push_str(&self.tail);
         Ok(text.finish())

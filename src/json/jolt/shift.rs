@@ -7,7 +7,7 @@ use smol_str::{SmolStr, ToSmolStr};
 
 use super::key::{Key, check_distinct};
 use super::path::{Match, Path, Trail};
-use super::{SpecError, TransformError, alternatives, index, invalid};
+use super::{Budget, SpecError, TransformError, alternatives, index, invalid};
 use crate::json::{Map, Value};
 
 /// One object of the specification, with its keys sorted by how they are matched.
@@ -66,9 +66,9 @@ impl Shift {
         Ok(shift)
     }
 
-    pub fn apply(&self, input: &Value) -> Result<Value, TransformError> {
+    pub fn apply(&self, input: &Value, budget: &Budget) -> Result<Value, TransformError> {
         let levels = (0..2).map(|counter| Level { value: input, counter, count: 0 }).collect();
-        let (mut walk, mut output) = (Walk { matches: Match::roots().into(), levels }, Value::Null);
+        let (mut walk, mut output) = (Walk { matches: Match::roots().into(), levels, budget }, Value::Null);
         walk.visit(self, input, &mut output)?;
         Ok(output)
     }
@@ -92,6 +92,7 @@ impl Target {
 struct Walk<'a> {
     matches: Vec<Match>,
     levels: Vec<Level<'a>>,
+    budget: &'a Budget,
 }
 
 struct Level<'a> {
@@ -104,6 +105,10 @@ struct Level<'a> {
 impl<'a> Trail<'a> for Walk<'a> {
     fn matches(&self) -> &[Match] {
         &self.matches
+    }
+
+    fn budget(&self) -> &Budget {
+        self.budget
     }
 
     fn value(&self, level: usize) -> &'a Value {
@@ -201,6 +206,7 @@ impl<'a> Walk<'a> {
         target: &Target,
         output: &mut Value,
     ) -> Walked {
+        self.budget.count_match()?;
         let level = self.levels.len();
         let counter = if found.is_some() { level } else { self.levels[level - 1].counter };
         self.matches.push(found.unwrap_or_else(|| self.matches[level - 1].clone()));

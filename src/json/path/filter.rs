@@ -117,14 +117,14 @@ impl Operator {
 }
 
 impl Filter {
-    pub fn accepts(&self, item: &Value, scope: Scope<'_>) -> Result<bool, PathError> {
+    pub fn accepts(&self, item: &Value, scope: Scope<'_, '_>) -> Result<bool, PathError> {
         match self.holds(item, scope) {
             Err(PathError::Inapplicable(_)) => Ok(false),
             verdict => verdict,
         }
     }
 
-    fn holds(&self, item: &Value, scope: Scope<'_>) -> Result<bool, PathError> {
+    fn holds(&self, item: &Value, scope: Scope<'_, '_>) -> Result<bool, PathError> {
         match self {
             Self::Any(filters) | Self::All(filters) => {
                 let decisive = matches!(self, Self::Any(_));
@@ -138,7 +138,7 @@ impl Filter {
             Self::Not(filter) => Ok(!filter.holds(item, scope)?),
             // Jayway starts this test at the item, even for a path that begins with `$`.
             Self::Exists { path, wanted } => {
-                Ok(optional(Scope { root: scope.root, strict: true }.read(path, item))?.is_some() == *wanted)
+                Ok(optional(Scope { strict: true, ..scope }.read(path, item))?.is_some() == *wanted)
             }
             Self::Compare(parts) => match &**parts {
                 (Operand::Pattern(pattern), Operator::Regex, other)
@@ -154,7 +154,7 @@ impl Filter {
 }
 
 impl Operand {
-    fn value<'a>(&'a self, item: &'a Value, scope: Scope<'a>) -> Result<Option<Cow<'a, Value>>, PathError> {
+    fn value<'a>(&'a self, item: &'a Value, scope: Scope<'a, '_>) -> Result<Option<Cow<'a, Value>>, PathError> {
         match self {
             Self::Path(path) => optional(scope.read(path, if path.absolute { scope.root } else { item })),
             Self::Literal(value) => Ok(Some(Cow::Borrowed(value))),

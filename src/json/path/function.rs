@@ -22,7 +22,7 @@ pub(super) enum Argument {
 }
 
 impl Call {
-    pub fn apply(&self, subject: &Value, scope: Scope<'_>) -> Result<Value, PathError> {
+    pub fn apply(&self, subject: &Value, scope: Scope<'_, '_>) -> Result<Value, PathError> {
         let arguments = self.arguments.iter().map(|argument| match argument {
             Argument::Path(path) => scope.read(path, scope.root),
             Argument::Json(Ok(value)) => Ok(Cow::Borrowed(value)),

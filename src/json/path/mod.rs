@@ -35,6 +35,15 @@ pub enum PathError {
     Inapplicable(String),
     #[error("{0}")]
     Failed(String),
+    #[error("the path takes steps or finds values out of all proportion to the document")]
+    Excessive,
+}
+
+impl PathError {
+    /// For where NiFi overlooks a path's errors: it has no limit to overlook.
+    pub fn unless_excessive<T>(outcome: Result<T, Self>) -> Result<Result<T, Self>, Self> {
+        if let Err(Self::Excessive) = outcome { Err(Self::Excessive) } else { Ok(outcome) }
+    }
 }
 
 impl JsonPath {
@@ -49,7 +58,7 @@ impl JsonPath {
 
     /// The value that a definite path names, or the array, perhaps empty, of all that another path matches.
     pub fn read<'a>(&self, document: &'a Value) -> Result<Cow<'a, Value>, PathError> {
-        let found = walk::Scope::new(document).read(&self.path, document)?;
+        let found = walk::Scope::new(document, &walk::Effort::default()).read(&self.path, document)?;
         // Jayway returns `keys()` as a Java set, which NiFi takes for a scalar and prints as `[a, b]`.
         let is_keys = matches!(self.path.steps.last(), Some(Step::Call(call)) if call.name == "keys");
         Ok(match is_keys && self.is_definite() && !found.is_null() {

@@ -2,7 +2,7 @@
 //!
 //! Each change returns [`PathError::NotFound`], and leaves the document as it was, when the path matches nothing.
 
-use super::walk::{Key, Scope};
+use super::walk::{Effort, Key, Scope};
 use super::{JsonPath, PathError};
 use crate::json::Value;
 
@@ -65,7 +65,7 @@ impl JsonPath {
 
     /// Inner places and later items come first, so that no change moves a place that is still to be changed.
     fn places(&self, document: &Value) -> Result<Vec<Vec<Key>>, PathError> {
-        let mut places = Scope::new(document).places(&self.path.steps)?;
+        let mut places = Scope::new(document, &Effort::default()).places(&self.path.steps)?;
         places.sort_unstable_by(|left, right| right.cmp(left));
         places.dedup();
         if places.is_empty() { Err(PathError::NotFound) } else { Ok(places) }

@@ -1,18 +1,28 @@
 //! Follows a path through a document.
 
 use std::borrow::Cow;
+use std::cell::{Cell, OnceCell};
 
 use smol_str::SmolStr;
 
 use super::{Path, PathError, Step};
-use crate::json::{Map, Value};
+use crate::json::{FREE_WEIGHT, MAX_GROWTH, Map, Value};
 
 /// What every path in one expression shares.
 #[derive(Clone, Copy)]
-pub(super) struct Scope<'a> {
+pub(super) struct Scope<'a, 'e> {
     pub root: &'a Value,
     /// A missing member is an error even after a wildcard. Tests for existence run this way.
     pub strict: bool,
+    pub effort: &'e Effort,
+}
+
+/// What bounds one expression's work, which scans, repeated indexes and filters within filters multiply.
+#[derive(Default)]
+pub(super) struct Effort {
+    steps: Cell<usize>,
+    /// The document's weight. Few paths do enough to need it.
+    weight: OnceCell<usize>,
 }
 
 /// One move from a container to what it holds.
@@ -22,49 +32,73 @@ pub(super) enum Key {
     Index(usize),
 }
 
-impl<'a> Scope<'a> {
-    pub fn new(root: &'a Value) -> Self {
-        Self { root, strict: false }
+impl<'a, 'e> Scope<'a, 'e> {
+    pub fn new(root: &'a Value, effort: &'e Effort) -> Self {
+        Self { root, strict: false, effort }
+    }
+
+    /// Each value may be compared with every other.
+    fn count_step(self) -> Walked {
+        self.effort.steps.set(self.effort.steps.get() + 1);
+        self.allow(self.effort.steps.get(), |weight| weight.saturating_mul(weight))
+    }
+
+    fn hold(self, held: &mut usize, weight: usize) -> Walked {
+        *held += weight;
+        self.allow(*held, |weight| weight * MAX_GROWTH)
+    }
+
+    fn allow(self, amount: usize, share: impl Fn(usize) -> usize) -> Walked {
+        let weight = || *self.effort.weight.get_or_init(|| self.root.weight());
+        if amount <= FREE_WEIGHT || amount - FREE_WEIGHT <= share(weight()) {
+            Ok(())
+        } else {
+            Err(PathError::Excessive)
+        }
     }
 
     pub fn read(self, path: &Path, start: &'a Value) -> Result<Cow<'a, Value>, PathError> {
         let mut found = self.matches(&path.steps, start)?;
-        match path.definite {
-            true => found.pop().ok_or(PathError::NotFound),
-            false => Ok(Cow::Owned(found.into_iter().map(Cow::into_owned).collect())),
+        if path.definite {
+            return found.pop().ok_or(PathError::NotFound);
         }
+        let mut held = 0;
+        found.iter().try_for_each(|value| self.hold(&mut held, value.weight()))?;
+        Ok(Cow::Owned(found.into_iter().map(Cow::into_owned).collect()))
     }
 
     pub fn matches(self, steps: &[Step], start: &'a Value) -> Result<Vec<Cow<'a, Value>>, PathError> {
-        let mut walk = Walk { scope: self, found: Vec::new(), places: None, trail: Vec::new() };
+        let mut walk = Walk { scope: self, found: Vec::new(), places: None, trail: Vec::new(), held: 0 };
         walk.follow(steps, start, true)?;
         Ok(walk.found)
     }
 
     /// The way from the root to each match.
     pub fn places(self, steps: &[Step]) -> Result<Vec<Vec<Key>>, PathError> {
-        let mut walk = Walk { scope: self, found: Vec::new(), places: Some(Vec::new()), trail: Vec::new() };
+        let mut walk = Walk { scope: self, found: Vec::new(), places: Some(Vec::new()), trail: Vec::new(), held: 0 };
         walk.follow(steps, self.root, true)?;
         Ok(walk.places.unwrap_or_default())
     }
 }
 
-struct Walk<'a> {
-    scope: Scope<'a>,
+struct Walk<'a, 'e> {
+    scope: Scope<'a, 'e>,
     found: Vec<Cow<'a, Value>>,
     /// Collected instead of `found` when the document is to be changed.
     places: Option<Vec<Vec<Key>>>,
     trail: Vec<Key>,
+    /// The weight of what has been collected.
+    held: usize,
 }
 
 type Walked = Result<(), PathError>;
 
-impl<'a> Walk<'a> {
+impl<'a> Walk<'a, '_> {
     /// `definite` tells that no step so far could match twice. Only then is a value of the wrong shape an error.
     fn follow(&mut self, steps: &[Step], value: &'a Value, definite: bool) -> Walked {
+        self.scope.count_step()?;
         let Some((step, rest)) = steps.split_first() else {
-            self.keep(Cow::Borrowed(value));
-            return Ok(());
+            return self.keep(Cow::Borrowed(value));
         };
         let onward = definite && step.is_definite(rest.is_empty());
         match (step, value) {
@@ -100,9 +134,8 @@ impl<'a> Walk<'a> {
             (Step::Scan, _) => self.scan(rest, value),
             (Step::Call(call), _) => {
                 let result = call.apply(value, self.scope)?;
-                let scope = Scope { root: self.scope.root, strict: self.scope.strict };
-                for found in scope.matches(rest, &result)? {
-                    self.keep(Cow::Owned(found.into_owned()));
+                for found in self.scope.matches(rest, &result)? {
+                    self.keep(Cow::Owned(found.into_owned()))?;
                 }
                 Ok(())
             }
@@ -111,11 +144,13 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn keep(&mut self, value: Cow<'a, Value>) {
+    fn keep(&mut self, value: Cow<'a, Value>) -> Walked {
+        let weight = if let Cow::Owned(value) = &value { value.weight() } else { 1 };
         match &mut self.places {
             Some(places) => places.push(self.trail.clone()),
             None => self.found.push(value),
         }
+        self.scope.hold(&mut self.held, weight + self.trail.len())
     }
 
     fn enter(&mut self, key: Key, steps: &[Step], value: &'a Value, definite: bool) -> Walked {
@@ -149,13 +184,13 @@ impl<'a> Walk<'a> {
     fn merge(&mut self, names: &[SmolStr], members: &Map) -> Walked {
         if let Some(places) = &mut self.places {
             places.extend(names.iter().map(|name| [&self.trail[..], &[Key::Name(name.clone())]].concat()));
+            self.scope.hold(&mut self.held, names.len() * (1 + self.trail.len()))
         } else if self.scope.strict && !names.iter().all(|name| members.contains_key(name)) {
-            return Err(PathError::NotFound);
+            Err(PathError::NotFound)
         } else {
             let merged = names.iter().filter_map(|name| Some((name.clone(), members.get(name)?.clone())));
-            self.found.push(Cow::Owned(Value::Object(merged.collect())));
+            self.keep(Cow::Owned(Value::Object(merged.collect())))
         }
-        Ok(())
     }
 
     /// Tries `steps` on every container, parents first. It keeps its own stack, as scans nest inside filters.
@@ -163,6 +198,7 @@ impl<'a> Walk<'a> {
         let base = self.trail.len();
         let mut pending = vec![(base, None, start)];
         while let Some((depth, key, value)) = pending.pop() {
+            self.scope.count_step()?;
             self.trail.truncate(depth);
             self.trail.extend(key);
             if self.scan_stops_at(steps, value)? {

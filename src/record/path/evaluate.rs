@@ -8,7 +8,7 @@ use super::filter::Filter;
 use super::functions::Function;
 use super::selected::text_of;
 use super::step::{Child, Step};
-use super::{Selected, Selection};
+use super::{MAX_REPEATS, Selected, Selection};
 use crate::record::{DataType, Error, Record, Result, Value};
 
 pub enum Node {
@@ -30,6 +30,19 @@ pub struct Scope<'s, 'a> {
     pub current: Option<&'s Selected<'a>>,
     /// See [`RecordPath::probe`](super::RecordPath::probe).
     pub probing: bool,
+    /// How often the predicates and functions around this part may evaluate it.
+    pub repeats: usize,
+}
+
+impl Scope<'_, '_> {
+    /// For what is evaluated once for each of so many fields.
+    #[inline]
+    pub fn repeated(&self, times: usize) -> Result<Self> {
+        match self.repeats.saturating_mul(times) {
+            repeats @ ..=MAX_REPEATS => Ok(Self { repeats, ..*self }),
+            _ => Err(Error::data(format_args!("a RecordPath tries more than {MAX_REPEATS} combinations of fields"))),
+        }
+    }
 }
 
 impl Node {

@@ -39,6 +39,8 @@ const MAX_NESTING: usize = 64;
 const MAX_STEPS: usize = 256;
 /// The most fields that a path may select, at its end or on the way.
 const MAX_SELECTED: usize = 4_000_000;
+/// The most combinations of fields for which predicates and functions within each other are evaluated.
+const MAX_REPEATS: usize = 100_000_000;
 /// The most bytes in a text that a function makes.
 const MAX_TEXT_SIZE: usize = 256 << 20;
 
@@ -87,7 +89,7 @@ impl RecordPath {
         current: Option<&Selected<'a>>,
         selection: &mut Selection<'a>,
     ) -> Result<()> {
-        self.0.0.select(&Scope { record, current, probing: false }, selection)
+        self.0.0.select(&Scope { record, current, probing: false, repeats: 1 }, selection)
     }
 
     /// If the path is just the name of one of the record's own fields, that field's position.
@@ -101,7 +103,7 @@ impl RecordPath {
     pub fn probe<'a>(&'a self, record: &'a Record) -> Result<Selection<'a>> {
         let mut selection = Selection::new();
         let probing = self.reach() == Reach::Every;
-        self.0.0.select(&Scope { record, current: None, probing }, &mut selection)?;
+        self.0.0.select(&Scope { record, current: None, probing, repeats: 1 }, &mut selection)?;
         Ok(selection)
     }
 

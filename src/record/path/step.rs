@@ -46,6 +46,7 @@ impl Step {
 
     /// Replaces each field of `selection`, from position `from` on, with those that the step leads to.
     pub fn advance<'a>(&'a self, scope: &Scope<'_, 'a>, selection: &mut Selection<'a>, from: usize) -> Result<()> {
+        let scope = &scope.repeated(if let Self::Where(_) = self { selection.len() - from } else { 1 })?;
         for origin in selection.drain(from..).collect::<Selection>() {
             self.follow(origin, scope, selection)?;
             if selection.len() > MAX_SELECTED {

@@ -86,7 +86,8 @@ fn json_function(name: &str) -> Function {
         let source = text(&x[1]).trim().trim_start_matches("lax ").trim_start_matches("strict ");
         let path = paths.get(source, || JsonPath::compile(source).map_err(Error::data))?;
         let document = json::parse(text(&x[0])).unwrap_or_default();
-        Ok(match path.read(&document).ok().filter(|found| !found.is_null()) {
+        let found = json::PathError::unless_excessive(path.read(&document)).map_err(Error::data)?;
+        Ok(match found.ok().filter(|found| !found.is_null()) {
             found if exists => found.is_some().into(),
             Some(found) if found.is_scalar() == scalar => found.to_text().into(),
             _ => Value::Null,

@@ -210,7 +210,7 @@ impl Outbox {
             return None;
         }
         // With the time in it, a number that was forgotten in a crash is not used again.
-        self.latest = (self.latest + 1).max(now.0 as u64);
+        self.latest = self.latest.saturating_add(1).max(now.0 as u64);
         let (number, number_of) = (self.latest, |batch: &Batch| batch.manifest.number);
         let (after, oldest) = (self.batches.last().map(number_of), self.batches.first().map_or(number, number_of));
         let mut keys: Vec<_> = entries.iter().map(|entry| entry.key).collect();

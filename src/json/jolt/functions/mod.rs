@@ -12,6 +12,30 @@ use crate::java::text;
 use crate::json::Value;
 
 pub(super) type Function = fn(Vec<Value>) -> Option<Value>;
+/// About how many bytes a call makes or works through, where that can be the product of its arguments' sizes.
+pub(super) type Cost = fn(&[Value]) -> usize;
+
+pub(super) fn cost(name: &str) -> Cost {
+    fn spread(args: &[Value]) -> &[Value] {
+        if let [Value::Array(items)] = args { items } else { args }
+    }
+    match name {
+        "join" => |args| match spread(args) {
+            [Value::String(separator), values @ ..] => separator.len() * spread(values).len(),
+            _ => 0,
+        },
+        "replace" => |args| match spread(args) {
+            [Value::String(text), Value::String(old), Value::String(new)] => text.matches(&**old).count() * new.len(),
+            _ => 0,
+        },
+        "replaceAll" => |args| strings::cost_of_replace_all(spread(args)).unwrap_or(0),
+        "multiply" | "multiplyAndRound" => |args| {
+            let digits = spread(args).iter().map(|it| if let Value::Big(digits) = it { digits.len() } else { 0 });
+            digits.sum::<usize>().saturating_pow(2)
+        },
+        _ => |_| 0,
+    }
+}
 
 pub(super) fn named(name: &str) -> Option<Function> {
     Some(match name {

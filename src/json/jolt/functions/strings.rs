@@ -59,3 +59,13 @@ pub fn replace_all(args: &[Value]) -> Option<Value> {
     let [Value::String(string), Value::String(pattern), Value::String(new)] = args else { return None };
     Some(Regex::new(pattern).ok()?.replace_all(string, new).ok()?.as_ref().into())
 }
+
+/// The matches are counted only if the result could be large.
+pub fn cost_of_replace_all(args: &[Value]) -> Option<usize> {
+    let [Value::String(string), Value::String(pattern), Value::String(new)] = args else { return None };
+    if string.len().saturating_mul(new.len()) < 1 << 20 {
+        return None;
+    }
+    let matches = Regex::new(pattern).ok()?.find_iter(string).map_while(Result::ok).count();
+    Some(matches * new.len() + new.matches('$').count() * string.len())
+}

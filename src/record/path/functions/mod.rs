@@ -56,6 +56,7 @@ impl Function {
             let kept: Selection = out.drain(from..).filter(|subject| !subject.is_null()).collect();
             out.extend(kept);
         }
+        let arguments = Arguments { scope: &scope.repeated(out.len() - from)?, ..arguments };
         out[from..].iter_mut().try_for_each(|subject| change(subject, &arguments))
     }
 }

@@ -130,12 +130,16 @@ fn pad(subject: &mut Selected, arguments: &Arguments, attach: fn(&str, &str) -> 
 
 /// As in Java, null is written `null`.
 fn concat<'a>(arguments: &Arguments<'_, 'a>, out: &mut Selection<'a>) -> Result<()> {
-    let mut joined = SmolStrBuilder::new();
-    let mut append = |text: Option<Cow<str>>| joined.push_str(text.as_deref().unwrap_or("null"));
+    let (mut joined, mut size) = (SmolStrBuilder::new(), 0);
+    let mut append = |text: Option<Cow<str>>| {
+        let text = text.as_deref().unwrap_or("null");
+        size += text.len();
+        arguments.check_size(size).map(|()| joined.push_str(text))
+    };
     for node in arguments.nodes {
         match node.plain(arguments.scope) {
-            Some(value) => append(text_of(value)),
-            None => node.all(arguments.scope)?.iter().for_each(|part| append(part.text())),
+            Some(value) => append(text_of(value))?,
+            None => node.all(arguments.scope)?.iter().try_for_each(|part| append(part.text()))?,
         }
     }
     out.push(arguments.result(joined.finish(), DataType::String));
@@ -151,7 +155,7 @@ fn join<'a>(arguments: &Arguments<'_, 'a>, out: &mut Selection<'a>) -> Result<()
     }
     let (separator, mut parts) = (arguments.text(0)?.unwrap_or_default(), Vec::new());
     arguments.rest(1)?.iter().for_each(|part| flatten(&part.value(), &mut parts));
-    arguments.check_size(parts.len().saturating_mul(separator.len()))?;
+    arguments.check_size(parts.iter().map(|part| part.len() + separator.len()).sum())?;
     out.push(arguments.result(parts.join(&separator), DataType::String));
     Ok(())
 }

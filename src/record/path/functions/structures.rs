@@ -43,9 +43,11 @@ fn coalesce<'a>(arguments: &Arguments<'_, 'a>, out: &mut Selection<'a>) -> Resul
 
 /// As in NiFi, an array anchors nothing unless its elements are selected, with `[*]`.
 fn anchored<'a>(arguments: &Arguments<'_, 'a>, out: &mut Selection<'a>) -> Result<()> {
-    for anchor in arguments.nodes[0].all(arguments.scope)? {
+    let anchors = arguments.nodes[0].all(arguments.scope)?;
+    let repeats = arguments.scope.repeated(anchors.len())?.repeats;
+    for anchor in anchors {
         if let Some(record) = anchor.value().as_record() {
-            let found = arguments.nodes[1].all(&Scope { record, current: None, probing: false })?;
+            let found = arguments.nodes[1].all(&Scope { record, current: None, probing: false, repeats })?;
             out.extend(found.into_iter().map(Selected::detach));
         }
     }

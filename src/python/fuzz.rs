@@ -17,14 +17,14 @@ use serde_json::json;
 use super::processor::wire::Decoder;
 use crate::cluster::transfer;
 use crate::component::Catalog;
-use crate::engine::durable::{self, Engine, Id, Kind, Member, Outcome, Request, Roster, Standing, Ticket};
+use crate::engine::durable::{self, Engine, Id, Kind, Member, Outcome, Request, Roster, Standing};
 use crate::expression::{Bindings, Expression, Parameter};
 use crate::flow::{self, Definition};
 use crate::flowfile::{Content, FlowFile, new_uuid};
 use crate::json::jolt::{self, Operation, Transform};
 use crate::json::{self, JsonPath, PathSet, Syntax};
 use crate::processors::packaging::Version;
-use crate::record::path::RecordPath;
+use crate::record::path::{RecordPath, Selected};
 use crate::record::{self, DataType};
 
 /// Where the flags start and end that an instrumented build sets, one for each branch that it has taken.
@@ -88,7 +88,7 @@ fn record_path(path: &[u8], record: &[u8]) -> Option<()> {
     let path = RecordPath::parse(&String::from_utf8_lossy(path)).map_err(|error| error.to_string()).ok()?;
     let record = record::Value::from_json(&serde_json::from_slice(record).ok()?).as_record()?.clone();
     let (mut changed, mut renamed) = (record.clone(), record.clone());
-    for place in path.places(&record).ok()?.iter().take(100) {
+    for place in path.select(&record).ok()?.iter().take(100).map(Selected::place) {
         let _ = place.set(&mut changed, "7".into(), &DataType::String);
         let _ = place.rename(&mut renamed, "name", path.reach());
     }
@@ -154,7 +154,9 @@ fn peer(message: &[u8], verdict: &[u8]) -> Option<()> {
 
     // A batch would wait for the one before it to be decided.
     let request = postcard::from_bytes(message.get(8..).unwrap_or_default());
-    if let Ok(Request::Deliver(Ticket { after: Some(after), .. })) = request {
+    if let Ok(Request::Deliver(ticket)) = request
+        && let Some(after) = ticket.after
+    {
         engine.answer_peer((&peer.id, connection), after).ok()?;
     }
     // A mutation would seldom get past the checksums, so the message is also tried in sound frames.

@@ -108,7 +108,7 @@ def worker():
         {"Service": {"property": "a", "method": "lookup", "arguments": [{"key": [1.5]}]}},
     ]
     messages = [
-        pack(7, '{"call":"trigger"}', 2, pairs, 1, "content", pairs, 2, 0, 9, "file"),
+        pack(7, '{"call":"trigger"}', 2, pairs, 1, "content", pairs, 2, 0, 9, "file", 0),
         pack(0, 2, "success", pairs, 1, "content", b"\1\0\1\1", "uri", 1, pairs, "one", "failure", 0, 0, bytes(4), ""),
         pack(1, "Traceback"),
         pack(3, '{"ok":{}}'),

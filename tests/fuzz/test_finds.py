@@ -1,4 +1,4 @@
-"""Small inputs that once took all the time or the memory there was."""
+"""Small inputs that once caused a panic, or took all the time or the memory there was."""
 
 import json
 
@@ -94,6 +94,19 @@ def test_no_suggestion_is_sought_for_an_endless_name():
     problems = hr.Flow.load(download(chain(route, processor("unknown", type=TEXT)))).validate()
     assert len(problems) == 3
     assert not any("did you mean" in str(problem) for problem in problems)
+
+
+@pytest.mark.parametrize(
+    ("document", "place"),
+    [
+        (download(chain(), parameterContexts={"main": []}), "parameterContexts"),
+        (download(chain(), {"name": "main", "parameters": [["name"]]}), "parameters"),
+        (download(chain(processGroups=[[]])), "processGroups"),
+    ],
+)
+def test_a_list_is_not_taken_for_an_object(document, place):
+    with pytest.raises(hr.InvalidFlow, match=f"{place} is malformed: it has a list in place of an object"):
+        hr.Flow.load(document)
 
 
 @pytest.mark.skipif(not hasattr(_core, "_feed"), reason="only a debug build has the targets")

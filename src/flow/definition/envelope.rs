@@ -24,6 +24,21 @@ const LOOKALIKES: [(&str, &str); 6] = [
     ("processors", "it lists \"processors\" at the top, not inside \"flowContents\""),
 ];
 
+/// The lists whose members are objects. serde would take a list for one too, with its fields in order.
+const LISTS_OF_OBJECTS: [&str; 11] = [
+    "connections",
+    "controllerServices",
+    "externalControllerServices",
+    "funnels",
+    "inputPorts",
+    "outputPorts",
+    "parameterContexts",
+    "parameters",
+    "processGroups",
+    "processors",
+    "remoteProcessGroups",
+];
+
 pub(super) fn open(document: &Value) -> Result<Flow, Unreadable> {
     let mut document = without_nulls(document, MAX_DEPTH)?;
     let root = find_root(&document)?;
@@ -98,6 +113,7 @@ fn without_nulls(value: &Value, depth_left: usize) -> Result<Value, Unreadable> 
                 Some(nodes) => {
                     Ok((key, nodes.iter().map(|it| if it.is_null() { json!({}) } else { it.clone() }).collect()))
                 }
+                None if holds_list(field) && LISTS_OF_OBJECTS.contains(&key.as_str()) => Err(not_an_object(key)),
                 None => Ok((key, without_nulls(field, below()?)?)),
             })
             .collect(),
@@ -105,10 +121,21 @@ fn without_nulls(value: &Value, depth_left: usize) -> Result<Value, Unreadable> 
     }
 }
 
+fn holds_list(list: &Value) -> bool {
+    list.as_array().is_some_and(|items| items.iter().any(Value::is_array))
+}
+
+fn not_an_object(collection: &str) -> Unreadable {
+    Unreadable::Malformed { path: collection.to_owned(), cause: "it has a list in place of an object".into() }
+}
+
 /// Reads a collection that a download writes as an object, with keys, and a canvas as a list, without.
 fn entries<T: DeserializeOwned>(document: &Value, pointer: &str) -> Result<Vec<(Option<String>, T)>, Unreadable> {
     match document.pointer(pointer) {
         None => Ok(Vec::new()),
+        Some(Value::Object(fields)) if fields.values().any(Value::is_array) => {
+            Err(not_an_object(&pointer[1..].replace('/', ".")))
+        }
         Some(Value::Object(fields)) => fields
             .iter()
             .map(|(key, field)| Ok((Some(key.clone()), parse(field, &format!("{pointer}/{key}"))?)))

@@ -128,7 +128,7 @@ impl UpdateAttribute {
         let doomed = delete.map(|delete| super::names_matching(file, delete)).transpose()?.unwrap_or_default();
         if !doomed.is_empty() && memory.is_none() {
             // A value that nobody will see cannot fail the FlowFile.
-            updates.retain(|update| !doomed.iter().any(|doomed| *doomed == update.name));
+            updates.retain(|update| !doomed.contains(&update.name));
         }
         let mut values = SmallVec::<[Text; 16]>::new();
         with_context(file, memory.as_ref(), |context| -> Result<()> {

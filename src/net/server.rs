@@ -29,6 +29,8 @@ use tokio_rustls::TlsAcceptor;
 
 use super::Names;
 
+/// Idle threads take requests in turn, so with a long life a steady poller would keep all those of a past burst.
+const THREAD_IDLE: Duration = Duration::from_millis(500);
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 /// The pause after a failure to accept, such as having no descriptor left.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
@@ -78,7 +80,8 @@ impl Server {
         let listener = std::net::TcpListener::bind(listen.address).map_err(refused)?;
         listener.set_nonblocking(true)?;
         let address = listener.local_addr()?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime =
+            tokio::runtime::Builder::new_current_thread().thread_keep_alive(THREAD_IDLE).enable_all().build()?;
         let listener = {
             let _inside = runtime.enter();
             TcpListener::from_std(listener)?

@@ -159,7 +159,7 @@ def test_components_writes_a_page_for_each_type_and_links_to_all():
 
 def test_the_reference_pages_are_current():
     assert headrace("components", "--pages", "pages").returncode == 0
-    assert files_in(DOCS / "components") == files_in("pages"), "write them again, as docs/authoring.md shows"
+    assert files_in(DOCS / "components") == files_in("pages"), "write them again, as CONTRIBUTING.md shows"
 
 
 def test_the_compatibility_page_leads_to_every_list_of_differences():

@@ -5,6 +5,7 @@ use clap::Args;
 
 use super::{Interpreter, PythonOptions, Stop, manual, reference};
 use crate::component::{Kind, Spec, closest};
+use crate::flowfile::Text;
 
 /// List the processor and service types, or show one's manual page
 #[derive(Args)]
@@ -54,7 +55,7 @@ fn named(specs: Vec<Spec>, name: &str) -> Result<Vec<Spec>, Stop> {
         return Ok(found);
     }
     let (names, part) = (others.iter().map(|spec| &spec.name), name.to_lowercase());
-    let related: Vec<_> = names.clone().map(|it| it.as_str()).filter(|it| it.to_lowercase().contains(&part)).collect();
+    let related: Vec<_> = names.clone().map(Text::as_str).filter(|it| it.to_lowercase().contains(&part)).collect();
     let advice = match closest(name, names) {
         Some(suggestion) if related.len() < 2 => format!("did you mean {suggestion:?}?"),
         _ if !related.is_empty() => format!("these have it in their names:\n  {}", related.join("\n  ")),

@@ -88,7 +88,9 @@ def sample(engine: psutil.Process, data: Path) -> dict[str, float]:
         with suppress(FileNotFoundError):
             figures["Data folder, MB"] += path.stat().st_size / 2**20
     for name, processes in [("Engine", [engine]), ("Workers", engine.children(recursive=True))]:
-        figures[f"{name}: memory, MB"] = sum(process.memory_info().rss for process in processes) / 2**20
+        # Pages of files are left out: a busy machine evicts them, which would hide growth.
+        memories = [process.memory_info() for process in processes]
+        figures[f"{name}: memory, MB"] = sum(memory.rss - memory.shared for memory in memories) / 2**20
         figures[f"{name}: file handles"] = sum(process.num_fds() for process in processes)
         figures[f"{name}: threads"] = sum(process.num_threads() for process in processes)
     return figures

@@ -218,6 +218,7 @@ def test_a_flowfile_whose_content_cannot_be_read_is_kept_and_holds_up_no_other(n
 
     flow.configure("lane", **SINGLE_NODE)
     flow.await_queued(nodes, "lane", [5, 1, 0])
-    assert f"its content cannot be read: {file}" in sender.log.read_text()
+    # Any earlier trouble with that peer delays the warning by up to a minute.
+    soon(lambda: f"its content cannot be read: {file}" in sender.log.read_text())
     (tmp_path / "away").rename(file)
     assert sorted(path.stat().st_size for path in await_arrivals(flow, nodes, 6)[0]) == [0] * 5 + [1 << 20]

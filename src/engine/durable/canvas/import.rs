@@ -126,7 +126,7 @@ impl<'a> Import<'a> {
 
         let (canvas, outer_services, first) = (self.canvas, self.services.len(), self.edit.put.len());
         let mut unmatched: Vec<_> = canvas.children(&id).collect();
-        let (mut own, mut inner) = (Vec::<Ending>::new(), Vec::new());
+        let (mut own, mut inner) = (HashMap::<String, Vec<Ending>>::new(), Vec::new());
         for (kind, mut member) in
             lists.into_iter().flat_map(|(kind, members)| members.into_iter().map(move |it| (kind, it)))
         {
@@ -141,7 +141,8 @@ impl<'a> Import<'a> {
                 for (side, own_port, inner_port) in
                     [("source", Kind::InputPort, Kind::OutputPort), ("destination", Kind::OutputPort, Kind::InputPort)]
                 {
-                    let near = own.iter().filter(|(_, _, kind, _)| !kind.is_port() || *kind == own_port);
+                    let namesakes = own.get(&End::from(member[side].clone()).id).into_iter().flatten();
+                    let near = namesakes.filter(|(_, _, kind, _)| !kind.is_port() || *kind == own_port);
                     let endings = near.chain(inner.iter().filter(|(_, _, kind, _)| *kind == inner_port));
                     member[side] = json!({"id": find_end(&member, side, endings.collect())?});
                 }
@@ -149,7 +150,8 @@ impl<'a> Import<'a> {
             let names = ["instanceIdentifier", "identifier"].map(|field| member[field].as_str().map(str::to_owned));
             let mut item = make(kind, Some(&id), member, existing);
             if kind.is_node() {
-                own.push((identifier.clone(), item.text("identifier").to_owned(), kind, item.id.clone()));
+                let name = item.text("identifier").to_owned();
+                own.entry(name.clone()).or_default().push((identifier.clone(), name, kind, item.id.clone()));
             }
             if kind == Kind::ControllerService {
                 self.services.extend(names.into_iter().flatten().map(|name| (name, item.id.clone())));
@@ -172,7 +174,7 @@ impl<'a> Import<'a> {
             item.merge(json!({"properties": references.collect::<Value>()}));
         }
         self.all_services.extend(self.services.drain(outer_services..));
-        Ok(own.into_iter().filter(|(_, _, kind, _)| kind.is_port()).collect())
+        Ok(own.into_values().flatten().filter(|(_, _, kind, _)| kind.is_port()).collect())
     }
 
     fn take_state(&mut self, item: &mut Item) -> Result<()> {

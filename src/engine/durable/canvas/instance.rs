@@ -1,6 +1,6 @@
 //! What a processor or a service has for as long as it is on the canvas, and whether it is valid.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -106,18 +106,16 @@ impl Canvas {
     pub(super) fn refresh(&mut self, changed: &[Arc<Item>]) {
         let tree = self.tree.clone();
         self.instances.retain(|id, _| tree.0.contains_key(id));
+        let (mut touched, mut touches_all) = (HashSet::new(), false);
         for item in changed {
             match item.kind {
-                Kind::Processor => self.forget_verdicts(|id, _| *id == item.id),
-                Kind::Connection => {
-                    self.forget_verdicts(|id, _| id == item.end("source") || id == item.end("destination"));
-                }
-                Kind::ControllerService | Kind::ParameterContext | Kind::ProcessGroup => {
-                    self.forget_verdicts(|_, _| true);
-                }
+                Kind::Processor => touched.extend([item.id.as_str()]),
+                Kind::Connection => touched.extend([item.end("source"), item.end("destination")]),
+                Kind::ControllerService | Kind::ParameterContext | Kind::ProcessGroup => touches_all = true,
                 Kind::InputPort | Kind::OutputPort | Kind::Funnel | Kind::Label => {}
             }
         }
+        self.forget_verdicts(|id, _| touches_all || touched.contains(id.as_str()));
         for item in tree.items() {
             let Some(instance) = self.instances.get(&item.id) else { continue };
             *instance.poster.level.lock() = bulletin_level(item);

@@ -11,7 +11,7 @@ use crate::engine::durable::{Error, Id, Result};
 const INCIDENTAL: [&str; 7] =
     [Item::NOTES, "position", "style", "comments", "bends", "bulletinLevel", "scheduledState"];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Kind {
     ProcessGroup,

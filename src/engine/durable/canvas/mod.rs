@@ -14,7 +14,7 @@ mod supply;
 mod tree;
 mod trial;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -83,7 +83,7 @@ impl Canvas {
     ) -> Result<Self> {
         let items =
             stored.iter().map(|json| serde_json::from_str(json).map(|item: Item| (item.id.clone(), Arc::new(item))));
-        let tree = Tree(items.collect::<Result<_, _>>().map_err(|_| damaged("the flow"))?);
+        let tree = Tree::new(items.collect::<Result<_, _>>().map_err(|_| damaged("the flow"))?);
         let layout = layout::layout(&tree)?;
         shared.change(|board| board.rewire(layout))?;
         let next_queue = tree.items().filter_map(|item| item.queue).max().unwrap_or(0) + 1;
@@ -192,7 +192,7 @@ impl Canvas {
         if self.closed {
             return Err(Error::Closed);
         }
-        let (mut tree, mut stored, mut changed) = (self.tree.clone(), Vec::new(), Vec::new());
+        let (mut items, mut stored, mut changed) = (self.tree.0.clone(), Vec::new(), Vec::new());
         for mut item in put {
             let before = self.tree.0.get(&item.id).cloned();
             if before.as_deref() == Some(&item) {
@@ -211,7 +211,7 @@ impl Canvas {
             if before.as_ref().is_none_or(|before| !before.works_like(&item)) {
                 changed.extend(before.into_iter().chain([item.clone()]));
             }
-            tree.0.insert(item.id.clone(), item);
+            items.insert(item.id.clone(), item);
         }
         for item in remove.iter().filter_map(|id| self.tree.0.get(id)) {
             self.expect_enclosure_idle(item)?;
@@ -221,8 +221,10 @@ impl Canvas {
             stored.push((item.id.clone(), None));
             changed.push(item.clone());
         }
-        tree.0.retain(|id, _| !remove.contains(id));
+        let removed: HashSet<_> = remove.iter().collect();
+        items.retain(|id, _| !removed.contains(id));
 
+        let tree = Tree::new(items);
         let layout = layout::layout(&tree)?;
         self.shared.change(|board| {
             board.rewire(layout)?;

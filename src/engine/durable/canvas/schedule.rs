@@ -3,6 +3,7 @@
 //! The flow says what is meant to run, and [`Canvas::converge`] makes it so. What is meant to run and cannot, as when
 //! a folder is missing, is tried again now and then.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -66,7 +67,8 @@ impl Canvas {
         let services = self.idle_within(group, |kind| kind == Kind::ControllerService)?;
         let nodes = self.idle_within(group, |kind| kind == Kind::Processor || kind.is_port())?;
         self.schedule(&services, Scheduled::Running)?;
-        self.forget_verdicts(|id, _| nodes.contains(id));
+        let starting: HashSet<_> = nodes.iter().collect();
+        self.forget_verdicts(|id, _| starting.contains(id));
         let mut problems = Vec::new();
         for node in &nodes {
             self.gather_problems(node, &mut Vec::new(), &mut problems)?;

@@ -13,9 +13,35 @@ use crate::flow::{Wiring, single};
 
 /// In the order in which they were added, so the root group is first.
 #[derive(Clone, Default)]
-pub struct Tree(pub(super) IndexMap<Id, Arc<Item>>);
+pub struct Tree(pub(super) IndexMap<Id, Arc<Item>>, Arc<Index>);
+
+/// Positions in the tree, so that the work on each of many components searches none of the others.
+#[derive(Default)]
+struct Index {
+    of_kind: HashMap<Kind, Vec<usize>>,
+    /// The connections that lead from a node or to it.
+    attached: HashMap<Id, Vec<usize>>,
+}
 
 impl Tree {
+    pub(super) fn new(items: IndexMap<Id, Arc<Item>>) -> Self {
+        let mut index = Index::default();
+        for (position, item) in items.values().enumerate() {
+            index.of_kind.entry(item.kind).or_default().push(position);
+            if item.kind == Kind::Connection {
+                let (source, destination) = (item.end("source"), item.end("destination"));
+                for node in [source].into_iter().chain((destination != source).then_some(destination)) {
+                    index.attached.entry(node.into()).or_default().push(position);
+                }
+            }
+        }
+        Self(items, Arc::new(index))
+    }
+
+    fn at<'a>(&'a self, positions: Option<&'a Vec<usize>>) -> impl Iterator<Item = &'a Arc<Item>> {
+        positions.into_iter().flatten().map(|position| &self.0[*position])
+    }
+
     pub fn root(&self) -> &Arc<Item> {
         &self.0[0]
     }
@@ -38,7 +64,7 @@ impl Tree {
     }
 
     pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Arc<Item>> {
-        self.items().filter(move |item| item.kind == kind)
+        self.at(self.1.of_kind.get(&kind))
     }
 
     pub fn children<'a>(&'a self, group: &'a str) -> impl Iterator<Item = &'a Arc<Item>> {
@@ -58,7 +84,7 @@ impl Tree {
 
     /// The connections whose `side`, which is `source` or `destination`, is this node.
     pub fn connections<'a>(&'a self, side: &'a str, node: &'a str) -> impl Iterator<Item = &'a Arc<Item>> {
-        self.all(Kind::Connection).filter(move |connection| connection.end(side) == node)
+        self.at(self.1.attached.get(node)).filter(move |connection| connection.end(side) == node)
     }
 
     pub fn context(&self, name: &str) -> Option<&Arc<Item>> {
@@ -115,7 +141,8 @@ impl Tree {
     pub fn users_of(&self, services: &[Id]) -> Vec<&Arc<Item>> {
         let uses: Vec<_> =
             self.items().filter(|it| it.kind.is_configurable()).map(|it| (it, self.services_of(it))).collect();
-        let (mut pending, mut seen, mut users) = (services.to_vec(), HashSet::new(), Vec::new());
+        let services = services.iter().filter(|id| self.get_as(Kind::ControllerService, id).is_ok());
+        let (mut pending, mut seen, mut users) = (Vec::from_iter(services.cloned()), HashSet::new(), Vec::new());
         while let Some(service) = pending.pop() {
             for (user, used) in &uses {
                 if used.iter().any(|used| used.id == service) && seen.insert(&user.id) {

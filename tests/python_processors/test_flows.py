@@ -239,3 +239,36 @@ def test_leaving_a_stream_early_lets_a_slow_processor_stop_in_order(workers):
     next(stream)
     stream.close()
     assert workers.events() == ["stopped"]
+
+
+def test_slow_work_is_not_sent_ahead_even_one_flowfile_at_a_time(workers):
+    workers.write("""
+        def transform(self, context, file):
+            text = file.getContentsAsBytes().decode()
+            note(text)
+            time.sleep(0.05)
+            return Result("unknown" if text == "c" else "success")
+    """)
+    with pytest.raises(hr.FlowFailed):
+        list(chain(workers, "Probe").stream(list("abcde"), batch_size=1))
+    assert workers.events() == ["a", "b", "c"]
+
+
+def test_one_processor_waits_for_a_connection_while_another_of_its_type_gives_it_back(workers, tmp_path):
+    workers.write("""
+        def getPropertyDescriptors(self):
+            return [PropertyDescriptor("Pool", "", controller_service_definition="org.apache.nifi.dbcp.DBCPService")]
+
+        def transform(self, context, file):
+            with context.getProperty("Pool").asControllerService().getConnection():
+                time.sleep(0.002)
+            return Result("success")
+    """)
+    limits = {"Max Total Connections": "1", "Max Wait Time": "10 sec"}
+    pool = hr.Service("DBCPConnectionPool", {"Database Connection URL": f"jdbc:sqlite:{tmp_path}/db", **limits})
+    with hr.Flow("pooled", extensions=workers.path) as flow:
+        first, second = (flow.add("Probe", {"Pool": pool}, name=it, terminate=["original", "failure"]) for it in "ab")
+        flow.input("in") >> first
+        first["success"] >> second
+        second["success"] >> flow.output("out")
+        assert len(list(flow.stream(["a"] * 20, batch_size=1))) == 20

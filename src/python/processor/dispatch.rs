@@ -30,7 +30,7 @@ pub struct Dispatcher {
     pub instance: Arc<Instance>,
     pub settings: Settings,
     pub manner: Manner,
-    /// How many FlowFiles fit in [`CHUNK_TIME`], going by the latest request.
+    /// How many FlowFiles fit in [`CHUNK_TIME`], going by the latest request. It may be none.
     chunk_size: AtomicUsize,
     /// The latest trigger has this locked until it ends.
     latest: Mutex<Arc<Mutex<()>>>,
@@ -79,7 +79,7 @@ enum Attempt {
 
 impl Dispatcher {
     pub fn new(instance: Arc<Instance>, settings: Settings, manner: Manner) -> Self {
-        Self { instance, settings, manner, chunk_size: AtomicUsize::new(1), latest: Mutex::default() }
+        Self { instance, settings, manner, chunk_size: AtomicUsize::new(0), latest: Mutex::default() }
     }
 
     pub fn lanes(&self) -> usize {
@@ -90,10 +90,14 @@ impl Dispatcher {
     /// Works through the FlowFiles, or through as many of the first ones as there is time for.
     ///
     /// Only quick work overlaps with the next trigger. Slow work would gain nothing, and be late to heed a yield or a stop.
+    /// Nor does work that calls a service: such a call can wait for another, and the uplink carries one at a time.
     pub fn run(&self, files: &[FlowFile], state: Option<StateMap>, overlap: Overlap) -> Result<Done> {
         let lanes = self.lanes().min(files.len());
-        let is_quick = files.len() <= lanes * self.chunk_size.load(Relaxed);
-        let is_plain = self.settings.tasks == 1 && state.is_none() && self.manner.batch_size.is_none();
+        let is_quick = (1..=lanes * self.chunk_size.load(Relaxed)).contains(&files.len());
+        let is_plain = self.settings.tasks == 1
+            && state.is_none()
+            && self.manner.batch_size.is_none()
+            && self.instance.site.services.lock().is_empty();
         let own = Arc::new(Mutex::new(()));
         let (_running, earlier) = (own.lock(), std::mem::replace(&mut *self.latest.lock(), own.clone()));
         let job = Job { overlap: overlap.filter(|_| is_quick && is_plain), earlier, ..Job::new(files, None, lanes) };
@@ -165,7 +169,7 @@ impl Lane<'_> {
             (self.dispatcher, self.job);
         let size = manner.batch_size.unwrap_or_else(|| chunk_size.load(Relaxed).min(files.len().div_ceil(*lanes)));
         let mut claimed = claimed.lock();
-        let chunk = *claimed..files.len().min(*claimed + size);
+        let chunk = *claimed..files.len().min(*claimed + size.max(1));
         if chunk.is_empty() || (chunk.start > 0 && began.elapsed() > TRIGGER_TIME) {
             return None;
         }
@@ -241,8 +245,10 @@ impl Lane<'_> {
         if self.job.together.is_none() && outcomes.len() != files.len().max(1) {
             return Err(Error::Contract(format!("it gave {} outcomes for {} FlowFiles", outcomes.len(), files.len())));
         }
-        let fitting = CHUNK_TIME.div_duration_f64(began.elapsed()) * files.len() as f64;
-        chunk_size.store((fitting as usize).max(1), Relaxed);
+        // One that overlaps spends half its time behind the one before.
+        let allowed = if overlap.is_some() { 2 * CHUNK_TIME } else { CHUNK_TIME };
+        let fitting = allowed.div_duration_f64(began.elapsed()) * files.len() as f64;
+        chunk_size.store(fitting as usize, Relaxed);
 
         if triggered.state.is_some() {
             self.state.clone_from(&triggered.state);

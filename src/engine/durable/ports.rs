@@ -32,7 +32,7 @@ impl Engine {
     pub fn send(&self, port: &Id, mut files: Vec<FlowFile>, uri: &str) -> Result<()> {
         let component = border(&self.shared.board.lock(), port)?.plan.component.clone();
         let kept = self.shared.vault.keep(files.iter_mut())?;
-        let mut recorder = Recorder::new(&self.shared, &component, kept);
+        let mut recorder = Recorder::new(&self.shared, &component, kept).expecting(files.len());
         let mut entries = Vec::with_capacity(files.len());
         for mut file in files {
             file.hand_over(Custody::Queued);
@@ -92,7 +92,7 @@ impl Delivery {
     /// Lets the FlowFiles go. `uri` says where to. A crash before the next commit delivers them again.
     pub fn acknowledge(mut self, uri: &str) {
         let entries = std::mem::take(&mut self.entries);
-        let mut recorder = Recorder::new(&self.shared, &self.port, None);
+        let mut recorder = Recorder::new(&self.shared, &self.port, None).expecting(entries.len());
         for entry in &entries {
             let source = Some((&self.connections[&entry.key.queue()], &**entry));
             if let Some(event) = recorder.record(EventKind::Send, &entry.file, entry.lineage, source) {

@@ -29,7 +29,7 @@ impl<'a> Routing<'a> {
         let retried = sessions.retries.iter_mut().map(|(file, _)| file);
         let file = shared.vault.keep(queued.chain(retried).chain(&mut sessions.left))?;
 
-        let recorder = Recorder::new(shared, station.recipe.context.component(), file);
+        let recorder = Recorder::new(shared, station.recipe.context.component(), file).expecting(task.input.len());
         let fates = task.input.iter().map(|entry| (entry.file.uuid(), (entry, Fate::Returned(Moment::default()))));
         let mut routing = Self { task, recorder, fates: fates.collect(), outcome };
         sessions.finished.into_iter().try_for_each(|work| routing.session(work))?;
@@ -196,8 +196,12 @@ impl<'a> Routing<'a> {
     }
 
     fn decide(&mut self, uuid: &Text, fate: Fate) -> Result<&'a Arc<Entry>> {
-        let entry =
-            self.entry(uuid).ok_or_else(|| Error::Invalid("it gave back a FlowFile that it never took".into()))?;
+        if let Some((entry, decided)) = self.fates.get_mut(uuid) {
+            *decided = fate;
+            return Ok(entry);
+        }
+        let never_taken = || Error::Invalid("it gave back a FlowFile that it never took".into());
+        let entry = self.task.held.get(uuid).ok_or_else(never_taken)?;
         self.fates.insert(uuid.clone(), (entry, fate));
         Ok(entry)
     }

@@ -16,6 +16,8 @@ use crate::flowfile::{Content, FlowFile, Text};
 
 /// A batch is closed when its content reaches this size, or its events the most that ids allow.
 const BATCH_CONTENT: usize = 4 << 20;
+/// About how many bytes an event takes, before compression.
+const USUAL_EVENT: usize = 600;
 
 pub struct Recorder<'a> {
     shared: &'a Shared,
@@ -64,6 +66,16 @@ impl<'a> Recorder<'a> {
             file,
             batches,
         }
+    }
+
+    /// Makes room for about so many events.
+    pub fn expecting(mut self, events: usize) -> Self {
+        self.encoded.reserve(if self.shared.retention.bytes > 0 {
+            events.min(1 << INDEX_BITS) * USUAL_EVENT
+        } else {
+            0
+        });
+        self
     }
 
     /// The lineage of a FlowFile that was made from these, if any.

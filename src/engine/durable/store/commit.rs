@@ -24,7 +24,8 @@ impl Store {
                 let (vault, batches) = (&self.vault, &journal.provenance);
                 if Shelf::is_worthwhile(batches) {
                     let shelve = move || Shelf::fill(vault, batches);
-                    thread::Builder::new().name("headrace-shelf".into()).spawn_scoped(scope, shelve)?;
+                    // Without a thread, the batches go in their rows.
+                    drop(thread::Builder::new().name("headrace-shelf".into()).spawn_scoped(scope, shelve));
                 }
                 self.write_queues(journal, uses)
             })?;

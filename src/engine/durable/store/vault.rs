@@ -105,8 +105,9 @@ impl Vault {
     /// Writes a file of these bytes, whatever their size.
     pub fn keep_bytes<'a>(self: &Arc<Self>, mut pieces: impl Iterator<Item = &'a [u8]>) -> io::Result<Arc<Lease>> {
         let written = self.create().and_then(|(lease, mut writer)| {
-            pieces.try_for_each(|piece| writer.write_all(piece))?;
-            self.finish(writer).map(|()| lease)
+            let written = pieces.try_for_each(|piece| writer.write_all(piece)).and_then(|()| self.finish(writer));
+            // Half a file would hold the last of the space, which the commit is about to need.
+            written.inspect_err(|_| drop(fs::remove_file(self.path(lease.file)))).map(|()| lease)
         });
         written.inspect_err(|error| self.note(error))
     }

@@ -38,7 +38,7 @@ pub struct Crew {
 
 /// What running a task gave.
 pub struct Outcome {
-    /// Its `routed` has moved into `dispatch`.
+    /// Its `routed` has moved into `dispatch`, but for FlowFiles that go nowhere and are yet to be freed.
     pub work: Work,
     pub dispatch: Dispatch,
     /// What the node did not take.
@@ -142,7 +142,14 @@ impl Crew {
             return Err(Error::Contract("it is pure, and yet it left its input waiting".into()));
         }
         let retries = retry.map(|retry| retry::withdraw(&mut work, station, retry)).unwrap_or_default();
-        let dispatch = self.dispatch(task.node, std::mem::take(&mut work.routed).into_iter(), station.settings.penalty);
+        let (stage, mut onward) = (&self.plan.stages[task.node], std::mem::take(&mut work.routed));
+        // Freeing many FlowFiles would hold up the node's next task.
+        if stage.serial && !self.trace && onward.len() > BATCH_FILES {
+            let leading_on = onward.extract_if(.., |routed| !stage.exits[routed.relationship].is_empty()).collect();
+            work.routed = std::mem::replace(&mut onward, leading_on);
+        }
+        let mut dispatch = self.dispatch(task.node, onward.into_iter(), station.settings.penalty);
+        work.routed.iter().for_each(|ended| dispatch.routed[ended.relationship] += 1);
         Ok(Outcome { work, dispatch, left: task.files, blocked, retries, busy: Duration::ZERO })
     }
 

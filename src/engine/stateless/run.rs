@@ -391,14 +391,9 @@ impl Shared {
     }
 }
 
-/// Does one piece of work, with the lock released, or says that there is none. `claimed` is called just before, and
-/// `overlap` if the task lets the next begin.
-fn work(
-    state: &mut MutexGuard<State>,
-    crew: &Crew,
-    claimed: impl FnOnce(&mut State),
-    overlap: impl Fn(&Key) + Sync,
-) -> bool {
+/// Does one piece of work, with the lock released, or says that there is none. `rouse` is called whenever this
+/// thread is about to be busy, and `overlap` if the task lets the next begin.
+fn work(state: &mut MutexGuard<State>, crew: &Crew, rouse: impl Fn(&mut State), overlap: impl Fn(&Key) + Sync) -> bool {
     match state.phase {
         Phase::New => {
             state.phase = Phase::Starting;
@@ -412,12 +407,17 @@ fn work(
             let Some((key, task)) = state.scheduler.claim(crew) else {
                 return false;
             };
-            claimed(state);
+            rouse(state);
             let (node, ticket) = (task.node, task.ticket);
-            let outcome = MutexGuard::unlocked(state, || crew.perform(task, &|| overlap(&key)));
+            let mut outcome = MutexGuard::unlocked(state, || crew.perform(task, &|| overlap(&key)));
+            let ended = outcome.as_mut().map(|outcome| std::mem::take(&mut outcome.work.routed)).unwrap_or_default();
             if state.phase == Phase::Running {
                 state.scheduler.complete(crew, key, node, ticket, outcome);
                 state.scheduler.advance(crew);
+            }
+            if !ended.is_empty() {
+                rouse(state);
+                MutexGuard::unlocked(state, || drop(ended));
             }
         }
         Phase::Starting | Phase::Over => return false,

@@ -74,7 +74,10 @@ impl Selection {
         let top = std::env::current_dir()
             .map(|here| here.join(&*self.directory))
             .unwrap_or_else(|_| self.directory.to_path_buf());
-        let mut folders = vec![(top.clone(), vec![top.canonicalize().map_err(Error::at(&top))?])];
+        fs::metadata(&top).map_err(Error::at(&top))?;
+        // A folder may have no real path, as one in another container has none.
+        let real_path = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
+        let mut folders = vec![(top.clone(), vec![real_path(&top)])];
         let mut found = Vec::new();
         while let Some((folder, ancestry)) = folders.pop() {
             if session.is_cancelled() {
@@ -94,7 +97,7 @@ impl Selection {
                 // An entry may be gone already, or be a link to nothing.
                 let Ok(metadata) = fs::metadata(&path) else { continue };
                 if metadata.is_dir() && self.recurse {
-                    let real = path.canonicalize().ok().filter(|real| !ancestry.contains(real));
+                    let real = Some(real_path(&path)).filter(|real| !ancestry.contains(real));
                     folders.extend(real.map(|real| (path, [&ancestry[..], &[real]].concat())));
                 } else if metadata.is_file() && wanted {
                     let file = Found { path, folder: relative.clone(), metadata };

@@ -7,6 +7,23 @@ use smallvec::SmallVec;
 /// An immutable string that is inline when short and shared when long, so that a clone never allocates.
 pub type Text = smol_str::SmolStr;
 
+/// `*text = Text::new(from)`, for an inner loop.
+///
+/// `Text::new` copies a short text into a buffer and then moves that, which stalls the processor until the copy has
+/// been stored. With its length known, the text stays in registers.
+#[inline]
+pub fn overwrite(text: &mut Text, from: &str) {
+    macro_rules! by_length {
+        ($($length:literal)+) => {
+            match from.len() {
+                $($length => drop(std::mem::replace(text, Text::new_inline(&from[..$length]))),)+
+                _ => *text = Text::new(from),
+            }
+        };
+    }
+    by_length!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23);
+}
+
 /// What can be an attribute's name or value.
 pub trait IntoText {
     fn into_text(self) -> Text;

@@ -8,7 +8,7 @@ mod uuid;
 
 use std::sync::Arc;
 
-pub use attributes::{Attributes, IntoText, Text};
+pub use attributes::{Attributes, IntoText, Text, overwrite};
 pub use content::{Content, ContentReader, ContentWriter};
 pub use dates::Dates;
 pub use once::SoleReader;

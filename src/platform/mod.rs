@@ -26,3 +26,18 @@ mod windows {
 pub use self::unix::*;
 #[cfg(windows)]
 pub use self::windows::*;
+
+/// Asks for memory that is about to be filled to come in large pages, which take far fewer faults. Only Linux is asked.
+#[cfg(feature = "python")]
+pub fn prefer_huge_pages(_memory: &mut [std::mem::MaybeUninit<u8>]) {
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let start = _memory.as_ptr().align_offset(HUGE_PAGE);
+        let Some(aligned) = _memory.get_mut(start..) else { return };
+        let length = aligned.len() - aligned.len() % HUGE_PAGE;
+        // SAFETY: the range lies within the slice, and this advice changes none of its bytes.
+        #[allow(unsafe_code)]
+        let _ = unsafe { nix::libc::madvise(aligned.as_mut_ptr().cast(), length, nix::libc::MADV_HUGEPAGE) };
+    }
+}

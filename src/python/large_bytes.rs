@@ -3,7 +3,7 @@
 //! Most of the time goes into the first touch of fresh memory, and `PyBytes::new_with` does all of that on one thread.
 #![allow(unsafe_code)]
 
-use std::io::{self, Read};
+use std::io::{self, BufRead};
 use std::mem::MaybeUninit;
 use std::thread;
 
@@ -12,11 +12,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::flowfile::Content;
+use crate::platform::prefer_huge_pages;
 
 /// No thread gets less than this.
 const SHARE: usize = 16 << 20;
-/// Memory is cleared and then filled this much at a time, while it is in the cache.
-const STEP: usize = 256 << 10;
 
 pub fn read<'py>(py: Python<'py>, content: &Content) -> PyResult<io::Result<Bound<'py, PyBytes>>> {
     let size = content.len() as usize;
@@ -35,6 +34,7 @@ fn fill_in_shares(content: &Content, buffer: &mut [MaybeUninit<u8>]) -> io::Resu
     if buffer.len() < 2 * SHARE {
         return fill(content, buffer);
     }
+    prefer_huge_pages(buffer);
     let share = buffer.len().div_ceil(thread::available_parallelism()?.get()).max(SHARE);
     thread::scope(|scope| {
         let fillers = buffer.chunks_mut(share).zip((0..).step_by(share)).map(|(part, start)| {
@@ -46,11 +46,14 @@ fn fill_in_shares(content: &Content, buffer: &mut [MaybeUninit<u8>]) -> io::Resu
     })
 }
 
-fn fill(content: &Content, buffer: &mut [MaybeUninit<u8>]) -> io::Result<()> {
+fn fill(content: &Content, mut buffer: &mut [MaybeUninit<u8>]) -> io::Result<()> {
     let mut reader = content.reader()?;
-    buffer.chunks_mut(STEP).try_for_each(|step| {
-        step.fill(MaybeUninit::new(0));
-        // SAFETY: the line above has initialized it.
-        reader.read_exact(unsafe { std::slice::from_raw_parts_mut(step.as_mut_ptr().cast(), step.len()) })
-    })
+    while !buffer.is_empty() {
+        let bytes = reader.fill_buf()?;
+        let part = buffer.split_off_mut(..bytes.len()).filter(|part| !part.is_empty());
+        let part = part.ok_or(io::ErrorKind::UnexpectedEof)?;
+        part.iter_mut().zip(bytes).for_each(|(place, byte)| _ = place.write(*byte));
+        reader.consume(part.len());
+    }
+    Ok(())
 }

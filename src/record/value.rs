@@ -9,7 +9,7 @@ use jiff::{Timestamp, civil};
 use serde_json::Value as Json;
 
 use super::{DataType, Field, Formats, Identity, Record, Schema, decimal};
-use crate::flowfile::Text;
+use crate::flowfile::{Text, overwrite};
 use crate::java::number::{Double, Float};
 
 pub type Map = indexmap::IndexMap<Text, Value>;
@@ -52,13 +52,11 @@ impl Value {
         (!self.is_null()).then_some(self)
     }
 
-    /// For a reader's inner loop. A short text is written a few bytes at a time, so each move of it as a whole stalls
-    /// the processor. This builds it where it stays.
+    /// For a reader's inner loop: it builds the text where it stays.
     #[inline(always)]
     pub fn set_text(&mut self, text: &str) {
-        const INLINE: usize = 23;
         match self {
-            Self::String(old) if text.len() <= INLINE => drop(std::mem::replace(old, Text::new_inline(text))),
+            Self::String(old) => overwrite(old, text),
             _ => *self = text.into(),
         }
     }

@@ -38,46 +38,20 @@ pub struct Writing {
 pub struct JsonWriter {
     writing: Writing,
     schema: Arc<Schema>,
-    labels: Vec<Label>,
+    /// What comes between each field's value and the one before, escaped once.
+    labels: Vec<String>,
     output: TextOutput,
     is_empty: bool,
     /// What Jackson puts between values that have nothing around them.
     between_alone: char,
 }
 
-/// What comes before a field's value, escaped once.
-struct Label {
-    /// A short one is padded, because a copy of a fixed size takes no call.
-    padded: String,
-    length: usize,
-}
-
-impl Label {
-    const SHORT: usize = 16;
-
-    fn new(mut padded: String) -> Self {
-        let length = padded.len();
-        padded.extend(std::iter::repeat_n(' ', Self::SHORT.saturating_sub(length)));
-        Self { padded, length }
-    }
-
-    #[inline(always)]
-    fn write(&self, out: &mut String) {
-        if self.padded.len() != Self::SHORT {
-            return out.push_str(&self.padded);
-        }
-        let end = out.len() + self.length;
-        out.push_str(&self.padded[..Self::SHORT]);
-        out.truncate(end);
-    }
-}
-
 impl JsonWriter {
     pub fn new(schema: Arc<Schema>, writing: Writing) -> Self {
         let label = |field: &Field| {
-            let mut label = String::new();
+            let mut label = String::from(",");
             writing.label(&field.name, 1, &mut label);
-            Label::new(label)
+            label
         };
         let labels = schema.fields().iter().map(label).collect();
         let mut output = TextOutput::new(Charset::UTF_8);
@@ -177,7 +151,14 @@ impl Writing {
         out.push('}');
     }
 
-    fn record(&self, record: &Record, schema: &Schema, labels: &[Label], level: usize, out: &mut String) -> Result<()> {
+    fn record(
+        &self,
+        record: &Record,
+        schema: &Schema,
+        labels: &[String],
+        level: usize,
+        out: &mut String,
+    ) -> Result<()> {
         if self.as_it_came(record, schema, out) {
             return Ok(());
         }
@@ -187,10 +168,13 @@ impl Writing {
             if value.is_null() && !self.writes_null(|| field.names().any(|name| record.has(name))) {
                 continue;
             }
-            out.push(if std::mem::take(&mut is_empty) { '{' } else { ',' });
-            match labels.get(position) {
-                Some(label) => label.write(out),
-                None => self.label(&field.name, level + 1, out),
+            match (labels.get(position), std::mem::take(&mut is_empty)) {
+                (Some(label), false) => out.push_str(label),
+                (Some(label), true) => out.extend(["{", &label[1..]]),
+                (None, is_first) => {
+                    out.push(if is_first { '{' } else { ',' });
+                    self.label(&field.name, level + 1, out);
+                }
             }
             self.value(value, &field.data_type, level + 1, out).map_err(|error| error.in_field(&field.name))?;
         }

@@ -15,7 +15,7 @@ from peers.run_peer import input_path
 import headrace as hr
 
 HERE = Path(__file__).resolve().parent
-ROUNDS = 3
+ROUNDS = 5
 
 STREAM = """
 import itertools, sys

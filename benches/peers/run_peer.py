@@ -191,9 +191,9 @@ def execute(command, job, stdout, env=None):
     return Run(1, wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def self_timed(command, job):
+def self_timed(command, job, env=None):
     """For a driver that writes job.output, warms up, times its own passes and prints a Run."""
-    execute(command, job, job.work / "report")
+    execute(command, job, job.work / "report", env)
     return Run(**json.loads((job.work / "report").read_text().splitlines()[-1]))
 
 
@@ -259,7 +259,8 @@ def nifi_py4j_standin(job):
 
 
 def python_driver(job, interpreter, script):
-    return self_timed([interpreter, "-B", HERE / "python" / script, job.input, job.output, str(job.seconds)], job)
+    command = [interpreter, "-B", HERE / "python" / script, job.input, job.output, str(job.seconds)]
+    return self_timed(command, job, {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"})  # As Headrace's workers have.
 
 
 def plain_python(job):

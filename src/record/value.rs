@@ -176,13 +176,13 @@ impl Value {
     /// Appends what `Display` gives, with no allocation for a common number.
     #[inline]
     pub fn push_to(&self, out: &mut String) {
-        // Here Java prints the shortest digits with no exponent, as the quicker library does.
-        let is_plain = |number: f64| (1e-3..1e7).contains(&number.abs());
         match *self {
             Self::Int(number) => out.push_str(itoa::Buffer::new().format(number)),
             Self::Long(number) => out.push_str(itoa::Buffer::new().format(number)),
-            Self::Float(number) if is_plain(number.into()) => out.push_str(zmij::Buffer::new().format_finite(number)),
-            Self::Double(number) if is_plain(number) => out.push_str(zmij::Buffer::new().format_finite(number)),
+            Self::Float(number) if prints_plainly(number.into()) => {
+                out.push_str(zmij::Buffer::new().format_finite(number));
+            }
+            Self::Double(number) if prints_plainly(number) => out.push_str(zmij::Buffer::new().format_finite(number)),
             _ => _ = write!(out, "{self}"),
         }
     }
@@ -219,6 +219,12 @@ impl Value {
             Self::Record(record) => record.to_json(),
         }
     }
+}
+
+/// Whether Java prints the shortest digits with no exponent, as the quicker library does.
+#[inline]
+pub(super) fn prints_plainly(number: f64) -> bool {
+    (1e-3..1e7).contains(&number.abs())
 }
 
 impl Record {

@@ -33,8 +33,10 @@ impl Caller {
     /// Opens a connection. Where that means waiting for the worker, it waits while `is_alive`.
     pub fn connect(&self, _is_alive: impl Fn() -> bool) -> io::Result<Stream> {
         let (ours, theirs) = Stream::pair()?;
-        // With room for a whole request, the worker never waits for the rest of one. The system may grant less.
-        let _ = socket2::SockRef::from(&ours).set_send_buffer_size(1 << 20);
+        // With room for a whole batch, neither side waits for the rest of one. The system may grant less.
+        for end in [&ours, &theirs] {
+            let _ = socket2::SockRef::from(end).set_send_buffer_size(1 << 20);
+        }
         let descriptors = [theirs.as_fd()];
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
         let mut enclosure = SendAncillaryBuffer::new(&mut space);

@@ -15,6 +15,8 @@ use crate::component::Cause;
 use crate::platform::processes::VENV_PYTHON;
 use crate::scratch::Scratch;
 
+const MALLOC_SETTINGS: &str = "GLIBC_TUNABLES";
+
 /// Where discovery found a type, and what it takes to load it.
 #[derive(Clone, Deserialize)]
 pub struct Source {
@@ -75,6 +77,10 @@ impl Environment {
             Packages::None => _ = command.arg("-S").env_remove("PYTHONPATH"),
             Packages::Virtual(_) | Packages::Baked(_) => _ = command.env_remove("PYTHONPATH"),
             Packages::Host => path.extend_from_slice(&source.host_path),
+        }
+        // Most of the work on large content is the first touch of fresh memory. Other C libraries ignore this.
+        if std::env::var_os(MALLOC_SETTINGS).is_none() {
+            command.env(MALLOC_SETTINGS, "glibc.malloc.hugetlb=1");
         }
         let orders = serde_json::json!({
             "name": source.declaration.name,

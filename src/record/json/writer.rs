@@ -7,6 +7,7 @@ use crate::flowfile::Text;
 use crate::java::charset::Charset;
 use crate::json::{self, Reader, Style, Syntax};
 use crate::record::convert::mismatch;
+use crate::record::value::prints_plainly;
 use crate::record::{
     DataType, Error, Field, Formats, Record, RecordWriter, Result, Schema, TextOutput, TextWriter, Value, Written,
     decimal,
@@ -163,8 +164,10 @@ impl Writing {
             return Ok(());
         }
         let mut is_empty = true;
+        let own = if std::ptr::eq(&**record.schema(), schema) { record.values() } else { &[] };
         for (position, field) in schema.fields().iter().enumerate() {
-            let value = record.value_for(position, field);
+            let value =
+                own.get(position).and_then(Value::non_null).unwrap_or_else(|| record.value_for(position, field));
             if value.is_null() && !self.writes_null(|| field.names().any(|name| record.has(name))) {
                 continue;
             }
@@ -192,6 +195,9 @@ impl Writing {
             (Value::String(text), DataType::String) => self.style().string(text, out),
             (Value::Int(number), DataType::Int | DataType::Long) => out.push_str(itoa::Buffer::new().format(*number)),
             (Value::Long(number), DataType::Long) => out.push_str(itoa::Buffer::new().format(*number)),
+            (Value::Double(number), DataType::Double) if prints_plainly(*number) => {
+                out.push_str(zmij::Buffer::new().format_finite(*number));
+            }
             (Value::Float(_), DataType::Float) | (Value::Double(_), DataType::Double) => {
                 return self.fraction(value, out);
             }

@@ -1,6 +1,6 @@
 //! The FlowFile that `transform` is given.
 
-use std::io::{self, Read};
+use std::io;
 use std::sync::OnceLock;
 
 use pyo3::prelude::*;
@@ -10,6 +10,7 @@ use pyo3::types::{IntoPyDict, PyBytes, PyType};
 use crate::flowfile::{Attributes, Content, FILENAME, UUID};
 use crate::java::text::hash_order;
 use crate::python::flowfile::PyFlowFile;
+use crate::python::large_bytes;
 use crate::python::processor::wire::{Body, Input};
 
 #[pyclass(frozen, module = "headrace._core")]
@@ -46,9 +47,7 @@ impl InputFlowFile {
         {
             return Ok(PyBytes::new(py, bytes));
         }
-        PyBytes::new_with(py, self.size() as usize, |bytes| {
-            Ok(py.detach(|| self.content()?.reader()?.read_exact(bytes))?)
-        })
+        Ok(large_bytes::read(py, &py.detach(|| self.content())?)??)
     }
 }
 

@@ -68,7 +68,9 @@ class Dovecot(System):
 
     def stop(self):
         self.kill()
-        (self.folder / "run/master.pid").unlink()
+        # It would wait minutes for a mailbox's lock that a killed process has left.
+        for stale in [self.folder / "run/master.pid", *self.folder.rglob("*.lock")]:
+            stale.unlink()
 
 
 class Box:

@@ -62,11 +62,12 @@ class Campaign:
         self.state = SimpleNamespace(given=None, inputs=0, accepted=0, finds=set(), deadly=set())
 
     def run(self):
-        began, before = time.monotonic(), os.times()
+        began, before = time.monotonic(), children_cpu()
         while True:
+            left = self.options.seconds - (children_cpu() - before)
             if not (child := os.fork()):
                 try:
-                    self.explore(began + self.options.seconds)
+                    self.explore(left)
                 except BaseException:
                     traceback.print_exc()
                     os._exit(1)
@@ -80,7 +81,7 @@ class Campaign:
             self.report(CAUSES.get(-status, signal.strsignal(-status)), place=state.inputs)
             state.deadly.add(hash(state.given))
             state.given = None
-        cpu, branches = sum(os.times()[2:4]) - sum(before[2:4]), self.coverage.bequest[:].count(1)
+        cpu, branches = children_cpu() - before, self.coverage.bequest[:].count(1)
         print(
             f"{self.target}: {state.inputs} inputs, {state.accepted} accepted, {branches} branches,",
             f"{time.monotonic() - began:.0f} s, {cpu:.0f} s of CPU, {len(state.finds)} finds",
@@ -88,7 +89,7 @@ class Campaign:
         )
         return len(state.finds)
 
-    def explore(self, deadline):
+    def explore(self, seconds):
         seeds, sources = TARGETS[self.target]
         chance = random.Random(f"{self.options.seed} {self.state.inputs}")
         mutator, corpus = Mutator(chance, words_in(sources)), list(seeds())
@@ -97,7 +98,7 @@ class Campaign:
             kept.seek(0)
             corpus += map(ast.literal_eval, kept)
             self.confine()
-            while time.monotonic() < deadline and self.state.inputs < self.options.inputs:
+            while time.process_time() < seconds and self.state.inputs < self.options.inputs:
                 given = chance.choice(corpus)
                 if chance.random() < 0.95:
                     given = mutator.mutate(given, chance.choice(corpus))
@@ -143,10 +144,14 @@ class Campaign:
             print(f"{self.target} FOUND {cause[:300]!r} with {self.state.given}", flush=True)
 
 
+def children_cpu():
+    return sum(os.times()[2:4])
+
+
 def main():
     parser = argparse.ArgumentParser("scripts/fuzz", description=__doc__)
     parser.add_argument("targets", nargs="*", default=TARGETS, help=f"of {', '.join(TARGETS)}; by default, all")
-    parser.add_argument("--seconds", type=float, default=600, help="for each target; by default, 600")
+    parser.add_argument("--seconds", type=float, default=600, help="of CPU, for each target; by default, 600")
     parser.add_argument("--inputs", type=float, default="inf", help="the most for each target")
     parser.add_argument("--seed", default=time.time())
     parser.add_argument("--keep", type=Path, help="the folder for inputs that reached new code")

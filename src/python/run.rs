@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyIterator, PyList, PyString};
+use pyo3::types::{PyIterator, PyString};
 
 use super::errors::{HeadraceError, failed, invalid};
 use super::flowfile::PyFlowFile;
@@ -15,6 +14,7 @@ use super::journal::Journal;
 use super::report::PyReport;
 use crate::engine::stateless::{BATCH_FILES, Event, Feed, Input, Output, Run};
 use crate::flow::{Graph, NodeId, Role};
+use crate::flowfile::FlowFile;
 
 /// How long Ctrl-C and log messages may have to wait.
 const SIGNAL_POLL: Duration = Duration::from_millis(50);
@@ -79,32 +79,26 @@ impl PyRun {
         Ok(PyFeed(self.active()?.0.lock().feed()))
     }
 
-    /// The next outputs as pairs of port and FlowFile, often none, or `None` once all is committed.
-    ///
-    /// The pairs are made one at a time, since a list of them would keep Python's garbage collector busy.
-    fn poll<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+    /// The next outputs, often none, or `None` once all is committed.
+    fn poll(&mut self, py: Python) -> PyResult<Option<PyOutputs>> {
         let ((run, graph), has_input) = (self.active()?, self.drawn.is_some());
         let event = py.detach(|| run.lock().poll(SIGNAL_POLL, has_input));
         self.journal.flush(py)?;
         py.check_signals()?;
-        let (ports, flowfiles) = (PyList::empty(py), PyList::empty(py));
+        let mut by_port = VecDeque::new();
         match event {
             Event::Pending => {}
             Event::Hungry => self.draw(py)?,
             Event::Outputs(outputs) => {
                 for Output { port, files } in outputs {
                     let port = PyString::new(py, &graph.nodes[port].component.name);
-                    for file in files {
-                        ports.append(&port)?;
-                        flowfiles.append(PyFlowFile::from(file))?;
-                    }
+                    by_port.push_back((port.unbind(), files.into_iter()));
                 }
             }
             Event::Finished => return Ok(None),
             Event::Failed(failure) => return Err(failed(py, *failure)),
         }
-        static ZIP: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        ZIP.import(py, "builtins", "zip")?.call1((ports, flowfiles)).map(Some)
+        Ok(Some(PyOutputs(by_port)))
     }
 
     /// How many FlowFiles each node has taken and sent so far, and the seconds that it has worked.
@@ -119,6 +113,27 @@ impl PyRun {
         let report = py.detach(|| PyReport::new(run.into_inner().finish(), &graph));
         self.journal.flush(py)?;
         Ok(report)
+    }
+}
+
+/// Pairs of port and FlowFile. They are made one at a time, since a list would keep Python's garbage collector busy.
+#[pyclass(name = "Outputs", module = "headrace._core")]
+struct PyOutputs(VecDeque<(Py<PyString>, std::vec::IntoIter<FlowFile>)>);
+
+#[pymethods]
+impl PyOutputs {
+    fn __iter__(this: PyRef<Self>) -> PyRef<Self> {
+        this
+    }
+
+    fn __next__(&mut self, py: Python) -> Option<(Py<PyString>, PyFlowFile)> {
+        loop {
+            let (port, files) = self.0.front_mut()?;
+            match files.next() {
+                Some(file) => return Some((port.clone_ref(py), file.into())),
+                None => drop(self.0.pop_front()),
+            }
+        }
     }
 }
 

@@ -141,7 +141,9 @@ class Campaign:
     def report(self, cause, place):
         if place not in self.state.finds:
             self.state.finds.add(place)
-            print(f"{self.target} FOUND {cause[:300]!r} with {self.state.given}", flush=True)
+            print(f"{self.target} FOUND {cause[:300]!r} with {self.state.given!s:.500}", flush=True)
+            if self.options.keep:
+                self.kept.with_suffix(f".find-{len(self.state.finds)}").write_text(str(self.state.given))
 
 
 def children_cpu():
@@ -154,7 +156,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=600, help="of CPU, for each target; by default, 600")
     parser.add_argument("--inputs", type=float, default="inf", help="the most for each target")
     parser.add_argument("--seed", default=time.time())
-    parser.add_argument("--keep", type=Path, help="the folder for inputs that reached new code")
+    parser.add_argument("--keep", type=Path, help="the folder for finds, and for inputs that reached new code")
     parser.add_argument("--library", required=True, help="a debug build of the extension module")
     options = parser.parse_args()
     if unknown := set(options.targets) - set(TARGETS):

@@ -8,6 +8,7 @@ import gc
 import json
 import statistics
 import sys
+import tempfile
 import time
 import uuid
 from collections.abc import Iterator
@@ -46,16 +47,29 @@ def bare(address: str, topic: str) -> Iterator[int]:
                 yield len(values)
 
 
-def in_a_flow(strategy: str, address: str, topic: str) -> Iterator[int]:
+def consuming(strategy: str, address: str, topic: str) -> hr.Flow:
     cluster = hr.Service("Kafka3ConnectionService", {"bootstrap.servers": address, "security.protocol": "PLAINTEXT"})
     properties = {"Kafka Connection Service": cluster, "Topics": topic, "Group ID": str(uuid.uuid4())}
     properties |= {"auto.offset.reset": "earliest", "Processing Strategy": strategy, **STRATEGIES[strategy]}
-    with hr.Flow("consume") as flow:
-        unwanted = ["parse failure"] if strategy == "RECORD" else []
-        flow.add("ConsumeKafka", properties, terminate=unwanted, every="0 sec")["success"] >> flow.output("out")
-        with closing(flow.stream()) as files:
-            for _, file in files:
-                yield 1 if strategy == "FLOW_FILE" else int(file.attributes["kafka.count"])
+    flow, unwanted = hr.Flow("consume"), ["parse failure"] if strategy == "RECORD" else []
+    flow.add("ConsumeKafka", properties, terminate=unwanted, every="0 sec")["success"] >> flow.output("out")
+    return flow
+
+
+def in_a_flow(strategy: str, address: str, topic: str) -> Iterator[int]:
+    with consuming(strategy, address, topic) as flow, closing(flow.stream()) as files:
+        for _, file in files:
+            yield 1 if strategy == "FLOW_FILE" else int(file.attributes["kafka.count"])
+
+
+def in_an_engine(address: str, topic: str) -> Iterator[int]:
+    with tempfile.TemporaryDirectory() as directory, hr.Engine(directory) as engine:
+        group = engine.upload(consuming("FLOW_FILE", address, topic))
+        group.start()
+        while True:
+            with group.receive(most=BATCH) as files:
+                count = len(files)
+            yield count
 
 
 def rate(counts: Iterator[int], total: int) -> float:
@@ -76,6 +90,7 @@ def main(total: int = 2_000_000) -> None:
                 producer.flush()
         producer.flush()
         readers = {"bare client": bare} | {name: partial(in_a_flow, name) for name in STRATEGIES}
+        readers["durable"] = in_an_engine
         rates: dict[str, list[float]] = {name: [] for name in readers}
         for _ in range(ROUNDS):
             for name, reader in readers.items():

@@ -72,7 +72,9 @@ pub use processor::{Processor, Relationship};
 pub use remote::Remote;
 pub use resource::Resource;
 pub use service::{ControllerService, Service, ServiceHandle, ServiceType, Services};
-pub use session::{Acknowledgement, Held, Routed, Session, Shift, StateWrite, Supply, Transit, TransitKind, Work};
+pub use session::{
+    Acknowledgement, Held, Overlap, Routed, Session, Shift, StateWrite, Supply, Transit, TransitKind, Work,
+};
 pub use spec::*;
 pub use state::{SharedState, StateMap, StateScope, StateStore};
 pub use units::{DataSize, Percentage, Port};

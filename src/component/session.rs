@@ -24,6 +24,9 @@ pub enum Supply {
     Ended,
 }
 
+/// What to call to let a processor's next trigger begin, if it may before this one has ended.
+pub type Overlap<'a> = Option<&'a (dyn Fn() + Sync)>;
+
 /// What a runner lends to a session.
 pub struct Shift<'a> {
     pub context: &'a Context,
@@ -36,8 +39,9 @@ pub struct Shift<'a> {
     pub batch: usize,
     /// Where to keep each FlowFile as it was when taken or resumed, if a rollback, a retry or a trace needs that.
     pub originals: Option<&'a mut Vec<FlowFile>>,
-    /// See [`Session::overlap`].
-    pub overlap: Option<&'a (dyn Fn() + Sync)>,
+    /// Where to keep only the `uuid` of each, which is cheaper, and enough for provenance.
+    pub uuids: Option<&'a mut Vec<Text>>,
+    pub overlap: Overlap<'a>,
 }
 
 /// All that a session did. It takes effect together or not at all.
@@ -60,9 +64,9 @@ pub struct Work {
     pub has_more: bool,
     /// The shift's originals, once the runner has moved them here.
     pub originals: Vec<FlowFile>,
-    /// Where originals are kept: the `uuid` of what was removed.
+    /// Where originals or their `uuid` are kept: the `uuid` of what was removed.
     pub removed: Vec<Text>,
-    /// Where originals are kept: what crossed the flow's border.
+    /// Likewise: what crossed the flow's border.
     pub transits: Vec<Transit>,
 }
 
@@ -169,6 +173,11 @@ impl<'a> Session<'a> {
         {
             drop(originals.remove(index));
         }
+        if let Some(uuids) = &mut self.shift.uuids
+            && let Some(index) = uuids.iter().rposition(|uuid| uuid == file.uuid_str())
+        {
+            uuids.remove(index);
+        }
         self.work.taken = self.work.taken.saturating_sub(1);
         self.reclaim(&mut file);
         self.shift.input.push_front(file);
@@ -225,7 +234,7 @@ impl<'a> Session<'a> {
 
     /// Ends a FlowFile's life on purpose.
     pub fn remove(&mut self, mut file: FlowFile) {
-        if self.reclaim(&mut file).is_none() && self.shift.originals.is_some() {
+        if self.reclaim(&mut file).is_none() && self.is_traced() {
             self.work.removed.push(file.uuid());
         }
     }
@@ -281,7 +290,7 @@ impl<'a> Session<'a> {
 
     /// Records, for provenance, that a FlowFile's content came from or went to a place outside.
     pub fn report(&mut self, kind: TransitKind, file: &FlowFile, uri: impl Display) {
-        if self.shift.originals.is_some() {
+        if self.is_traced() {
             let uri = self.context().redact(uri.to_string());
             if kind == TransitKind::Send {
                 self.context().immediate().deliver(file, &uri, self.now());
@@ -316,7 +325,7 @@ impl<'a> Session<'a> {
 
     /// For a processor that keeps the order of its work by itself, once it has taken all its input: what to call to let
     /// its next trigger begin while this one waits. It must then put nothing back. Not every runner offers it.
-    pub fn overlap(&self) -> Option<&'a (dyn Fn() + Sync)> {
+    pub fn overlap(&self) -> Overlap<'a> {
         self.shift.overlap.filter(|_| self.shift.input.is_empty())
     }
 
@@ -355,7 +364,14 @@ impl<'a> Session<'a> {
         }
     }
 
+    fn is_traced(&self) -> bool {
+        self.shift.originals.is_some() || self.shift.uuids.is_some()
+    }
+
     fn lend(&mut self, mut file: FlowFile) -> FlowFile {
+        if let Some(uuids) = &mut self.shift.uuids {
+            uuids.push(file.uuid());
+        }
         if let Some(originals) = &mut self.shift.originals {
             originals.push(file.snapshot());
         }

@@ -87,6 +87,7 @@ impl Harness {
             ticket: 0,
             batch: 1,
             originals: Some(&mut originals),
+            uuids: None,
             overlap: None,
         };
         let mut work = match trigger(&*ready.processor, shift, |_| false) {

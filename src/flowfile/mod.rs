@@ -130,6 +130,10 @@ impl FlowFile {
         self.attributes.text(UUID).cloned().unwrap_or_default()
     }
 
+    pub fn uuid_str(&self) -> &str {
+        self.get(UUID).unwrap_or_default()
+    }
+
     pub fn attributes(&self) -> &Attributes {
         &self.attributes
     }

@@ -54,6 +54,20 @@ def test_the_provenance_of_a_busy_step_is_read_like_any_other(server, group):
         assert texts == [line + end for line in reversed(lines)]
 
 
+def test_each_flowfile_of_one_trigger_has_its_own_transit_uri(group, tmp_path):
+    names = [f"{number}.txt" for number in range(10)]
+    for name in names:
+        (tmp_path / name).write_text(name)
+    source = add(group, "GetFile", {"Input Directory": str(tmp_path), "Batch Size": "10"})
+    queue = sink(group, source)
+    canvas.schedule_process_group(group.id, True)
+    assert sorted(contents(queue, 10)) == names
+
+    for name in names:
+        [event] = search(ProcessorID=source.id, filename=name)
+        assert (event.event_type, event.transit_uri.rpartition("/")[2]) == ("RECEIVE", name)
+
+
 def test_bulletins_are_filtered_and_cleared(group):
     source, log = generate(group), add(group, "LogMessage", {"Log Level": "error", "Log Message": "alarm"}, ["success"])
     canvas.create_connection(source, log)

@@ -116,7 +116,8 @@ pub struct Queue {
     policy: Policy,
     /// The most that it keeps in memory. Half of that is swapped in at a time.
     capacity: Size,
-    ready: BTreeMap<(Vec<Rank>, Key), Arc<Entry>>,
+    /// Without prioritizers there are no ranks, which is quicker to compare than an empty list.
+    ready: BTreeMap<(Option<Box<[Rank]>>, Key), Arc<Entry>>,
     penalized: BTreeMap<(Moment, Key), Arc<Entry>>,
     sizes: Diagnostics,
     weight: u64,
@@ -269,8 +270,8 @@ impl Queue {
     }
 
     fn make_ready(&mut self, entry: Arc<Entry>) {
-        let ranks = self.policy.prioritizers.iter().map(|prioritizer| prioritizer.rank(&entry)).collect();
-        self.ready.insert((ranks, entry.key), entry);
+        let ranks = self.policy.prioritizers.iter().map(|prioritizer| prioritizer.rank(&entry));
+        self.ready.insert(((ranks.len() > 0).then(|| ranks.collect()), entry.key), entry);
     }
 
     fn lend(&mut self, entries: Vec<Arc<Entry>>) -> Vec<Arc<Entry>> {

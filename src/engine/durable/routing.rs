@@ -17,26 +17,26 @@ pub struct Routing<'a> {
     task: &'a Task,
     recorder: Recorder<'a>,
     /// By `uuid`.
-    fates: IndexMap<Text, (&'a Arc<Entry>, Fate), foldhash::fast::RandomState>,
+    fates: IndexMap<&'a str, (&'a Arc<Entry>, Fate), foldhash::fast::RandomState>,
     outcome: &'a mut Outcome,
 }
 
 impl<'a> Routing<'a> {
     pub fn route(shared: &'a Shared, task: &'a Task, mut sessions: Sessions, outcome: &'a mut Outcome) -> Result<()> {
         let station = &task.active.station;
-        let routed = sessions.finished.iter_mut().flat_map(|work| &mut work.routed);
+        let routed = sessions.finished.iter_mut().flat_map(|(work, _)| &mut work.routed);
         let queued = routed.filter(|routed| !task.exits[routed.relationship].is_empty()).map(|routed| &mut routed.file);
         let retried = sessions.retries.iter_mut().map(|(file, _)| file);
         let file = shared.vault.keep(queued.chain(retried).chain(&mut sessions.left))?;
 
         let recorder = Recorder::new(shared, station.recipe.context.component(), file).expecting(task.input.len());
-        let fates = task.input.iter().map(|entry| (entry.file.uuid(), (entry, Fate::Returned(Moment::default()))));
+        let fates = task.input.iter().map(|entry| (entry.file.uuid_str(), (entry, Fate::Returned(Moment::default()))));
         let mut routing = Self { task, recorder, fates: fates.collect(), outcome };
-        sessions.finished.into_iter().try_for_each(|work| routing.session(work))?;
+        sessions.finished.into_iter().try_for_each(|(work, taken)| routing.session(work, &sessions.uuids[taken]))?;
 
         let now = routing.recorder.now;
-        for file in sessions.failed {
-            routing.decide(&file.uuid(), Fate::Returned(now + station.settings.penalty))?;
+        for uuid in &sessions.failed {
+            routing.decide(uuid, Fate::Returned(now + station.settings.penalty))?;
         }
         for (file, pause) in sessions.retries {
             routing.put_back(file, now + pause)?;
@@ -50,18 +50,18 @@ impl<'a> Routing<'a> {
         Ok(())
     }
 
-    fn session(&mut self, work: Work) -> Result<()> {
-        work.originals.iter().try_for_each(|original| self.decide(&original.uuid(), Fate::Held).map(drop))?;
+    fn session(&mut self, work: Work, taken: &[Text]) -> Result<()> {
+        taken.iter().try_for_each(|uuid| self.decide(uuid, Fate::Held).map(drop))?;
         self.record_forks(&work.routed);
-        let (taken, held) = (work.originals.len(), work.held);
         let ended = work.removed.len() + work.routed.iter().filter(|routed| routed.origin.is_none()).count();
-        if held > taken.saturating_sub(ended) {
+        if work.held > taken.len().saturating_sub(ended) {
             return Err(Error::Invalid("it holds a FlowFile that was never queued".into()));
         }
-        work.routed.into_iter().try_for_each(|routed| self.transfer(routed, &work.transits))?;
+        let transits = Transits::new(work.transits);
+        work.routed.into_iter().try_for_each(|routed| self.transfer(routed, &transits))?;
         for uuid in &work.removed {
             let entry = self.decide(uuid, Fate::Done)?;
-            self.record_sends(&entry.file, entry.lineage, Some(entry), &work.transits);
+            self.record_sends(&entry.file, entry.lineage, Some(entry), transits.of(uuid));
             self.recorder.end(EventKind::Drop, self.source(entry), "The processor removed it");
         }
         let context = &self.task.active.station.recipe.context;
@@ -74,7 +74,7 @@ impl<'a> Routing<'a> {
     }
 
     fn record_forks(&mut self, routed: &[Routed]) {
-        let mut families = IndexMap::<_, Vec<_>>::new();
+        let mut families = IndexMap::<_, Vec<_>, foldhash::fast::FixedState>::default();
         for Routed { file, origin, .. } in routed {
             match origin {
                 Some(Origin::Forked(parent)) => families.entry((parent, false)).or_default().push(file.uuid()),
@@ -96,11 +96,12 @@ impl<'a> Routing<'a> {
     fn transfer(
         &mut self,
         Routed { file, relationship, origin, penalized }: Routed,
-        transits: &[Transit],
+        transits: &Transits,
     ) -> Result<()> {
-        let (task, uuid) = (self.task, file.uuid());
+        let (task, uuid) = (self.task, file.uuid_str());
+        let transits = transits.of(uuid);
         let (station, exits) = (&task.active.station, &task.exits[relationship]);
-        let before = origin.is_none().then(|| self.decide(&uuid, Fate::Done)).transpose()?;
+        let before = origin.is_none().then(|| self.decide(uuid, Fate::Done)).transpose()?;
         let parents = match &origin {
             Some(Origin::Forked(parent) | Origin::Cloned(parent)) => std::slice::from_ref(parent),
             Some(Origin::Joined(parents)) => parents,
@@ -114,7 +115,7 @@ impl<'a> Routing<'a> {
             }
         };
 
-        let inbound = transits.iter().find(|transit| transit.kind != TransitKind::Send && transit.flowfile == uuid);
+        let inbound = transits.iter().find(|transit| transit.kind != TransitKind::Send);
         let kind = match (inbound.map(|transit| transit.kind), &origin, before) {
             (_, Some(Origin::Joined(_)), _) => Some(EventKind::Join),
             (Some(TransitKind::Receive), ..) => Some(EventKind::Receive),
@@ -132,7 +133,7 @@ impl<'a> Routing<'a> {
             event.relationship = Some(name.into());
             event.transit_uri = inbound.map(|transit| transit.uri.clone());
             if kind == Some(EventKind::Join) {
-                (event.parents, event.children) = (parents.to_vec(), vec![uuid.clone()]);
+                (event.parents, event.children) = (parents.to_vec(), vec![file.uuid()]);
             }
         }
         self.record_sends(&file, lineage, before, transits);
@@ -147,13 +148,13 @@ impl<'a> Routing<'a> {
         let penalized_until = if penalized { now + station.settings.penalty } else { Moment::default() };
         let mut send = |queue, file| {
             let entry = Entry { penalized_until, ..Entry::arriving(file, lineage, now) };
-            self.outcome.arrivals.entry(queue).or_default().push(entry);
+            self.outcome.arrivals.entry(queue).or_insert_with(|| Vec::with_capacity(task.input.len())).push(entry);
         };
         for queue in others {
             let mut copy = file.copy();
             copy.hand_over(Custody::Queued);
             if let Some(event) = self.recorder.record(EventKind::Clone, &file, lineage, source) {
-                (event.parents, event.children) = (vec![uuid.clone()], vec![copy.uuid()]);
+                (event.parents, event.children) = (vec![file.uuid()], vec![copy.uuid()]);
             }
             send(*queue, copy);
         }
@@ -168,9 +169,7 @@ impl<'a> Routing<'a> {
         before: Option<&'a Arc<Entry>>,
         transits: &[Transit],
     ) {
-        for transit in
-            transits.iter().filter(|transit| transit.kind == TransitKind::Send && transit.flowfile == file.uuid())
-        {
+        for transit in transits.iter().filter(|transit| transit.kind == TransitKind::Send) {
             let source = before.map(|before| self.source(before));
             if let Some(event) = self.recorder.record(EventKind::Send, file, lineage, source) {
                 event.transit_uri = Some(transit.uri.clone());
@@ -191,22 +190,37 @@ impl<'a> Routing<'a> {
     }
 
     /// The entry that a FlowFile was lent or held as.
-    fn entry(&self, uuid: &Text) -> Option<&'a Arc<Entry>> {
+    fn entry(&self, uuid: &str) -> Option<&'a Arc<Entry>> {
         self.fates.get(uuid).map(|(entry, _)| *entry).or_else(|| self.task.held.get(uuid))
     }
 
-    fn decide(&mut self, uuid: &Text, fate: Fate) -> Result<&'a Arc<Entry>> {
+    fn decide(&mut self, uuid: &str, fate: Fate) -> Result<&'a Arc<Entry>> {
         if let Some((entry, decided)) = self.fates.get_mut(uuid) {
             *decided = fate;
             return Ok(entry);
         }
         let never_taken = || Error::Invalid("it gave back a FlowFile that it never took".into());
         let entry = self.task.held.get(uuid).ok_or_else(never_taken)?;
-        self.fates.insert(uuid.clone(), (entry, fate));
+        self.fates.insert(entry.file.uuid_str(), (entry, fate));
         Ok(entry)
     }
 
     fn source(&self, entry: &'a Entry) -> (&'a Id, &'a Entry) {
         (&self.task.sources[&entry.key.queue()], entry)
+    }
+}
+
+/// A session's transits, in the order of their FlowFiles' `uuid`. A source may report thousands.
+struct Transits(Vec<Transit>);
+
+impl Transits {
+    fn new(mut all: Vec<Transit>) -> Self {
+        all.sort_by(|one, other| one.flowfile.cmp(&other.flowfile));
+        Self(all)
+    }
+
+    fn of(&self, uuid: &str) -> &[Transit] {
+        let rest = &self.0[self.0.partition_point(|transit| transit.flowfile.as_str() < uuid)..];
+        &rest[..rest.iter().take_while(|transit| transit.flowfile == uuid).count()]
     }
 }

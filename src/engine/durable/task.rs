@@ -3,6 +3,7 @@
 //! Each trigger is a session of its own, so that one which fails takes no other FlowFile back with it.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -76,11 +77,13 @@ pub enum Fate {
 /// The sessions of one task.
 #[derive(Default)]
 pub struct Sessions {
-    pub finished: Vec<Work>,
+    /// Each with the place in `uuids` of what it took or resumed.
+    pub finished: Vec<(Work, Range<usize>)>,
+    pub uuids: Vec<Text>,
     /// What goes back for another try, each with its pause.
     pub retries: Vec<(FlowFile, Duration)>,
-    /// What the last session took, if it failed.
-    pub failed: Vec<FlowFile>,
+    /// The `uuid` of what the last session took, if it failed.
+    pub failed: Vec<Text>,
     /// What no session took.
     pub left: VecDeque<FlowFile>,
 }
@@ -114,8 +117,11 @@ impl Task {
         let Active { processor, station } = &*self.active;
         let (context, settings) = (&*station.recipe.context, &station.settings);
         let one_by_one = settings.retry.as_ref().is_some_and(|retry| retry.yields);
-        let mut sessions =
-            Sessions { left: self.input.iter().map(|entry| entry.file.snapshot()).collect(), ..Sessions::default() };
+        let mut sessions = Sessions {
+            left: self.input.iter().map(|entry| entry.file.snapshot()).collect(),
+            finished: Vec::with_capacity(self.input.len()),
+            ..Sessions::default()
+        };
         if station.encloses.is_some() {
             for (file, entry) in sessions.left.iter_mut().zip(self.input.iter()) {
                 mark_way_in(file, &self.sources[&entry.key.queue()]);
@@ -123,7 +129,7 @@ impl Task {
         }
         let mut routed = 0;
         loop {
-            let (waiting, mut originals) = (sessions.left.len(), Vec::new());
+            let (waiting, first, mut originals) = (sessions.left.len(), sessions.uuids.len(), Vec::new());
             let shift = Shift {
                 context,
                 relationships: &station.relationships,
@@ -131,7 +137,8 @@ impl Task {
                 supply: self.supply,
                 ticket: 0,
                 batch: if self.paced || one_by_one { 1 } else { BATCH_FILES },
-                originals: Some(&mut originals),
+                originals: settings.retry.is_some().then_some(&mut originals),
+                uuids: Some(&mut sessions.uuids),
                 overlap: None,
             };
             outcome.triggers += 1;
@@ -142,7 +149,8 @@ impl Task {
                         complain(station, "a trigger was rolled back", &error);
                     }
                     outcome.not_before = Moment::now() + settings.yield_duration;
-                    (outcome.wake_at, outcome.unsettled, sessions.failed) = (outcome.not_before, unsettled, originals);
+                    (outcome.wake_at, outcome.unsettled) = (outcome.not_before, unsettled);
+                    sessions.failed = sessions.uuids.split_off(first);
                     return sessions;
                 }
             };
@@ -162,7 +170,7 @@ impl Task {
             outcome.choosy = (work.yielded || stuck) && !sessions.left.is_empty();
             routed += work.routed.len() as u64;
             let more = if station.is_source() { !work.routed.is_empty() } else { !sessions.left.is_empty() };
-            sessions.finished.push(work);
+            sessions.finished.push((work, first..sessions.uuids.len()));
 
             outcome.not_before = pause.unwrap_or_default();
             let enough = self.paced || routed >= ROUTED.min(self.room) || began.elapsed() > TIME;

@@ -11,7 +11,7 @@ use super::agenda::Task;
 use super::dispatch::Dispatch;
 use super::plan::Plan;
 use super::{BATCH_FILES, Fault};
-use crate::component::{Error, Processor, Routed, ServiceHandle, Shift, Work};
+use crate::component::{Error, Overlap, Processor, Routed, ServiceHandle, Shift, Work};
 use crate::engine::retry;
 use crate::engine::step::{guarded, trigger};
 use crate::flow::{Graph, NodeId, Role, Station};
@@ -78,8 +78,7 @@ impl Crew {
         Ok(())
     }
 
-    /// `overlap` lets the node's next task begin.
-    pub fn perform(&self, mut task: Task, overlap: &(dyn Fn() + Sync)) -> Result<Outcome, Box<Fault>> {
+    pub fn perform(&self, mut task: Task, overlap: Overlap) -> Result<Outcome, Box<Fault>> {
         let began = Instant::now();
         for input in task.inputs.take().iter().flat_map(|inputs| inputs.iter()) {
             let (attributes, content) = (input.attributes.clone(), input.content.clone());
@@ -106,13 +105,7 @@ impl Crew {
         Ok(outcome)
     }
 
-    fn process(
-        &self,
-        station: &Station,
-        mut task: Task,
-        began: Instant,
-        overlap: &(dyn Fn() + Sync),
-    ) -> Result<Outcome, Error> {
+    fn process(&self, station: &Station, mut task: Task, began: Instant, overlap: Overlap) -> Result<Outcome, Error> {
         let (retry, waiting) = (station.settings.retry.as_ref(), task.files.len());
         let one_by_one = retry.is_some_and(|retry| retry.yields);
         let mut originals = Vec::new();
@@ -124,7 +117,8 @@ impl Crew {
             ticket: task.ticket,
             batch: if one_by_one { 1 } else { BATCH_FILES },
             originals: (self.trace || retry.is_some()).then_some(&mut originals),
-            overlap: (retry.is_none() && !self.plan.is_in_loop(task.node)).then_some(overlap),
+            uuids: None,
+            overlap: overlap.filter(|_| retry.is_none() && !self.plan.is_in_loop(task.node)),
         };
         // Reading the clock costs as much as a quick trigger, so it is read ever more seldom.
         let mut triggers = 0_u32;

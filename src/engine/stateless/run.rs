@@ -409,7 +409,7 @@ fn work(state: &mut MutexGuard<State>, crew: &Crew, rouse: impl Fn(&mut State), 
             };
             rouse(state);
             let (node, ticket) = (task.node, task.ticket);
-            let mut outcome = MutexGuard::unlocked(state, || crew.perform(task, &|| overlap(&key)));
+            let mut outcome = MutexGuard::unlocked(state, || crew.perform(task, Some(&|| overlap(&key))));
             let ended = outcome.as_mut().map(|outcome| std::mem::take(&mut outcome.work.routed)).unwrap_or_default();
             if state.phase == Phase::Running {
                 state.scheduler.complete(crew, key, node, ticket, outcome);

@@ -13,10 +13,10 @@ use parking_lot::Mutex;
 use super::description::Manner;
 use super::instance::{Failure, Instance, Receipt};
 use super::process::Lost;
-use super::protocol::{Call, Outcome, Overlap, Settings, Triggered};
+use super::protocol::{Call, Outcome, Settings, Triggered};
 use super::script::Ledger;
 use super::transport::Transport;
-use crate::component::{Error, Level, Result, StateMap};
+use crate::component::{Error, Level, Overlap, Result, StateMap};
 use crate::flowfile::{FILENAME, FlowFile};
 
 /// A request holds about this much work: enough to make the crossing cheap, and little to repeat after a crash.

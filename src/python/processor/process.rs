@@ -11,8 +11,9 @@ use parking_lot::Mutex;
 
 use super::lines::{Lines, Replies};
 use super::patience::Patience;
-use super::protocol::{Overlap, Reply, Site, Upcall};
+use super::protocol::{Reply, Site, Upcall};
 use super::wire::{Decoder, Encoder, Message};
+use crate::component::Overlap;
 use crate::flowfile::FlowFile;
 use crate::platform::processes::{is_running, kill_all};
 use crate::platform::worker::{self, Caller, Stream};

@@ -15,7 +15,7 @@ use serde_json::{Value as Json, json};
 
 use super::script::Ledger;
 use super::services::Offer;
-use crate::component::{Blueprint, Cause, Context, Error, Level, ProblemKind, StateMap, StateScope};
+use crate::component::{Blueprint, Cause, Context, Error, Level, Overlap, ProblemKind, StateMap, StateScope};
 use crate::flowfile::{Attributes, Content, FlowFile, Text};
 
 /// The levels, in the order that gives their numbers.
@@ -33,9 +33,6 @@ pub struct Request<'a> {
     #[serde(flatten)]
     pub call: Call<'a>,
 }
-
-/// What to call once a trigger has been sent, if the next may be sent before it is answered.
-pub type Overlap<'a> = Option<&'a (dyn Fn() + Sync)>;
 
 /// Each is a method of `headrace._host.instance.Instance`.
 #[derive(Clone, Copy, Serialize)]

@@ -18,13 +18,15 @@ FROM scratch AS extensions
 
 FROM ${BASE}
 RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates git && rm -rf /var/lib/apt/lists/*
+# What database drivers and built-in services would install on first use, such as "pymysql[rsa]==1.2.* redis==8.*".
+ARG PACKAGES=""
 RUN --mount=type=bind,from=wheel,target=/wheel \
-    python3 -m venv /opt/headrace/venv && /opt/headrace/venv/bin/pip install --no-cache-dir /wheel/*.whl
+    python3 -m venv /opt/headrace/venv && /opt/headrace/venv/bin/pip install --no-cache-dir /wheel/*.whl ${PACKAGES}
 ENV PATH=/opt/headrace/venv/bin:$PATH \
     HEADRACE_ENVIRONMENTS=/opt/headrace/environments \
     HEADRACE_HOST=0.0.0.0
 
-# Built-in types that install packages, such as TransformXml.
+# Built-in processors that install packages, such as "ConsumeKafka PutS3Object TransformXml".
 ARG BUILT_IN=""
 COPY --from=extensions / /opt/headrace/extensions/
 RUN UV_NO_CACHE=1 UV_COMPILE_BYTECODE=1 \

@@ -1,4 +1,5 @@
-# A cluster of three durable nodes, on an etcd that you run. The certificate must name *.headrace.NAMESPACE.svc.
+# A cluster of three durable nodes, on an etcd that you run. The certificate must name *.headrace.NAMESPACE.svc, and
+# headrace-api.NAMESPACE.svc for clients.
 #   kubectl create secret generic headrace --from-literal=password=... --from-literal=cluster-secret=...
 #   kubectl create secret generic headrace-tls --from-file=tls.crt --from-file=tls.key --from-file=ca.crt
 # Before you lower `replicas`, run `headrace cluster offload` and `remove` for the pods that will go.

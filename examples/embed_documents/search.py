@@ -22,6 +22,8 @@ def nearest(chunks: list[dict[str, Any]], question: dict[str, Any]) -> dict[str,
 
 
 if __name__ == "__main__":
+    if not sys.argv[1:]:
+        sys.exit(__doc__)
     with hr.Flow.load(HERE / "flow.json", extensions=[HERE / "processors"]) as flow:
         passages = embed(flow, sorted(HERE.glob("documents/*")))
         for question in embed(flow, sys.argv[1:]):

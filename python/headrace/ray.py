@@ -46,7 +46,8 @@ def map_flow(
         inputs: A Dataset, or files and folders as `ray.data.read_binary_files` takes them.
         content: The column that makes each row a FlowFile, whose attributes are the other columns. Without it, each
             batch of a Dataset is one FlowFile: a JSON array of its rows.
-        workers: How many run the flow. By default, as many as there is work and room for.
+        workers: How many run the flow. By default, as many as there is work and room for. They must leave a CPU to
+            the Dataset's other steps, which wait for one.
         resources: What each worker reserves, such as `num_cpus` or `num_gpus`.
 
     Raises:

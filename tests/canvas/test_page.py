@@ -270,7 +270,8 @@ def test_delete_move_and_layout_are_undone_and_redone(canvas):
     moved = drawn()
     keys.press("Delete")
     expect(canvas.page.locator(".tag")).to_have_count(0)
-    assert list(drawn()) == ["make"]
+    # The connections go first, and the page may show that before the processor has gone.
+    becomes(lambda now: list(now) == ["make"])
     keys.press("Control+z")
     becomes(lambda now: now == moved)
     keys.press("Control+z")

@@ -171,6 +171,7 @@ def test_a_share_waits_for_a_dead_node_and_moves_when_one_joins_or_is_removed(et
         flow = Lanes(a, lane=BY_KEY, turns=ROUND_ROBIN, brief=BY_KEY)
         flow.feed(a, 0, "2", count=10)
         flow.await_queued([a, b], "lane", [0, 10])
+        flow.await_queued([a, b], "turns", [5, 5])
         equip(c).start()
         flow.await_queued(nodes, "lane", [0, 0, 10])
         flow.await_queued(nodes, "turns", [5, 5, 0])

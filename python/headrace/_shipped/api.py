@@ -131,6 +131,10 @@ class Service(Component):
     provides: ClassVar[Sequence[str]]
     """The simple names of its Java interfaces."""
 
+    def faults(self) -> tuple[type[Exception], ...]:
+        """What its client raises, beside `OSError`, when a server is in trouble. These need no traceback."""
+        return ()
+
     @classmethod
     def spec(cls) -> dict[str, Any]:
         return super().spec() | {"kind": "service", "provides": list(cls.provides)}

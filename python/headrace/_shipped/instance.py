@@ -83,12 +83,15 @@ class ComponentInstance(Instance):
 
 class ServiceInstance(ComponentInstance):
     def trigger(self, request: Request, batch: Batch) -> dict[str, Any]:
+        service, files = self._component(), [it._as_flowfile() for it in batch]
         try:
-            returned = self._invoke(request["method"], request["arguments"], [it._as_flowfile() for it in batch])
+            returned = self._invoke(service, request["method"], request["arguments"], files)
         except (Failure, RecordError) as error:
             raise Problem("data", str(error), _AGAIN) from error
         except Exception as error:
-            raise Problem("environment", explain(error), _AGAIN) from error
+            is_foreseen = isinstance(error, (OSError, *service.faults()))
+            message = printable(f"{type(error).__name__}: {error}") if is_foreseen else explain(error)
+            raise Problem("environment", message, _AGAIN) from error
         if isinstance(returned, bytes):
             returned = None, returned
         if isinstance(returned, tuple):
@@ -96,8 +99,8 @@ class ServiceInstance(ComponentInstance):
             batch.put_all([("", None, content)])
         return {"returned": returned}
 
-    def _invoke(self, method: str, arguments: list[Any], files: list[FlowFile]) -> Any:
-        service = self._component()
+    @staticmethod
+    def _invoke(service: Any, method: str, arguments: list[Any], files: list[FlowFile]) -> Any:
         if method == "cache.replace":
             key, *present = arguments
             return service.replace(key, *(it.content if has else None for it, has in zip(files, present, strict=True)))

@@ -50,6 +50,12 @@ def test_solrcloud_is_found_through_zookeeper_and_a_name_stays_a_name(solr):
     assert solr.documents() == [{"id": "things"}]
 
 
+def test_a_missing_collection_is_named(solr, caplog):
+    cloud = {"Solr Type": "Cloud", "Solr Location": solr.zookeeper, "Collection": "absent"}
+    assert texts(run("PutSolrContentStream", cloud, "{}")) == {"failure": ["{}"]}
+    assert "/solr/absent/update/json/docs: it has no such core or collection" in caplog.text
+
+
 def test_no_server_is_a_connection_failure():
     outputs = run("PutSolrContentStream", {"Solr Location": f"http://127.0.0.1:{free_port()}/solr/things"}, "{}")
     assert texts(outputs) == {"connection_failure": ["{}"]}

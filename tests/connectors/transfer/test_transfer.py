@@ -61,6 +61,20 @@ def test_puts_nothing_that_is_empty_or_has_no_place(place):
         assert (len(runner["reject"]), len(runner["failure"]), place.files()) == (1, 2, {"good": b"x"})
 
 
+def test_a_missing_directory_is_named(place, caplog):
+    given = place.properties({"Remote Path": "absent"})
+    assert once(f"Put{place.kind}", given, "x", {"filename": "a"})[0] == "failure"
+    assert "/absent/a cannot be written" in caplog.text
+    with Runner(f"Get{place.kind}", given) as runner, pytest.raises(hr.FlowFailed, match="/absent cannot be listed"):
+        runner.run()
+
+
+@pytest.mark.parametrize(("wrong", "is_blamed"), [("Private Key Passphrase", True), ("Username", False)])
+def test_a_key_is_blamed_only_if_it_cannot_be_opened(sftp, caplog, wrong, is_blamed):
+    assert once("PutSFTP", sftp.properties({wrong: "wrong"}))[0] == "failure"
+    assert ("needs another passphrase" in caplog.text) == is_blamed
+
+
 def test_backslashes_do_not_lead_out_of_the_directory(ftp):
     ftp.write("inner/kept")
     given = ftp.properties({"Remote Path": ftp.name + "/inner"})

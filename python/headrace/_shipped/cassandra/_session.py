@@ -1,5 +1,6 @@
 """How the types reach a cluster."""
 
+import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -76,6 +77,8 @@ class Connection(Component):
         from cassandra.cluster import EXEC_PROFILE_DEFAULT, Cluster, ExecutionProfile
         from cassandra.query import tuple_factory
 
+        # It would log tracebacks of the errors that it also raises.
+        logging.getLogger("cassandra.cluster").setLevel(logging.CRITICAL)
         points = [point.partition(":") for point in names(self.text(self.points))]
         nodes = [(host.strip(), int(port or 9042)) for host, _, port in points]
         user, tls, (connecting, reading) = self.text(self.user), self.tls(self.stores), self.timeouts()
@@ -116,17 +119,23 @@ class SessionUser(Connection, Processor):
 
     @contextmanager
     def connected(self) -> Iterator[Connection]:
-        from cassandra import DriverException, RequestValidationException
-        from cassandra.cluster import NoHostAvailable
-        from cassandra.connection import ConnectionException
-        from cassandra.protocol import ErrorMessage
+        from cassandra import RequestValidationException
         from cassandra.protocol import RequestValidationException as Malformed
 
         try:
             yield self.service(self.provider, Connection) or self
-        except (DriverException, ErrorMessage, NoHostAvailable, ConnectionException) as error:
+        except driver_errors() as error:
             is_final = isinstance(error, RequestValidationException | Malformed) or "retry" not in self.relationships
             raise Failure(f"Cassandra: {error}", None, "failure" if is_final else "retry", penalize=True) from None
+
+
+def driver_errors() -> tuple[type[Exception], ...]:
+    from cassandra import DriverException
+    from cassandra.cluster import NoHostAvailable
+    from cassandra.connection import ConnectionException
+    from cassandra.protocol import ErrorMessage
+
+    return DriverException, ErrorMessage, NoHostAvailable, ConnectionException
 
 
 def uri(connection: Connection) -> str:

@@ -1,7 +1,7 @@
 from typing import Any
 
 from headrace._shipped.api import Service, validators
-from headrace._shipped.cassandra._session import REQUIRES, Connection, Provider
+from headrace._shipped.cassandra._session import REQUIRES, Connection, Provider, driver_errors
 from headrace._shipped.cassandra._values import identifier, table
 from headrace._shipped.kinds import PerFlow, Period
 
@@ -40,6 +40,9 @@ class CassandraDistributedMapCache(Service):
     key_column = PerFlow("cassandra-dmc-key-field-name", "Its primary key.", required=True)
     value_column = PerFlow("cassandra-dmc-value-field-name", "The column of the values.", required=True)
     life = Period("cassandra-dmc-ttl", "How long an entry lasts.", expressions="environment")
+
+    def faults(self) -> tuple[type[Exception], ...]:
+        return driver_errors()
 
     def get(self, key: str) -> bytes | None:
         row = self._run("SELECT {value} FROM {table} WHERE {key} = ?", key.encode()).one()

@@ -65,8 +65,12 @@ class Sender(Component):
         if not recipients:
             raise Failure("there is no recipient")
         del message["Bcc"]
-        host = self.text(self.host, file) or ""
-        with contextlib.closing(_connect(host, self.number(self.port, file) or 25, settings, tries_tls)) as server:
+        host, port = self.text(self.host, file) or "", self.number(self.port, file) or 25
+        try:
+            server = _connect(host, port, settings, tries_tls)
+        except OSError as error:
+            raise ConnectionError(f"{host}:{port}: {error}") from None
+        with contextlib.closing(server):
             server.ehlo_or_helo_if_needed()
             if not isinstance(server, smtplib.SMTP_SSL) and settings.upgrades(server.has_extn("starttls")):
                 server.starttls(context=settings.context(host))

@@ -43,6 +43,11 @@ class MongoDBLookupService(Mongo, DocumentLookup):
     field = Property("Lookup Value Field", "The field to give, if not all.", formerly=["mongo-lookup-value-field"])
     projection = Property("Projection", "The fields to fetch, as JSON.", formerly=["mongo-lookup-projection"])
 
+    def faults(self) -> tuple[type[Exception], ...]:
+        from pymongo.errors import PyMongoError
+
+        return (PyMongoError,)
+
     def lookup(self, coordinates: Mapping[str, Any], attributes: Mapping[str, str]) -> Any:
         if not coordinates:
             raise Failure("there are no coordinates, so any document would match")

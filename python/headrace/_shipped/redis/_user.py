@@ -26,3 +26,8 @@ class RedisUser(Component):
     @property
     def redis(self) -> Any:
         return self.pool.client
+
+    def faults(self) -> tuple[type[Exception], ...]:
+        from redis.exceptions import RedisClusterException, RedisError
+
+        return RedisError, RedisClusterException

@@ -41,11 +41,10 @@ class PutRedisHashRecord(RedisUser, Processor):
         self._key, self._data = (RecordPath(self.text(each) or "") for each in (self.key_path, self.data_path))
 
     def process(self, file: FlowFile) -> Output:
-        from redis.exceptions import RedisClusterException, RedisError
-
         reader, charset = self.reader(self.record_reader), self.text(self.charset, file) or "UTF-8"
         assert reader
         written = prepared = 0
+        faults: tuple[type[Exception], ...] = Failure, RecordError, *self.faults()
         try:
             pipeline = self.redis.pipeline(transaction=False)
             try:
@@ -66,7 +65,7 @@ class PutRedisHashRecord(RedisUser, Processor):
                 written = prepared
                 raise
             pipeline.execute()
-        except (Failure, RecordError, RedisError, RedisClusterException) as error:
+        except faults as error:
             raise Failure(error, {_COUNT: str(written)}) from None
         return Output(None, {_COUNT: str(prepared)}, sent_to=f"redis://{self.pool.text(self.pool.addresses)}")
 

@@ -6,7 +6,7 @@ import random
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
-from urllib.parse import quote, unquote, urlencode
+from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from headrace._core import PropertyValue
 from headrace._shipped.api import Failure, Problem, Processor, Property
@@ -98,7 +98,9 @@ class Client(Processor):
         try:
             answer = json.loads(reply.data, parse_float=Number)
         except ValueError:
-            raise Failure(f"Solr answered {reply.status} {reply.reason}, and not in JSON") from None
+            # Solr leaves a path that it does not know to its web server, which answers a POST with 405.
+            why = "it has no such core or collection" if reply.status in (404, 405) else "the answer is not JSON"
+            raise Failure(f"Solr answered {reply.status} {reply.reason} at {urlsplit(url).path}: {why}") from None
         if reply.status != 200:
             raise Failure(f"Solr answered {reply.status}: {answer.get('error', {}).get('msg', reply.reason)}")
         return answer
@@ -129,7 +131,8 @@ class Client(Processor):
             names = zookeeper.get_children("/live_nodes")
             cluster = zookeeper.exists("/clusterprops.json") and zookeeper.get("/clusterprops.json")[0]
         except (KazooException, KazooTimeoutError) as error:
-            raise ConnectionError(f"ZooKeeper did not name Solr's nodes: {error!r}") from None
+            where = f"ZooKeeper at {self.text(self.location)}"
+            raise ConnectionError(f"{where} did not name Solr's nodes: {error!r}") from None
         finally:
             zookeeper.stop()
             zookeeper.close()

@@ -34,8 +34,12 @@ class Searching(Client):
     skips_dotted = Switch("Ignore Dotted Files", "Whether names that start with a dot are left alone.", default="true")
 
     def search(self, default_folder: str) -> list[tuple[str, File]]:
+        folder = self.text(self.folder) or default_folder
         with self.session() as remote:
-            return list(self._walk(remote, self.text(self.folder) or default_folder, []))
+            try:
+                return list(self._walk(remote, folder, []))
+            except (FileNotFoundError, PermissionError) as error:
+                raise type(error)(f"{remote.absolute(folder)} cannot be listed: {error}") from None
 
     def _walk(self, remote: Remote, folder: str, below: list[str]) -> Iterator[tuple[str, File]]:
         is_recursive = self.flag(self.recursive)

@@ -88,6 +88,16 @@ def _file(name: str, found: Any) -> File:
     return File(name, kind, found.st_size or 0, found.st_mtime or 0, permissions, str(found.st_uid), str(found.st_gid))
 
 
+def _opens(key_path: str, passphrase: str | None) -> bool:
+    import paramiko
+
+    for kind in (paramiko.RSAKey, paramiko.ECDSAKey, paramiko.Ed25519Key):
+        with contextlib.suppress(paramiko.SSHException):
+            kind.from_private_key_file(os.path.expanduser(key_path), passphrase)
+            return True
+    return False
+
+
 class SftpClient(Client):
     protocol = "sftp"
     requires = ["paramiko==5.*"]
@@ -160,8 +170,11 @@ class SftpClient(Client):
                 transport_factory=self._transport,
             )
             return Sftp(ssh, waiting)
-        except BaseException:
+        except BaseException as error:
             ssh.close()
+            # Paramiko tries the file as each kind of key, and reports only what was wrong with the last.
+            if isinstance(error, paramiko.SSHException) and key_path and not _opens(key_path, passphrase):
+                raise ValueError(f"{error}; {key_path} is no private key, or needs another passphrase") from None
             raise
         finally:
             watchdog.cancel()

@@ -44,7 +44,10 @@ class _Put(Client, Processor):
                 folder = remote.absolute(self.text(self.folder, file))
                 if not (name := self._free_name(remote, folder, file_name(file.attributes.get("filename")))):
                     return Output()
-                self.upload(remote, folder, name, file)
+                try:
+                    self.upload(remote, folder, name, file)
+                except (FileNotFoundError, PermissionError) as error:
+                    raise Failure(f"{posixpath.join(folder, name)} cannot be written: {error}", penalize=True) from None
         except OSError as error:
             raise Failure(error, penalize=True) from None
         return Output(sent_to=f"{self.protocol}://{self.text(self.host, file)}{posixpath.join('/', folder, name)}")

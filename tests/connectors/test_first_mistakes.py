@@ -62,4 +62,4 @@ def test_a_wrong_port_is_named(client, user, caplog):
     require_module(client)
     way, _ = once(*user(), '{"k": 1}')
     assert way in ("failure", "retry", "connection_failure")
-    assert ADDRESS in caplog.text and "Traceback" not in caplog.text
+    assert str(PORT) in caplog.text and "Traceback" not in caplog.text

@@ -39,6 +39,8 @@ class Cassandra(System):
             "authenticator": "PasswordAuthenticator",
             "commitlog_sync": "periodic",
             "commitlog_sync_period": "10s",
+            # It gives up a write after two seconds, which a busy machine can take.
+            **{f"{kind}request_timeout": "60s" for kind in ("", "read_", "range_", "write_", "counter_write_")},
             "listen_address": "127.0.0.1",
             "rpc_address": "127.0.0.1",
             "storage_port": storage,

@@ -157,6 +157,13 @@ def test_encryption_on_the_client_is_refused(container):
     assert ("unsupported", key) in problems("FetchAzureBlobStorage_v12", container.properties | {key: "LOCAL"})
 
 
+def test_a_key_that_is_cut_short_is_named(azurite, caplog):
+    credentials = hr.Service(CREDENTIALS, azure_account(azurite.port) | {"Account Key": AZURE_KEY[:-1]})
+    place = {"Storage Credentials": credentials, "Container Name": "absent"}
+    only(run("PutAzureBlobStorage_v12", place | NAMED, "text"), "failure")
+    assert "key is not Base64" in caplog.text
+
+
 def test_the_first_types_of_nifi_1_work_through_a_proxy(container, azurite):
     keys = {"storage-account-name": AZURE_ACCOUNT, "storage-account-key": AZURE_KEY, "storage-endpoint-suffix": "test"}
     service = {"storage-credentials-service": hr.Service("AzureStorageCredentialsControllerService", keys)}

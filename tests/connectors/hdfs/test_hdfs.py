@@ -118,6 +118,12 @@ def test_a_redirect_is_neither_a_files_content_nor_a_receipt(tmp_path):
         assert once("PutHDFS", given | {"Directory": "/", "Conflict Resolution Strategy": "append"})[0] == "failure"
 
 
+def test_the_port_for_rpc_is_named_as_a_mistake(hdfs, tmp_path, caplog):
+    resources = site(tmp_path / "site.xml", {"fs.defaultFS": f"web{hdfs.uri}"})
+    assert once("PutHDFS", {"Hadoop Configuration Resources": resources, "Directory": "/"})[0] == "failure"
+    assert hdfs.uri.removeprefix("hdfs://") in caplog.text and "not the one for RPC" in caplog.text
+
+
 def test_puts_a_file_of_several_blocks_under_any_name(hdfs, folder):
     name, content = "a b+é?op=DELETE&%41#.bin", bytes(range(256)) * 20_000
     given = {

@@ -25,7 +25,7 @@ def ask(pool, *queries, type="DBCPConnectionPool", attributes=None, **more):
     answers = []
     with Runner("ExecuteSQLRecord", properties) as runner:
         for query in queries:
-            runner.enqueue(query, attributes)
+            runner.enqueue(query, {"query": query, **(attributes or {})})
             runner.run()
             if runner["failure"]:
                 answers.append(runner["failure"].pop().attributes["executesql.error.message"])
@@ -136,7 +136,7 @@ def test_a_slow_statement_times_out_and_the_pool_goes_on(database):
     slow = {"PostgreSQL": "SELECT pg_sleep(600)", "MariaDB": "SELECT SLEEP(5)"}.get(type(database).__name__)
     slow = slow or "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n"
     # The quick one may have to wait for a busy machine.
-    limit = f"${{fileSize:equals({len(slow)}):ifElse('1 sec', '1 min')}}"
+    limit = "${query:equals('SELECT 7'):ifElse('1 min', '1 sec')}"
     late, answer = ask(database.pool(), slow, "SELECT 7", **{"Max Wait Time": limit})
     assert ("within 1s" in late or "time" in late, answer) == (True, 7)
     if isinstance(database, PostgreSQL):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -29,6 +30,10 @@ class Account:
             raise ValueError("the storage account's name must be letters and digits")
         if not (self.key or self.sas or self.identity):
             raise ValueError("the account's key or SAS token is empty")
+        try:
+            base64.b64decode(self.key or "")
+        except ValueError:
+            raise ValueError("the account's key is not Base64, and may have been cut short") from None
 
     @property
     def url(self) -> str:

@@ -10,7 +10,7 @@ import stat
 from collections import deque
 from collections.abc import Container, Iterable, Iterator
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
 
 from headrace._shipped.hdfs._configuration import Configuration
 from headrace._shipped.pickup import PIECE
@@ -115,7 +115,8 @@ class WebHdfs:
             try:
                 remote = json.loads(reply.data)["RemoteException"]
             except (ValueError, KeyError):
-                raise OSError(f"WebHDFS answered with status {reply.status}") from None
+                hint = "; is that its web port, and not the one for RPC?" if reply.status == 404 else ""
+                raise OSError(f"WebHDFS at {urlsplit(url).netloc} answered with status {reply.status}{hint}") from None
         raise _ERRORS.get(remote["exception"], OSError)(str(remote["message"]).partition("\n")[0])
 
 

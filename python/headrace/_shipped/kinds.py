@@ -30,3 +30,10 @@ Unused = partial(Property, description="Has no effect.")
 OWN_TIMEOUT = Period(
     "Communication Timeout", "How long to wait for an answer, if not 30 seconds. NiFi lacks this property."
 )
+SINK_WRITER = Property(
+    "Record Writer",
+    "Writes the text.",
+    required=True,
+    service="RecordSetWriterFactory",
+    formerly=["record-sink-record-writer"],
+)

@@ -1,7 +1,7 @@
 from collections.abc import Iterable, Mapping
 
-from headrace._shipped.api import Property, Service
-from headrace._shipped.kinds import Flag
+from headrace._shipped.api import Service
+from headrace._shipped.kinds import SINK_WRITER, Flag
 from headrace._shipped.mail._javamail import Settings
 from headrace._shipped.mail._sender import Sender
 from headrace._shipped.records import Record
@@ -28,13 +28,7 @@ class EmailRecordSink(Sender, Service):
         expressions="environment",
         formerly=["smtp-ssl"],
     )
-    record_writer = Property(
-        "Record Writer",
-        "Writes the text.",
-        required=True,
-        service="RecordSetWriterFactory",
-        formerly=["record-sink-record-writer"],
-    )
+    record_writer = SINK_WRITER
 
     def send(self, records: Iterable[Record], attributes: Mapping[str, str], even_none: bool) -> int:
         writer = self.writer(self.record_writer)

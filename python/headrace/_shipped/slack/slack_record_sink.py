@@ -1,7 +1,7 @@
 from collections.abc import Iterable, Mapping
 
 from headrace._shipped.api import Problem, Property, Service, validators
-from headrace._shipped.kinds import Charset
+from headrace._shipped.kinds import SINK_WRITER, Charset
 from headrace._shipped.records import Record
 from headrace._shipped.slack._api import API, Api, Refused, Slack
 
@@ -24,13 +24,7 @@ class SlackRecordSink(Slack, Service):
     )
     channel = Property("Channel ID", "The channel.", required=True, formerly=["channel-id"])
     charset = Charset("Input Character Set", "Of what the writer writes.", formerly=["input-character-set"])
-    record_writer = Property(
-        "Record Writer",
-        "Writes the text.",
-        required=True,
-        service="RecordSetWriterFactory",
-        formerly=["record-sink-record-writer"],
-    )
+    record_writer = SINK_WRITER
     web_client = Property(
         "Web Service Client Provider",
         "One with an SSL context or a proxy is refused. Its time-outs have no effect.",

@@ -17,7 +17,8 @@ properties! {
         fetch: Fetch = group(),
         /// A query that stands for the table, under the table's name.
         query: Option<Env<Text>> = key("Custom Query").formerly("db-fetch-sql-query").non_empty(),
-        /// Which rows are new while there is no state.
+        /// Which rows are new while there is no state. An empty table gives none, so, as in NiFi, starting at the current
+        /// values also passes over the first rows that such a table is found to have.
         start: Start = key("Initial Load Strategy").formerly("initial-load-strategy").default("Start at Beginning"),
         /// Has no effect: rows are always streamed.
         _fetch_size: Env<u32> = key("Fetch Size").default("0"),

@@ -1,4 +1,4 @@
-use indexmap::IndexMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::arguments::arguments;
 use super::{Retry, content_text};
@@ -52,9 +52,39 @@ processor! {
         _FAILURE = "failure",
     }
     state {
-        /// By their identifier: when the last came, and the fragments.
-        waiting: Mutex<IndexMap<Text, (Timestamp, Vec<Held>)>>,
+        waiting: Mutex<Waiting>,
         retry: Retry,
+    }
+}
+
+/// The transactions that lack fragments.
+#[derive(Default)]
+struct Waiting {
+    /// The one that has waited longest for its next fragment is first.
+    line: BTreeMap<u64, Unfinished>,
+    /// Each one's key in `line`, by its identifier.
+    places: HashMap<Text, u64>,
+}
+
+struct Unfinished {
+    id: Text,
+    latest: Timestamp,
+    fragments: Vec<Held>,
+}
+
+impl Waiting {
+    fn push(&mut self, transaction: Unfinished) {
+        let place = self.line.last_key_value().map_or(0, |(last, _)| last + 1);
+        self.places.insert(transaction.id.clone(), place);
+        self.line.insert(place, transaction);
+    }
+
+    fn remove(&mut self, id: &str) -> Vec<Held> {
+        self.places.remove(id).and_then(|place| self.line.remove(&place)).map(|it| it.fragments).unwrap_or_default()
+    }
+
+    fn first(&self) -> Option<(Text, Timestamp)> {
+        self.line.values().next().map(|first| (first.id.clone(), first.latest))
     }
 }
 
@@ -76,8 +106,8 @@ impl Processor for PutSQL {
         self.expire(session)?;
         self.attempt(session)?;
         let has_ended = session.supply() == Supply::Ended;
-        for (latest, _) in self.waiting.lock().values() {
-            let due = if has_ended { Some(session.now()) } else { self.deadline(*latest) };
+        if let Some((_, latest)) = self.waiting.lock().first() {
+            let due = if has_ended { Some(session.now()) } else { self.deadline(latest) };
             due.into_iter().for_each(|due| session.wake_at(due));
         }
         Ok(())
@@ -116,14 +146,13 @@ impl PutSQL {
     /// Holds a fragment, or gives all of them once no more are due.
     fn gather(&self, session: &mut Session, id: Text, file: FlowFile) -> Option<Vec<FlowFile>> {
         let (mut waiting, due) = (self.waiting.lock(), number(&file, FRAGMENT_COUNT).unwrap_or_default());
-        let (latest, fragments) = waiting.entry(id.clone()).or_default();
+        let mut fragments = waiting.remove(&id);
         if fragments.len() + 1 < due {
-            *latest = session.now();
             fragments.push(session.hold(file));
+            waiting.push(Unfinished { id, latest: session.now(), fragments });
             return None;
         }
-        let (_, held) = waiting.shift_remove(&id)?;
-        Some(held.into_iter().map(|held| session.resume(held)).chain([file]).collect())
+        Some(fragments.into_iter().map(|held| session.resume(held)).chain([file]).collect())
     }
 
     fn deadline(&self, latest: Timestamp) -> Option<Timestamp> {
@@ -133,14 +162,12 @@ impl PutSQL {
     fn expire(&self, session: &mut Session) -> Result<()> {
         let (has_ended, now) = (session.supply() == Supply::Ended && session.waiting() == 0, session.now());
         let mut waiting = self.waiting.lock();
-        for (id, (latest, held)) in std::mem::take(&mut *waiting) {
-            if has_ended || self.deadline(latest).is_some_and(|deadline| deadline <= now) {
-                let error = Error::data(format_args!("only {} of the fragments of {id:?} have come", held.len()));
-                let files = held.into_iter().map(|held| session.resume(held)).collect();
-                self.give_up(session, files, error)?;
-            } else {
-                waiting.insert(id, (latest, held));
-            }
+        while let Some((id, latest)) = waiting.first()
+            && (has_ended || self.deadline(latest).is_some_and(|deadline| deadline <= now))
+        {
+            let files: Vec<_> = waiting.remove(&id).into_iter().map(|held| session.resume(held)).collect();
+            let error = Error::data(format_args!("only {} of the fragments of {id:?} have come", files.len()));
+            self.give_up(session, files, error)?;
         }
         Ok(())
     }

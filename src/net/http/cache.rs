@@ -47,15 +47,24 @@ impl Cache {
         if response.status == 200
             && condition(&response).is_some()
             && !response.headers.lists("Cache-Control", "no-store")
+            && weight(&response) <= self.capacity
         {
-            let mut kept = self.kept.lock();
+            let (mut kept, mut newer) = (self.kept.lock(), 0);
             kept.insert(key, response.clone());
-            while kept.values().map(|response| response.body.len() + OVERHEAD).sum::<u64>() > self.capacity {
-                kept.shift_remove_index(0);
+            let is_beyond = |response: &Response| {
+                newer += weight(response);
+                newer > self.capacity
+            };
+            if let Some(last) = kept.values().rposition(is_beyond) {
+                kept.drain(..=last);
             }
         }
         Ok(response)
     }
+}
+
+fn weight(response: &Response) -> u64 {
+    response.body.len() + OVERHEAD
 }
 
 fn condition(response: &Response) -> Option<(&'static str, &str)> {

@@ -12,6 +12,7 @@ use parking_lot::{Condvar, Mutex};
 use rustls::ServerConfig;
 use socket2::{Domain, Type};
 
+use super::socket::tune;
 use super::{Names, Socket};
 use crate::platform::sockets::allow_restart;
 
@@ -164,7 +165,7 @@ impl Acceptor {
     }
 
     fn converse(&self, stream: TcpStream, remote: SocketAddr, shared: &Arc<Shared>) -> io::Result<()> {
-        stream.set_nodelay(true)?;
+        tune(&stream)?;
         stream.set_write_timeout(Some(WRITE_TIMEOUT))?;
         stream.set_read_timeout(Some(HANDSHAKE_TIMEOUT))?;
         let (local, socket) = (stream.local_addr()?, Socket::accept(stream, self.tls.clone())?);

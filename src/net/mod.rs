@@ -5,6 +5,7 @@
 //! [`Dialer`] or a [`Listener`].
 
 mod client;
+mod duplex;
 pub mod http;
 mod listener;
 mod outlet;

@@ -7,8 +7,12 @@ use std::time::Duration;
 
 use rustls::pki_types::ServerName;
 use rustls::{ClientConfig, ClientConnection, ServerConfig, ServerConnection, StreamOwned};
+use socket2::{SockRef, TcpKeepalive};
 
 use super::{Names, Proxy, Tls};
+
+/// After this much silence the system asks whether the other end is still there.
+const KEEP_ALIVE: Duration = Duration::from_secs(60);
 
 /// How a client connects. A time-out of zero is none.
 pub struct Dialer {
@@ -58,7 +62,7 @@ impl Dialer {
             };
             match connected {
                 Ok(stream) => {
-                    stream.set_nodelay(true)?;
+                    tune(&stream)?;
                     stream.set_read_timeout(limit(self.read_timeout))?;
                     stream.set_write_timeout(limit(self.write_timeout))?;
                     return Ok(stream);
@@ -175,11 +179,17 @@ pub fn is_tls_failure(error: &io::Error) -> bool {
     matches!(error.get_ref(), Some(cause) if cause.is::<rustls::Error>())
 }
 
+/// Without keep-alive, a reader with no time-out would wait for ever on a peer that has vanished.
+pub(super) fn tune(stream: &TcpStream) -> io::Result<()> {
+    stream.set_nodelay(true)?;
+    SockRef::from(stream).set_tcp_keepalive(&TcpKeepalive::new().with_time(KEEP_ALIVE))
+}
+
 fn limit(timeout: Duration) -> Option<Duration> {
     Some(timeout).filter(|timeout| !timeout.is_zero())
 }
 
-fn late(error: io::Error) -> io::Error {
+pub(super) fn late(error: io::Error) -> io::Error {
     match error.kind() {
         ErrorKind::WouldBlock => io::Error::new(ErrorKind::TimedOut, "the other end timed out"),
         _ => error,

@@ -1,14 +1,14 @@
 //! WebSocket (RFC 6455), without extensions.
 
 use std::io::{self, BufReader, Chain, Cursor, ErrorKind, Read, Write};
-use std::net::{Shutdown, SocketAddr, TcpStream};
+use std::net::{Shutdown, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use parking_lot::Mutex;
 use sha1::{Digest, Sha1};
 
+use super::duplex::Duplex;
 use super::http::{Call, Headers, Reply, Url, read_response_head};
 use super::{Dialer, Socket};
 use crate::entropy::random;
@@ -39,9 +39,7 @@ pub struct Limits {
 pub struct WebSocket {
     pub local: SocketAddr,
     pub remote: SocketAddr,
-    socket: Mutex<Socket>,
-    /// For waiting and for closing, without the lock.
-    tcp: TcpStream,
+    socket: Duplex,
     is_client: bool,
 }
 
@@ -92,12 +90,13 @@ fn apply(mask: [u8; 4], bytes: &mut [u8]) {
 impl WebSocket {
     pub fn send(&self, is_text: bool, bytes: &[u8]) -> io::Result<()> {
         // After half a frame nothing more can be said.
-        self.frame(if is_text { TEXT } else { BINARY }, bytes).inspect_err(|_| drop(self.tcp.shutdown(Shutdown::Both)))
+        self.frame(if is_text { TEXT } else { BINARY }, bytes)
+            .inspect_err(|_| drop(self.socket.tcp.shutdown(Shutdown::Both)))
     }
 
     pub fn close(&self, code: u16) {
         drop(self.frame(CLOSE, &code.to_be_bytes()));
-        drop(self.tcp.shutdown(Shutdown::Both));
+        drop(self.socket.tcp.shutdown(Shutdown::Both));
     }
 
     fn frame(&self, opcode: u8, payload: &[u8]) -> io::Result<()> {
@@ -112,36 +111,25 @@ impl WebSocket {
         let start = frame.len();
         frame.extend(payload);
         mask.into_iter().for_each(|mask| apply(mask, &mut frame[start..]));
-        let mut socket = self.socket.lock();
-        socket.write_all(&frame).and_then(|()| socket.flush())
+        self.socket.send(&frame)
     }
 }
 
-/// TLS has one state for both directions, so this holds the lock only while there is something to read.
 struct Incoming(Arc<WebSocket>);
 
 impl Read for Incoming {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            if let Some(read) = self.0.socket.lock().read_now(buffer)? {
-                return Ok(read);
-            }
-            match self.0.tcp.peek(&mut [0]) {
-                Err(error) if error.kind() == ErrorKind::WouldBlock => return Err(ErrorKind::TimedOut.into()),
-                Err(error) if error.kind() != ErrorKind::Interrupted => return Err(error),
-                _ => {}
-            }
-        }
+        self.0.socket.read(buffer)
     }
 }
 
 impl Messages {
     /// Takes a connection whose handshake is done.
     pub fn on(socket: BufReader<Socket>, is_client: bool, limits: Limits) -> io::Result<Self> {
-        let (early, tcp) = (Cursor::new(socket.buffer().to_vec()), socket.get_ref().tcp().try_clone()?);
-        tcp.set_read_timeout(Some(limits.idle).filter(|idle| !idle.is_zero()))?;
-        let (local, remote, socket) = (tcp.local_addr()?, tcp.peer_addr()?, Mutex::new(socket.into_inner()));
-        let sender = Arc::new(WebSocket { local, remote, socket, tcp, is_client });
+        let (early, socket) = (Cursor::new(socket.buffer().to_vec()), Duplex::from(socket.into_inner()));
+        socket.tcp.set_read_timeout(Some(limits.idle).filter(|idle| !idle.is_zero()))?;
+        let (local, remote) = (socket.tcp.local_addr()?, socket.tcp.peer_addr()?);
+        let sender = Arc::new(WebSocket { local, remote, socket, is_client });
         Ok(Self { reader: BufReader::new(early.chain(Incoming(sender.clone()))), sender, limits })
     }
 

@@ -7,6 +7,8 @@ use crate::record::{Record, RecordReader};
 service! {
     /// Sends each record as a datagram.
     ///
+    /// UDP has no acknowledgement, so a datagram that the receiver is not there for, or has no room for, is lost.
+    ///
     /// Unlike in NiFi, a datagram has no separator left over from the record before, and has a header if the writer
     /// writes one.
     UDPEventRecordSink = spec("org.apache.nifi.record.sink.event").bundle("nifi-record-sink-service-nar");

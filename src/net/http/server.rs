@@ -49,11 +49,11 @@ impl Reply {
 
     /// Says why a request could not be read. A client gives up after 4xx, so that is only for its own faults.
     pub fn refusal(error: &io::Error) -> Self {
-        use ErrorKind::{FileTooLarge, NotFound, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        use ErrorKind::{FileTooLarge, InvalidData, InvalidInput, Other, TimedOut, UnexpectedEof};
         let status = match error.kind() {
             FileTooLarge => 413,
-            StorageFull | QuotaExceeded | ReadOnlyFilesystem | PermissionDenied | NotFound => 503,
-            _ => 400,
+            InvalidData | InvalidInput | UnexpectedEof | TimedOut | Other => 400,
+            _ => 503,
         };
         Self::text(status, error)
     }
@@ -93,7 +93,8 @@ impl Call<'_> {
             self.socket.get_mut().write_all(b"HTTP/1.1 100 Continue\r\n\r\n")?;
         }
         let body = Body { reader: &mut *self.socket, framing: &mut self.framing };
-        let content = Content::read_from(&mut body.take(limit.saturating_add(1)))?;
+        let content =
+            Content::read_from(&mut body.take(limit.saturating_add(1))).map_err(|error| blame(error, self.ends))?;
         if content.len() > limit { Err(large()) } else { Ok(content) }
     }
 
@@ -136,11 +137,19 @@ pub fn next_call<'a>(socket: &'a mut BufReader<Socket>, ends: &'a Ends, longest:
             Ok(Some(Call { method, path, query, protocol, headers, ends, socket, framing }))
         }
         Err(error) => {
-            let status = if error.kind() == ErrorKind::FileTooLarge { 431 } else { 400 };
-            Reply::text(status, error).send(socket.get_mut(), true, true)?;
+            let reply = match error.kind() {
+                ErrorKind::FileTooLarge => Reply::text(431, error),
+                _ => Reply::refusal(&blame(error, ends)),
+            };
+            reply.send(socket.get_mut(), true, true)?;
             linger(socket).map(|()| None)
         }
     }
+}
+
+/// A listener that closes cuts requests off, which is no fault of theirs.
+fn blame(error: io::Error, ends: &Ends) -> io::Error {
+    if ends.is_closing() { io::Error::new(ErrorKind::ConnectionAborted, "the listener is stopping") } else { error }
 }
 
 fn parse(head: &[u8]) -> io::Result<(Text, String, &'static str, Headers, Framing)> {

@@ -15,6 +15,8 @@ processor! {
     /// Makes a FlowFile of each HTTP request, or of each part of a form, and keeps the client waiting for
     /// HandleHttpResponse.
     ///
+    /// Only the response acknowledges a request: a client that gets none, or 503, should send it again.
+    ///
     /// A request that is refused gets a line of text where NiFi sends a page. `http.locale` is set only if the client
     /// names a language.
     HandleHttpRequest = spec(STANDARD)

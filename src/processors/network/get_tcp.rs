@@ -8,6 +8,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 processor! {
     /// Connects to TCP servers, and makes a FlowFile of each message that they send.
     ///
+    /// TCP has no acknowledgement, so what has been sent and not committed is lost in a crash or a stop.
+    ///
     /// NiFi 2 has removed this type. Here every end byte ends a message, where NiFi looks only at the last that it
     /// happened to read.
     GetTCP = spec("org.apache.nifi.processors.gettcp")
@@ -71,6 +73,7 @@ impl Processor for GetTCP {
         let (mut links, now) = (self.links.lock(), session.now());
         links.resize_with(self.endpoints.0.len(), Link::default);
         for (link, (host, port)) in links.iter_mut().zip(&self.endpoints.0).filter(|(link, _)| link.not_before <= now) {
+            let searched = link.pending.len();
             match link.read(host, *port) {
                 Ok(true) => session.has_more(),
                 Ok(false) => {}
@@ -79,7 +82,10 @@ impl Processor for GetTCP {
                     (link.socket, link.not_before) = (None, now.saturating_add(self.interval).unwrap_or(now));
                 }
             }
-            self.pass_on(session, link);
+            let is_full = link.pending.len() as u64 >= self.longest.0;
+            if is_full || link.socket.is_none() || link.pending[searched..].contains(&(self.end as u8)) {
+                self.pass_on(session, link);
+            }
         }
         Ok(())
     }

@@ -7,7 +7,8 @@ use crate::record::syslog;
 processor! {
     /// Receives syslog messages, in the style of RFC 3164 or RFC 5424, over UDP or TCP.
     ///
-    /// Syslog has no acknowledgement, so what has been read and not committed is lost in a crash.
+    /// Syslog has no acknowledgement, so what has been sent and not committed is lost in a crash or a stop. Over UDP,
+    /// so is what comes while the queue and the socket's buffer are full. TCP's keep-alive is always on.
     ListenSyslog = spec(STANDARD)
         .source()
         .ignores("socket-keep-alive")

@@ -6,8 +6,8 @@ use crate::prelude::*;
 processor! {
     /// Makes FlowFiles of the delimited messages that clients send over TCP.
     ///
-    /// TCP has no acknowledgement, so what has been read and not committed is lost in a crash. A batch is what is
-    /// waiting: it does not wait to fill.
+    /// TCP has no acknowledgement, so what has been sent and not committed is lost in a crash or a stop. A batch is
+    /// what is waiting: it does not wait to fill.
     ListenTCP = spec(STANDARD)
         .source()
         .ignores("max-receiving-threads")

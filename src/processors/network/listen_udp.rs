@@ -4,8 +4,8 @@ use crate::prelude::*;
 processor! {
     /// Makes FlowFiles of datagrams.
     ///
-    /// What comes while the queue and the socket's buffer are full is lost. A batch is what is waiting: it does not
-    /// wait to fill.
+    /// UDP has no acknowledgement. What comes while the queue and the socket's buffer are full is lost, and in a crash
+    /// or a stop so is what has not been committed. A batch is what is waiting: it does not wait to fill.
     ListenUDP = spec(STANDARD)
         .source()
         .writes("udp.sender", "The sender's address, after a slash.")

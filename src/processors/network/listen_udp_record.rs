@@ -6,6 +6,9 @@ use crate::record::Record;
 processor! {
     /// Reads each datagram as records, and writes those of one host together.
     ///
+    /// UDP has no acknowledgement. What comes while the queue and the socket's buffer are full is lost, and in a crash
+    /// or a stop so is what has not been committed.
+    ///
     /// A batch is what is waiting: it does not wait to fill. Unlike in NiFi, datagrams whose records cannot be written
     /// go to `parse.failure` too, and are not lost.
     ListenUDPRecord = spec(STANDARD)

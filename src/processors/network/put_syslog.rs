@@ -8,6 +8,9 @@ use crate::services::tls::SSLContextProvider;
 
 processor! {
     /// Sends a syslog message for each FlowFile, over UDP or TCP.
+    ///
+    /// Syslog has no acknowledgement. Over UDP, a message that the receiver is not there for, or has no room for, is
+    /// lost. Over TCP, one that was sent just as the receiver failed may be.
     PutSyslog = spec(STANDARD).needs_input();
     properties {
         destination: Destination = group(),

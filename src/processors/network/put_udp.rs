@@ -5,6 +5,8 @@ use crate::prelude::*;
 
 processor! {
     /// Sends each FlowFile's content as one datagram.
+    ///
+    /// UDP has no acknowledgement, so a datagram that the receiver is not there for, or has no room for, is lost.
     PutUDP = spec(STANDARD).needs_input();
     properties {
         destination: Destination = group(),

@@ -8,6 +8,9 @@ const GLANCE: Duration = Duration::from_millis(20);
 processor! {
     /// Connects to a WebSocket server, and makes a FlowFile of each message.
     ///
+    /// WebSocket has no acknowledgement, so what has been sent and not committed is lost in a crash or a stop. What the
+    /// server publishes between two connections is missed.
+    ///
     /// With an incoming connection, each FlowFile replaces the connection with one of its own, whose request has the
     /// attributes `header.NAME` as headers.
     ConnectWebSocket =

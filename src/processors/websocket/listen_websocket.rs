@@ -4,6 +4,8 @@ use crate::services::websocket::WebSocketServerService;
 
 processor! {
     /// Makes a FlowFile of each message that WebSocket clients send to a path, and of their coming and going.
+    ///
+    /// WebSocket has no acknowledgement, so what has been sent and not committed is lost in a crash or a stop.
     ListenWebSocket = websocket_spec().source().unscheduled().auto_terminates(DISCONNECTED);
     properties {
         /// Accepts the connections.

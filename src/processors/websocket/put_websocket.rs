@@ -6,6 +6,9 @@ const DETAIL: &str = "websocket.failure.detail";
 
 processor! {
     /// Sends each FlowFile's content on a connection of ListenWebSocket or ConnectWebSocket.
+    ///
+    /// WebSocket has no acknowledgement, so what was sent just as the other end failed may be lost. As in NiFi, a
+    /// message for all of an endpoint's connections is a success even if it has none, or if sending on one fails.
     PutWebSocket = websocket_spec().needs_input().writes(DETAIL, "On failure, the cause.");
     properties {
         /// The connection. Where it is empty, all of the endpoint's.

@@ -1,5 +1,6 @@
 //! The entity of each kind of item.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -8,7 +9,7 @@ use super::fields::{CONFIG, Fields};
 use super::properties::{bundle, input_requirement, interfaces};
 use super::{View, permissions, revisions, section};
 use crate::component::Spec;
-use crate::engine::durable::{Activity, Item, Kind, Scheduled};
+use crate::engine::durable::{Activity, Id, Item, Kind, Scheduled};
 use crate::server::call::joined;
 use crate::server::routes::versions;
 
@@ -40,7 +41,6 @@ impl View<'_> {
     pub(super) fn envelope(&self, item: &Item) -> Value {
         let versioned = Some(item.text("identifier")).filter(|identifier| item.id != *identifier);
         let component = json!({"id": item.id, "parentGroupId": item.group, "versionedComponentId": versioned});
-        let bulletins = self.bulletins.iter().filter(|bulletin| self.is_within(&bulletin.component.id, item));
         json!({
             "id": item.id,
             "uri": format!("{}/{}/{}", self.call.base, section(item.kind), item.id),
@@ -48,7 +48,7 @@ impl View<'_> {
             "position": item.definition["position"],
             "permissions": permissions(),
             "operatePermissions": permissions(),
-            "bulletins": bulletins.map(|bulletin| self.bulletin(bulletin)).collect::<Value>(),
+            "bulletins": self.bulletins_within(item).map(|bulletin| self.bulletin(bulletin)).collect::<Value>(),
             "component": joined(component, Fields::of(item.kind).write(item)),
         })
     }
@@ -152,16 +152,13 @@ impl View<'_> {
 
     /// The components that use a service, each with those that use it in turn.
     pub fn references(&self, service: &Item) -> Value {
-        let users = self.tree.users_of(std::slice::from_ref(&service.id));
-        self.references_among(&users, service, &mut vec![service.id.to_string()])
+        self.references_beyond(service, &mut HashSet::from([service.id.clone()]))
     }
 
-    fn references_among(&self, users: &[&Arc<Item>], service: &Item, seen: &mut Vec<String>) -> Value {
-        let direct = users.iter().filter(|user| self.tree.services_of(user).iter().any(|used| used.id == service.id));
-        let references = direct.map(|user| {
-            let (is_service, is_seen) = (user.kind == Kind::ControllerService, seen.iter().any(|id| user.id == *id));
-            seen.push(user.id.to_string());
-            let further = (is_service && !is_seen).then(|| self.references_among(users, user, seen));
+    fn references_beyond(&self, service: &Item, seen: &mut HashSet<Id>) -> Value {
+        let references = self.tree.direct_users_of(&service.id).map(|user| {
+            let is_service = user.kind == Kind::ControllerService;
+            let further = (is_service && seen.insert(user.id.clone())).then(|| self.references_beyond(user, seen));
             let mut entity = self.affected(user);
             entity["component"]["groupId"] = json!(user.group);
             entity["component"]["type"] = user.component().type_name.as_str().into();

@@ -9,7 +9,8 @@ pub mod revisions;
 pub mod status;
 pub mod units;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,7 +21,7 @@ use self::properties::MASK;
 use super::call::{Result, list};
 use super::{Api, Call};
 use crate::component::{Catalog, Problem};
-use crate::engine::durable::{Activity, Bulletin, Canvas, Item, Kind, Scheduled, Status, Tree};
+use crate::engine::durable::{Activity, Bulletin, Canvas, Id, Item, Kind, Scheduled, Status, Tree};
 use crate::flow::single::Verdict;
 
 /// NiFi's figures are those of the last five minutes.
@@ -53,6 +54,8 @@ pub struct View<'a> {
     pub now: Status,
     earlier: Arc<Status>,
     bulletins: Vec<Bulletin>,
+    /// Their positions, under their source and under each group around it.
+    posted: OnceCell<HashMap<Id, Vec<usize>>>,
     catalog: Catalog,
     canvas: RefCell<MutexGuard<'a, Canvas>>,
 }
@@ -67,7 +70,8 @@ impl<'a> View<'a> {
         let (now, history) = (call.engine().status(), call.engine().history());
         let earlier = window_start(&history, &now).clone();
         let (tree, catalog) = (Tree::clone(&canvas), canvas.catalog().clone());
-        Self { call, tree, now, earlier, bulletins: call.api.bulletins(), catalog, canvas: RefCell::new(canvas) }
+        let (bulletins, posted) = (call.api.bulletins(), OnceCell::new());
+        Self { call, tree, now, earlier, bulletins, posted, catalog, canvas: RefCell::new(canvas) }
     }
 
     pub fn into_canvas(self) -> MutexGuard<'a, Canvas> {
@@ -152,6 +156,21 @@ impl<'a> View<'a> {
             "sourceType": source.map(|source| source.kind),
         });
         super::call::joined(head.clone(), json!({"canRead": true, "bulletin": super::call::joined(head, details)}))
+    }
+
+    /// Those of the item, and of all that is inside it.
+    fn bulletins_within(&self, item: &Item) -> impl Iterator<Item = &Bulletin> {
+        let posted = self.posted.get_or_init(|| {
+            let mut posted = HashMap::<Id, Vec<usize>>::new();
+            for (position, bulletin) in self.bulletins.iter().enumerate() {
+                let Ok(source) = self.tree.get(&bulletin.component.id) else { continue };
+                for owner in self.tree.ancestors(source).chain([source]) {
+                    posted.entry(owner.id.clone()).or_default().push(position);
+                }
+            }
+            posted
+        });
+        posted.get(&item.id).into_iter().flatten().map(|position| &self.bulletins[*position])
     }
 
     /// Whether the component is the item, or inside it.

@@ -1,5 +1,7 @@
 //! Trying a configuration, an expression or a flow definition, with nothing changed. NiFi has no such routes.
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 
 use crate::engine::durable::{Id, Kind};
@@ -43,7 +45,7 @@ fn trial(call: &Call, kind: Kind) -> Answer {
 fn evaluate(call: &Call) -> Answer {
     let (body, view) = (call.json()?, View::new(call));
     let processor = view.subject(Kind::Processor)?;
-    let mut bindings = view.tree.bindings(processor)?;
+    let mut bindings = Arc::unwrap_or_clone(view.tree.bindings(processor)?);
     let inputs: Vec<Id> = view.tree.connections("destination", &processor.id).map(|it| it.id.clone()).collect();
     let secrets = view.undeclared_values();
     drop(view);

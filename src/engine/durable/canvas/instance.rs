@@ -59,7 +59,7 @@ impl Canvas {
     /// Validates afresh.
     pub(super) fn compile(&mut self, item: &Item) -> Result<Option<Compiled>> {
         let definition: Component = item.parse()?;
-        let (bindings, services, wiring) = (Arc::new(self.bindings(item)?), self.services(item), self.wiring(&item.id));
+        let (bindings, services, wiring) = (self.bindings(item)?, self.services(item), self.wiring(&item.id));
         let catalog = self.options.catalog.clone();
         let instance = self.instance(item)?;
         let site = Site { definition: &definition, context: &instance.context, bindings, services };

@@ -1,9 +1,10 @@
 //! The flow's items, and how they relate.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
+use parking_lot::Mutex;
 
 use super::{Item, Kind};
 use crate::engine::durable::{Error, Id, Result};
@@ -21,6 +22,12 @@ struct Index {
     of_kind: HashMap<Kind, Vec<usize>>,
     /// The connections that lead from a node or to it.
     attached: HashMap<Id, Vec<usize>>,
+    /// All that is in a group, at any depth.
+    inside: OnceLock<HashMap<Id, Vec<usize>>>,
+    /// The processors and services that name a service.
+    users: OnceLock<HashMap<Id, Vec<usize>>>,
+    /// By group, for those that have been asked for.
+    bindings: Mutex<HashMap<Option<Id>, Arc<Bindings>>>,
 }
 
 impl Tree {
@@ -40,6 +47,21 @@ impl Tree {
 
     fn at<'a>(&'a self, positions: Option<&'a Vec<usize>>) -> impl Iterator<Item = &'a Arc<Item>> {
         positions.into_iter().flatten().map(|position| &self.0[*position])
+    }
+
+    /// The positions of the items, under each of those that `owners` gives for them.
+    fn positions_by<'a, Owners>(&'a self, owners: impl Fn(&'a Item) -> Owners) -> HashMap<Id, Vec<usize>>
+    where
+        Owners: IntoIterator<Item = &'a Arc<Item>>,
+    {
+        let mut index = HashMap::<Id, Vec<usize>>::new();
+        for (position, item) in self.items().enumerate() {
+            for owner in owners(item) {
+                index.entry(owner.id.clone()).or_default().push(position);
+            }
+        }
+        index.values_mut().for_each(Vec::dedup);
+        index
     }
 
     pub fn root(&self) -> &Arc<Item> {
@@ -68,12 +90,12 @@ impl Tree {
     }
 
     pub fn children<'a>(&'a self, group: &'a str) -> impl Iterator<Item = &'a Arc<Item>> {
-        self.items().filter(move |item| item.group.as_deref() == Some(group))
+        self.descendants(group).filter(move |item| item.group.as_deref() == Some(group))
     }
 
     /// All that is inside a group, at any depth.
     pub fn descendants<'a>(&'a self, group: &'a str) -> impl Iterator<Item = &'a Arc<Item>> {
-        self.items().filter(move |item| self.ancestors(item).any(|ancestor| ancestor.id == group))
+        self.at(self.1.inside.get_or_init(|| self.positions_by(|item| self.ancestors(item))).get(group))
     }
 
     /// The groups around an item, from the inside out.
@@ -109,7 +131,10 @@ impl Tree {
     }
 
     /// The parameters and variables that a processor or a service sees.
-    pub fn bindings(&self, item: &Item) -> Result<Bindings> {
+    pub fn bindings(&self, item: &Item) -> Result<Arc<Bindings>> {
+        if let Some(known) = self.1.bindings.lock().get(&item.group) {
+            return Ok(known.clone());
+        }
         let groups: Vec<_> = self.ancestors(item).collect();
         let mut bindings = Bindings::default();
         if let Some(group) = groups.first() {
@@ -121,34 +146,34 @@ impl Tree {
             let variables = group.parse::<Group>()?.variables.into_iter();
             bindings.variables.extend(variables.map(|(name, value)| (name, value.as_str().to_owned())));
         }
-        Ok(bindings)
+        Ok(self.1.bindings.lock().entry(item.group.clone()).or_insert(Arc::new(bindings)).clone())
     }
 
     /// The services that a component's properties name, directly or through a parameter.
     pub fn services_of(&self, item: &Item) -> Vec<&Arc<Item>> {
-        let mut bindings = None;
         let named = item.properties().filter_map(|(_, value)| {
             if !value.starts_with("#{") {
                 return self.0.get(value);
             }
-            let bindings = bindings.get_or_insert_with(|| self.bindings(item).unwrap_or_default());
-            self.0.get(bindings.substitute(value).ok()?.as_str())
+            self.0.get(self.bindings(item).ok()?.substitute(value).ok()?.as_str())
         });
         named.filter(|named| named.kind == Kind::ControllerService).collect()
     }
 
+    /// The processors and services whose own properties name a service.
+    pub fn direct_users_of<'a>(&'a self, service: &str) -> impl Iterator<Item = &'a Arc<Item>> + use<'a> {
+        let used = |item: &Item| if item.kind.is_configurable() { self.services_of(item) } else { Vec::new() };
+        self.at(self.1.users.get_or_init(|| self.positions_by(used)).get(service))
+    }
+
     /// The processors and services that use one of these services, directly or through others.
     pub fn users_of(&self, services: &[Id]) -> Vec<&Arc<Item>> {
-        let uses: Vec<_> =
-            self.items().filter(|it| it.kind.is_configurable()).map(|it| (it, self.services_of(it))).collect();
         let services = services.iter().filter(|id| self.get_as(Kind::ControllerService, id).is_ok());
         let (mut pending, mut seen, mut users) = (Vec::from_iter(services.cloned()), HashSet::new(), Vec::new());
         while let Some(service) = pending.pop() {
-            for (user, used) in &uses {
-                if used.iter().any(|used| used.id == service) && seen.insert(&user.id) {
-                    pending.extend((user.kind == Kind::ControllerService).then(|| user.id.clone()));
-                    users.push(*user);
-                }
+            for user in self.direct_users_of(&service).filter(|user| seen.insert(user.id.clone())) {
+                pending.extend((user.kind == Kind::ControllerService).then(|| user.id.clone()));
+                users.push(user);
             }
         }
         users

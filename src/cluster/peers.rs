@@ -36,7 +36,8 @@ impl Peers {
         Self { agent: agent(tls), key, own }
     }
 
-    /// `path` is from the server's root. A status of 400 or more is a response. `timeout` covers the whole call.
+    /// `path` is from the server's root. A status of 400 or more is a response. The call may take any time, but not
+    /// stall for longer than `patience`.
     pub fn send(
         &self,
         node: &Node,
@@ -44,15 +45,14 @@ impl Peers {
         path: &str,
         headers: &[(&str, &str)],
         body: SendBody<'_>,
-        timeout: Duration,
+        patience: Duration,
     ) -> Result<Response<Body>, String> {
         let request = self.signed((&node.id, &node.address), method, path);
-        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value)).body(body);
-        let request = self.agent.configure_request(request.map_err(|error| error.to_string())?);
-        self.agent.run(request.timeout_global(Some(timeout)).build()).map_err(|error| net::explain(&error))
+        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        self.run(request, body, patience)
     }
 
-    /// Posts a body of any size. It may take any time, but not stall for longer than `patience`.
+    /// Posts a body of any size in the same way.
     pub(super) fn stream(
         &self,
         peer: &Member,
@@ -60,8 +60,11 @@ impl Peers {
         body: SendBody<'_>,
         patience: Duration,
     ) -> Result<Response<Body>, String> {
-        let request = self.signed((&peer.id, &peer.address), "POST", path).body(body);
-        let request = self.agent.configure_request(request.map_err(|error| error.to_string())?);
+        self.run(self.signed((&peer.id, &peer.address), "POST", path), body, patience)
+    }
+
+    fn run(&self, request: request::Builder, body: SendBody<'_>, patience: Duration) -> Result<Response<Body>, String> {
+        let request = self.agent.configure_request(request.body(body).map_err(|error| error.to_string())?);
         let request = request.timeout_per_read(Some(patience)).timeout_per_write(Some(patience));
         self.agent.run(request.build()).map_err(|error| net::explain(&error))
     }

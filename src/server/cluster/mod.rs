@@ -27,8 +27,8 @@ use crate::net::Peer;
 pub const BASE: &str = "headrace-base";
 pub const TICKET: &str = "headrace-ticket";
 const NODE_ID: &str = "clusterNodeId";
-const TIMEOUT: Duration = Duration::from_secs(30);
-const CONTENT_TIMEOUT: Duration = Duration::from_secs(3600);
+/// How long another node's answer may stall.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Which nodes a route concerns.
 #[derive(PartialEq)]
@@ -104,28 +104,30 @@ impl Spread<'_> {
         }
         if let Some(id) = self.named_node()? {
             let node = roster.get(&id).ok_or_else(|| missing(format!("node {id}")))?;
-            let reply = self.ask(node, if self.route.path.contains("/content") { CONTENT_TIMEOUT } else { TIMEOUT })?;
+            let reply = self.ask(node)?;
             return if matches!(reach, Reach::All | Reach::Named) {
                 self.merged(vec![(node, reply)])
             } else {
                 Ok(reply)
             };
         }
+        if self.call.flag("includeComponentState") && self.route.path.ends_with("/download") {
+            return self.export();
+        }
         let Some(own) = roster.get(&roster.own).filter(|own| own.state == State::Connected) else { return self.here() };
         match reach {
             Reach::Named => Err(invalid(format!("in a cluster, {NODE_ID} must say which node has the event"))),
             Reach::Any => {
-                let mut reply = self.ask(own, TIMEOUT)?;
+                let mut reply = self.ask(own)?;
                 for node in roster.connected_peers() {
                     if reply.status == StatusCode::NOT_FOUND {
-                        reply = self.ask(node, CONTENT_TIMEOUT)?;
+                        reply = self.ask(node)?;
                     }
                 }
                 Ok(reply)
             }
             Reach::All if self.route.path.ends_with("/state") => self.state(),
             Reach::All => self.merged(self.ask_all(&roster.connected().collect::<Vec<_>>())?),
-            _ if self.call.flag("includeComponentState") && self.route.path.ends_with("/download") => self.export(),
             _ => self.here(),
         }
     }
@@ -146,16 +148,16 @@ impl Spread<'_> {
     }
 
     /// A node's own answer. A refusal is one too.
-    fn ask(&self, node: &Node, timeout: Duration) -> Result<Reply> {
+    fn ask(&self, node: &Node) -> Result<Reply> {
         if node.id == self.cluster.roster().own {
             return Ok(self.here().unwrap_or_else(|refusal| Reply::text(&refusal).status(refusal.status)));
         }
         let (peers, method, body) = (self.cluster.peers(), &self.route.method, self.call.body.bytes()?);
         let headers = [(BASE, &*self.call.base), (TICKET, &*self.call.ticket)];
         let sent = if [Method::POST, Method::PUT].contains(method) {
-            peers.send(node, method.as_str(), self.target, &headers, SendBody::from_reader(&mut &body[..]), timeout)
+            peers.send(node, method.as_str(), self.target, &headers, SendBody::from_reader(&mut &body[..]), PATIENCE)
         } else {
-            peers.send(node, method.as_str(), self.target, &headers, SendBody::none(), timeout)
+            peers.send(node, method.as_str(), self.target, &headers, SendBody::none(), PATIENCE)
         };
         let (head, body) = sent.map_err(|cause| cluster::Error::silent(node, cause))?.into_parts();
         let mut content = ContentWriter::with_capacity(0);
@@ -166,7 +168,7 @@ impl Spread<'_> {
     }
 
     fn ask_all<'n>(&self, nodes: &[&'n Node]) -> Result<Vec<(&'n Node, Reply)>> {
-        let replies = for_each(nodes, &|node| self.ask(node, TIMEOUT));
+        let replies = for_each(nodes, &|node| self.ask(node));
         nodes.iter().zip(replies).map(|(node, reply)| Ok((*node, reply?))).collect()
     }
 

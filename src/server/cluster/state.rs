@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use super::{Spread, parse};
+use crate::cluster::State;
 use crate::server::Answer;
 use crate::server::call::{conflict, ok, text};
 use crate::server::routes::{as_file, state_map};
@@ -23,6 +24,9 @@ impl Spread<'_> {
     /// Each node exports the group as if it were alone, and so checks that nothing in it runs there.
     pub(super) fn export(&self) -> Answer {
         let roster = self.cluster.roster();
+        if roster.own_state() != State::Connected {
+            return Err(conflict("this node is not connected, and so does not know its cluster's state"));
+        }
         if let Some(node) = roster.absent() {
             let node = node.authority();
             return Err(conflict(format!("node {node} is not connected, and may have state; connect or remove it")));

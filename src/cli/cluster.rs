@@ -6,6 +6,7 @@ use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
 use super::remote::{Remote, RemoteOptions, failed};
+use super::terminal::printable;
 use super::{Interpreter, Stop};
 
 const POLL: Duration = Duration::from_millis(200);
@@ -74,7 +75,7 @@ impl ClusterCommand {
             let [id, status, queued] = ["nodeId", "status", "queued"].map(|field| text(&node[field]));
             let role = if node["roles"][0].is_null() { "" } else { "primary" };
             let line = format!("{id:36}  {:width$}  {status:13}  {role:7}  {queued}  {}", address(node), trouble(node));
-            writeln!(out, "{}", line.trim_end())?;
+            writeln!(out, "{}", printable(line.trim_end()))?;
         }
         Ok(())
     }

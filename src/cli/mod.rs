@@ -31,6 +31,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
+use self::terminal::printable_lines;
 use crate::component::{Catalog, Problem};
 use crate::flow::{Options, Parameters};
 
@@ -170,9 +171,11 @@ pub fn main(arguments: Vec<OsString>, interpreter: &dyn Interpreter) -> u8 {
     };
     match outcome {
         Ok(()) => return 0,
-        Err(Stop::Failed(message)) => eprintln!("error: {message}"),
+        Err(Stop::Failed(message)) => eprintln!("error: {}", printable_lines(&message)),
         Err(Stop::Invalid(problems)) => {
-            problems.iter().for_each(|problem| eprintln!("{}: {problem}", problem.kind().name()));
+            for problem in problems {
+                eprintln!("{}: {}", problem.kind().name(), printable_lines(&problem.to_string()));
+            }
         }
         Err(Stop::Reported) => {}
         Err(Stop::Interrupted) => {

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
+use super::terminal::printable;
 use crate::engine::stateless::Tally;
 use crate::flow::{Graph, Role};
 
@@ -28,7 +29,7 @@ impl Progress {
 
     pub fn update(&self, graph: &Graph, tallies: &[Tally]) {
         let busiest = graph.stations().map(|(node, _)| node).max_by_key(|&node| tallies[node].busy);
-        let busiest = busiest.map(|node| format!("; busiest: {}", graph.nodes[node].component.label()));
+        let busiest = busiest.map(|node| format!("; busiest: {}", printable(graph.nodes[node].component.label())));
         self.0.set_message(ports(graph, tallies) + &busiest.unwrap_or_default());
         self.0.tick();
     }
@@ -64,7 +65,7 @@ fn ports(graph: &Graph, tallies: &[Tally]) -> String {
         _ => None,
     });
     counts
-        .map(|(node, count)| format!("{} {}", node.component.label(), HumanCount(count)))
+        .map(|(node, count)| format!("{} {}", printable(node.component.label()), HumanCount(count)))
         .collect::<Vec<_>>()
         .join(", ")
 }

@@ -1,4 +1,4 @@
-//! What the commands that watch a server share.
+//! Waiting in a terminal, and printing users' text there.
 
 use std::thread;
 use std::time::{Duration, Instant};
@@ -23,4 +23,9 @@ pub fn pause(period: Duration, interpreter: &dyn Interpreter) -> bool {
 /// With control characters escaped, so that a name or a FlowFile cannot command the terminal.
 pub fn printable(text: &str) -> String {
     text.chars().map(|it| if it.is_control() { it.escape_debug().to_string() } else { it.to_string() }).collect()
+}
+
+/// The same for a message of several lines, which may be indented.
+pub fn printable_lines(message: &str) -> String {
+    message.lines().map(|line| printable(&line.replace('\t', "    "))).collect::<Vec<_>>().join("\n")
 }

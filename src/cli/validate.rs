@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::json;
 
+use super::terminal::printable_lines;
 use super::{FlowOptions, Interpreter, Stop};
 use crate::component::Problem;
 use crate::flow::{Definition, Options, compile};
@@ -42,7 +43,12 @@ impl ValidateCommand {
                 count => writeln!(out, "{name}: {count} problems")?,
             }
             for problem in problems {
-                writeln!(out, "  {}: {}", problem.kind().name(), problem.to_string().replace('\n', "\n  "))?;
+                writeln!(
+                    out,
+                    "  {}: {}",
+                    problem.kind().name(),
+                    printable_lines(&problem.to_string()).replace('\n', "\n  ")
+                )?;
             }
         }
         if all_valid { Ok(()) } else { Err(Stop::Reported) }

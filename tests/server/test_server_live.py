@@ -8,7 +8,7 @@ import signal
 import subprocess
 
 import pytest
-from definitions import download
+from definitions import chain, download, processor
 from nipyapi import canvas, nifi
 from servers import COMMAND, MASK, PASSWORD, add, contents, generate, headrace, queued, sink
 from serving import eventually
@@ -105,6 +105,17 @@ def test_tap_samples_a_queue_that_keeps_up_and_escapes_what_it_prints(server, gr
     unknown = headrace("tap", "nothing", *options)
     assert unknown.returncode == 1
     assert f"{queue.id}  GenerateFlowFile:UpdateAttribute" in unknown.stderr
+
+
+@pytest.mark.parametrize("command", ["validate", "run", "import"])
+def test_a_flows_problems_cannot_command_the_terminal(server, group, tmp_path, command):
+    retitle = "\x1b]0;title\x07\x9b"
+    flow = chain(processor("tag", {retitle: "${"}), processor("odd", type=f"org.example.{retitle}"))
+    (tmp_path / "flow.json").write_text(json.dumps(download(flow)))
+    options = ["--start", "--parent", group.id, "--url", server.url] if command == "import" else []
+    done = headrace(command, tmp_path / "flow.json", *options)
+    assert r"org.example.\u{1b}]0;title" in done.stdout + done.stderr
+    assert not set(done.stdout + done.stderr) & set("\x1b\x07\x9b")
 
 
 def test_a_trial_validates_and_changes_nothing(server, group):

@@ -1,6 +1,6 @@
 /** The nodes of a cluster, and where the FlowFiles of its load-balanced queues are. */
 
-import { call, get } from "../api/client";
+import { call, get, pause } from "../api/client";
 import type { Entity } from "../api/types";
 import { flow } from "../state/flow";
 import { usePart } from "../state/store";
@@ -48,6 +48,8 @@ function Orders({ node, given }: { node: Node; given: () => void }) {
     const consequence = "It stops its processors and hands its FlowFiles to the other nodes.";
     if (!(await confirm(`Offload ${addressOf(node)}?`, consequence, "Offload"))) return;
     if (status === "CONNECTED") await order("DISCONNECTING");
+    // A primary node is disconnected only once its processors have stopped.
+    while ((await get<{ node: Node }>(path)).node.status === "DISCONNECTING") await pause(300);
     await order("OFFLOADING");
   }
   async function remove() {

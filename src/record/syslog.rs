@@ -64,11 +64,8 @@ pub fn parse_5424(message: &str) -> Result<Message5424> {
 
     let message = text::trim(message);
     let header = HEADER.captures(message).ok_or_else(|| refuse(message, "RFC 5424"))?;
-    let rest = &message[header.get_match().end()..];
-    if rest.starts_with('[') {
-        return Err(refuse(message, "RFC 5424"));
-    }
-    let body = rest.trim_start_matches(' ');
+    // As in NiFi, a broken element after a sound one begins the body.
+    let body = message[header.get_match().end()..].trim_start_matches(' ');
     let body = text::trim(body.strip_prefix('\u{FEFF}').unwrap_or(body));
     let mut fields = fields(&header, FIELDS_5424);
     fields[FIELDS.len() - 1] = (!body.is_empty()).then(|| body.into());

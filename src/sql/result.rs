@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::functions::cast;
 use super::plan::Column;
 use super::types::Type;
 use super::{Error, Result};
-use crate::record::{DataType, Field, Record, Schema, Value};
+use crate::record::{DataType, Field, Formats, Record, Schema, Value};
 
 /// What decides the types of a result's fields, besides the query.
 pub struct Typing<'a> {
@@ -46,7 +47,18 @@ pub(super) fn fill(record: &mut Record, schema: &Arc<Schema>, values: &mut Vec<V
         *slot = match (value, &field.data_type) {
             (Value::Float(number), DataType::Double) => Value::Double(number.into()),
             (Value::Double(number), DataType::Float) => Value::Float(number as f32),
+            (Value::String(text), DataType::Choice(options)) => date_in(&text, options).unwrap_or(Value::String(text)),
             (value, _) => value,
         };
     }
+}
+
+/// A field that mixes dates and text is a column of text. Its dates become dates again, for the writer to format.
+fn date_in(text: &str, options: &[DataType]) -> Option<Value> {
+    let mut dates = options.iter().filter(|option| option.is_temporal());
+    let kind = dates.find(|option| match (option, text.split_once('.')) {
+        (DataType::Timestamp, Some((seconds, _))) => Formats::standard().matches(seconds, option),
+        _ => Formats::standard().matches(text, option),
+    })?;
+    cast(text.into(), &Type::of_field(kind)).ok()
 }

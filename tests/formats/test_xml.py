@@ -102,6 +102,11 @@ def test_an_element_that_only_some_records_repeat_keeps_every_value():
     assert read("<s><r><a>1</a><a>2</a></r><r><a>3</a></r></s>")["success"][0].json() == [{"a": [1, 2]}, {"a": 3}]
 
 
+def test_a_number_with_space_around_it_is_read_in_an_element_that_only_some_records_repeat():
+    content = "<s><r><a><n> 1 </n></a><a><n>2</n></a></r><r><a><n>3</n></a></r></s>"
+    assert read(content)["success"][0].json() == [{"a": [{"n": 1}, {"n": 2}]}, {"a": {"n": 3}}]
+
+
 def test_space_counts_between_references_and_not_around_a_number():
     assert read("<s><r><a>&lt; &gt;</a><b>\n  7\n</b></r></s>")["success"][0].json() == [{"a": "< >", "b": 7}]
 

@@ -9,7 +9,8 @@ use crate::record::{DataType, Record, Schema, Value};
 processor! {
     /// Makes a record for each element of an array within a record.
     ///
-    /// Unlike NiFi, when it splits on several arrays, each of the others stays whole.
+    /// Unlike NiFi, when it splits on several arrays, each of the others stays whole. It also forks an array whose
+    /// field or elements have several inferred types, where NiFi may fail or pass over it.
     ForkRecord = spec(STANDARD)
         .needs_input()
         .pure()
@@ -69,7 +70,10 @@ impl ForkRecord {
             let (schema, forks) = match &mut open {
                 Some(open) => open,
                 None => {
-                    let schema = writer.schema(attributes, &self.natural_schema(&paths, record)?)?;
+                    let schema = match writer.schema(attributes, &read_schema)? {
+                        own if own != read_schema => own,
+                        _ => writer.schema(attributes, &self.natural_schema(&paths, record)?)?,
+                    };
                     open.insert((schema.clone(), writer.create(attributes, schema)?))
                 }
             };

@@ -11,7 +11,8 @@ processor! {
     ///
     /// Unlike NiFi, an integer that overflows is an error, a `float` field is compared with a decimal at its own
     /// precision, and several queries that NiFi fails on or answers wrongly get their right answer. `docs/sql.md`
-    /// lists them.
+    /// lists them. A default precision or scale whose expression gives no number sends the FlowFile to `failure`
+    /// rather than back to its queue.
     QueryRecord = spec(STANDARD)
         .needs_input()
         .pure()

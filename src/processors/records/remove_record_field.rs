@@ -10,8 +10,8 @@ processor! {
     /// it in an array: then it is null there.
     ///
     /// Unlike NiFi, it does not drop a field from the records that a predicate did not pick, and it removes all of
-    /// several elements of one array. `/*` removes null fields too, and a writer's own schema never brings a removed
-    /// value back.
+    /// several elements of one array. `/*` and an alias remove null fields too, and a writer's own schema never brings
+    /// a removed value back.
     RemoveRecordField = RecordIo::rewriting(spec(STANDARD)).pure();
     properties {
         records: RecordIo = group(),

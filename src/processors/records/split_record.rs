@@ -5,6 +5,8 @@ processor! {
     /// Splits a FlowFile's records among several FlowFiles.
     ///
     /// With one record per split, JSON is written as an object, not as an array of one.
+    ///
+    /// Unlike NiFi, a value that cannot be converted sends the FlowFile to `failure` rather than back to its queue.
     SplitRecord = Fragments::described(spec(STANDARD))
         .needs_input()
         .pure()

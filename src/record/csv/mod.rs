@@ -46,6 +46,10 @@ pub struct Dialect {
     pub repeated_names: bool,
     /// Take one more pair of double quotes off a string after it is read.
     pub strip_quotes: bool,
+    /// Take a pair of double quotes off every value before that, as FastCSV's reader does.
+    pub strip_quotes_first: bool,
+    /// Refuse a row that has more or fewer values than the header has names.
+    pub even_rows: bool,
     pub quoting: Quoting,
     /// What a writer ends a row with. A reader takes any line break.
     pub line_end: Text,
@@ -69,6 +73,8 @@ impl Dialect {
             blank_names: false,
             repeated_names: true,
             strip_quotes: true,
+            strip_quotes_first: false,
+            even_rows: false,
             quoting: Quoting::Minimal,
             line_end: "\r\n".into(),
             trailing_separator: false,

@@ -168,12 +168,12 @@ impl CsvReader {
                     }
                 }
                 Some(Column::Extra(name)) => {
-                    let strips = record.enforces_types() && rows.dialect().strip_quotes;
+                    let (cell, strips) = (self.bare(cell), record.enforces_types() && rows.dialect().strip_quotes);
                     let text = if strips { unquoted(cell) } else { cell };
                     record.push_extra(name.clone(), (!text.is_empty()).then_some(text).into());
                 }
                 None if !self.input.options.drop_unknown => {
-                    record.push_extra(format!("unknown_field_index_{at}"), cell.into());
+                    record.push_extra(format!("unknown_field_index_{at}"), self.bare(cell).into());
                 }
                 Some(Column::Repeated) | None => {}
             }
@@ -184,10 +184,14 @@ impl CsvReader {
                 .once(|| format!("line {}: an escaped letter is read as a control character; {remedy}", rows.line()));
         }
         let columns = self.columns.len();
-        if rows.len() < columns || rows.len() > columns && rows.cells().skip(columns).any(|cell| !cell.is_empty()) {
-            self.ragged.once(|| {
-                format!("line {}: the row has {} values for {columns} columns; {CHECK_LAYOUT}", rows.line(), rows.len())
-            });
+        if rows.len() != columns {
+            let cause = || format!("the row has {} values for {columns} columns", rows.len());
+            if rows.dialect().even_rows && self.header == Header::Names {
+                return Err(Error::data(cause()).advise(CHECK_LAYOUT));
+            }
+            if rows.len() < columns || rows.cells().skip(columns).any(|cell| !cell.is_empty()) {
+                self.ragged.once(|| format!("line {}: {}; {CHECK_LAYOUT}", rows.line(), cause()));
+            }
         }
         match self.required.iter().find(|position| record.at(**position).is_null()) {
             Some(position) => Err(Error::data("the schema requires a value").in_field(&fields[*position].name)),
@@ -210,8 +214,12 @@ impl CsvReader {
         Ok(())
     }
 
+    fn bare<'a>(&self, cell: &'a str) -> &'a str {
+        if self.rows.dialect().strip_quotes_first { unquoted(cell) } else { cell }
+    }
+
     fn value(&self, cell: &str, field: &Field) -> Result<Value> {
-        let data_type = &field.data_type;
+        let (cell, data_type) = (self.bare(cell), &field.data_type);
         let keeps_quotes =
             !self.rows.dialect().strip_quotes && matches!(data_type, DataType::String | DataType::Choice(_));
         let text = if keeps_quotes { cell } else { unquoted(cell) };
@@ -221,7 +229,9 @@ impl CsvReader {
         if !self.input.options.coerce {
             let is_simple = data_type.rank() < DataType::Uuid.rank() && *data_type != DataType::BigInt
                 || *data_type == DataType::Char;
-            let parsed = is_simple.then(|| Value::parse(text, data_type, &self.input.formats).ok()).flatten();
+            let formats = &self.input.formats;
+            let is_fit = is_simple && (formats.pattern(data_type).is_none() || formats.matches(text, data_type));
+            let parsed = is_fit.then(|| Value::parse(text, data_type, formats).ok()).flatten();
             return Ok(parsed.unwrap_or_else(|| cell.into()));
         }
         Value::parse(text, data_type, &self.input.formats).map_err(|error| explain(error, cell, field))

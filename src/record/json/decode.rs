@@ -265,7 +265,7 @@ impl Decoder {
     /// [`Decoder::adopt`] for a whole record.
     pub fn adopt_record(&self, given: Record, schema: &Arc<Schema>) -> Result<Record> {
         let drops = self.options.drop_unknown && given.given().any(|(name, _)| schema.position(name).is_none());
-        let text = given.json().filter(|_| !drops).map(str::to_owned);
+        let text = given.json().and_then(|text| if drops { self.kept_of(text, schema) } else { Some(text.into()) });
         let mut record = Record::default();
         record.reset(schema);
         for (name, value) in given.into_given() {
@@ -273,6 +273,13 @@ impl Decoder {
         }
         record.remember_json(&text.unwrap_or_default());
         Ok(record)
+    }
+
+    /// A record's text without the members that the schema lacks.
+    fn kept_of(&self, text: &str, schema: &Arc<Schema>) -> Option<String> {
+        let (mut reader, mut record) = (Reader::new(text, json::Syntax::default()), Record::default());
+        Self::new(self.formats.clone(), self.options).read(&mut reader, schema, &[], &mut record).ok()?;
+        record.json().map(str::to_owned)
     }
 
     /// Fits a value that was read with no type to the record's field of this name, or keeps it beyond the schema.

@@ -56,9 +56,12 @@ impl RecordReader for XmlReader {
     }
 
     fn read(&mut self, record: &mut Record) -> Result<bool> {
-        let Some(element) = self.fitter.reading.next(&mut self.parser)? else {
+        let Some(mut element) = self.fitter.reading.next(&mut self.parser)? else {
             return Ok(false);
         };
+        if self.fitter.options.coerce {
+            unpad_children(&mut element, &[&self.schema]);
+        }
         self.fitter.fill(record, &element, &self.schema).map_err(|error| error.at_line(self.parser.line()))?;
         if let Some(name) = self.fitter.overwritten.take() {
             self.repeated.once(|| {
@@ -197,6 +200,32 @@ impl Fitter {
         if !value.is_null() {
             append(fields.entry(element.name.clone()).or_default(), value);
         }
+    }
+}
+
+/// Takes the space off each text that no string can hold. Within a choice it stays text until it is written, and
+/// would then fit none of the types that inference found for it.
+fn unpad_children(parent: &mut Element, schemas: &[&Arc<Schema>]) {
+    fn is_padded(element: &Element) -> bool {
+        element.text.trim_ascii().len() < element.text.len() || element.children.iter().any(is_padded)
+    }
+    fn innermost(data_type: &DataType) -> Vec<&DataType> {
+        match data_type {
+            DataType::Choice(options) => options.iter().flat_map(innermost).collect(),
+            DataType::Array(items) if !data_type.is_bytes() => innermost(&items.data_type),
+            other => vec![other],
+        }
+    }
+    let is_trimmed = |kind: &&DataType| {
+        kind.is_integer() || kind.is_fractional() || kind.is_temporal() || **kind == DataType::Boolean
+    };
+    for child in parent.children.iter_mut().filter(|child| is_padded(child)) {
+        let fields = schemas.iter().filter_map(|schema| schema.field(&child.name));
+        let kinds: Vec<_> = fields.flat_map(|field| innermost(&field.data_type)).collect();
+        if !kinds.is_empty() && kinds.iter().all(is_trimmed) {
+            child.text = child.text.trim_ascii().into();
+        }
+        unpad_children(child, &kinds.into_iter().filter_map(DataType::schema).collect::<Vec<_>>());
     }
 }
 

@@ -1,4 +1,5 @@
 use super::csv_format::{CsvFormat, PACKAGE, custom};
+use crate::component::Choice;
 use crate::component::records::{
     DateFormats, INFER, Inputs, RecordReaderFactory, SERIALIZATION_BUNDLE, SchemaAccess, by_reference, inference,
     strategy,
@@ -8,6 +9,7 @@ use crate::record::csv::{self, CsvReader, Dialect, Header};
 use crate::record::{ReadOptions, RecordReader};
 
 const FROM_HEADER: &str = "csv-header-derived";
+const TRIM_QUOTE: &str = "Trim Double Quote";
 
 service! {
     /// Reads delimited text, a record to a row. An empty value is null.
@@ -20,7 +22,8 @@ service! {
     /// format unless the file has one column. Of two columns of one name it reads the first and keeps the others in
     /// their places. A name in the header finds its field even with space around it. Those rules, and what counts as a
     /// broken quote, are the same for all three parsers, and so are these: the Null String is null, a first line is a
-    /// header only where the properties say so, and a writer finds the columns that the reader's schema lacks.
+    /// header, and its names count, only where the properties say so, and a writer finds the columns that the reader's
+    /// schema lacks.
     CSVReader = spec(PACKAGE).bundle(SERIALIZATION_BUNDLE);
     provides [dyn RecordReaderFactory];
     properties {
@@ -40,7 +43,7 @@ service! {
         /// Whether a header may use a name twice.
         repeated_names: Option<bool> = custom("Allow Duplicate Header Names").formerly("csvutils-allow-duplicate-header-names").default("true"),
         /// Whether a string that is still in double quotes after it is read loses them too.
-        strip_quotes: bool = key("Trim Double Quote").formerly("Trim double quote").default("true"),
+        strip_quotes: Switch = key(TRIM_QUOTE).formerly("Trim double quote").default("true"),
         inputs: Inputs = group(),
     }
 }
@@ -51,21 +54,42 @@ choices!(Parser {
     Fast = "fast-csv" shown "FastCSV",
 });
 
+/// NiFi reads Trim Double Quote in every format but checks it only in one, so elsewhere any other word is false.
+struct Switch(bool);
+
+impl Value for Switch {
+    fn parse(text: &str) -> Result<Self, Cause> {
+        bool::from_evaluated(text.into()).map(Self)
+    }
+
+    fn choices() -> Vec<Choice> {
+        bool::choices()
+    }
+}
+
 impl ControllerService for CSVReader {
-    fn prepare(&mut self, _: &mut Config) -> Result<(), Cause> {
+    fn prepare(&mut self, config: &mut Config) -> Result<(), Cause> {
+        if let (Some("rfc-4180"), Some(text)) = (config.text("CSV Format").as_deref(), config.text(TRIM_QUOTE)) {
+            config.accept(Some(TRIM_QUOTE), <bool as Value>::parse(&text));
+        }
         self.format.check(|dialect| dialect)
     }
 }
 
 impl RecordReaderFactory for CSVReader {
     fn open_with(&self, file: &FlowFile, options: ReadOptions) -> Result<Box<dyn RecordReader>> {
-        let repeated_names = self.repeated_names != Some(false);
-        let dialect =
-            Dialect { repeated_names, strip_quotes: self.strip_quotes, ..self.format.dialect(file.attributes())? };
+        let (repeated_names, strip_quotes) = (self.repeated_names != Some(false), self.strip_quotes.0);
+        let dialect = Dialect { repeated_names, strip_quotes, ..self.format.dialect(file.attributes())? };
         let dialect = match self.parser {
             Parser::Commons => dialect,
             Parser::Jackson => Dialect { idle_escapes: false, trim: false, ignore_spaces: dialect.trim, ..dialect },
-            Parser::Fast => Dialect { escape: None, comment: dialect.comment.or(Some('#')), ..dialect },
+            Parser::Fast => Dialect {
+                escape: None,
+                comment: dialect.comment.or(Some('#')),
+                strip_quotes_first: dialect.strip_quotes,
+                even_rows: !dialect.blank_names,
+                ..dialect
+            },
         };
         let mut input = self.inputs.of(file, self.dates.formats(), options);
         let (schema, has_header) = match self.schema.take(file.attributes(), &mut input.content)? {

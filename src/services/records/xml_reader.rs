@@ -12,9 +12,9 @@ service! {
     /// Attributes and child elements are fields, under their names without prefixes, and an element that is repeated is
     /// an array. A DOCTYPE is skipped.
     ///
-    /// Unlike NiFi, it keeps every value of an element that is repeated in only some records, keeps a space between two
-    /// references, and reads a number, a boolean or a date with space around it. It reads an enum, which NiFi leaves
-    /// null, and keeps the entries of a map in their order.
+    /// Unlike NiFi, it keeps every value of an element that is repeated in only some records, keeps the white space
+    /// that NiFi may drop beside a reference or at the end of a text, and reads a number, a boolean or a date with space
+    /// around it. It reads an enum, which NiFi leaves null, and keeps the entries of a map in their order.
     XMLReader = spec("org.apache.nifi.xml").bundle(SERIALIZATION_BUNDLE);
     provides [dyn RecordReaderFactory];
     properties {

@@ -11,7 +11,8 @@ service! {
     /// alias is never expanded: it is read as its name, with a warning.
     ///
     /// Unlike NiFi, it reads `.inf`, `.nan`, `12:30.5` and `!!binary` as text, where NiFi fails, and refuses an alias
-    /// that has no anchor.
+    /// that has no anchor. It finds a syntax error before the first record, so in MergeRecord that fails one FlowFile
+    /// and not its whole bin.
     YamlTreeReader = spec("org.apache.nifi.yaml").bundle(SERIALIZATION_BUNDLE).ignores("Allow Comments").ignores("Parsing Strategy");
     provides [dyn RecordReaderFactory];
     properties {

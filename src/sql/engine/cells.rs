@@ -64,6 +64,9 @@ impl Codec {
                 self.pack(value, &mut bytes);
                 Cell::Blob(bytes)
             }
+            (Value::Timestamp(instant), Type::Varchar(_)) if instant.subsec_nanosecond() != 0 => {
+                Cell::Text(value.to_string())
+            }
             (_, Type::Varchar(_)) => Cell::Text(value.to_text(Formats::standard()).into_owned()),
             _ => return self.owned(&cast(value.clone(), kind)?, kind).map(Encoded::Owned),
         }))

@@ -19,7 +19,7 @@ impl Planner {
             Expr::Column(table, name) => self.named_value(table.as_deref(), name),
             Expr::Call(name, arguments) => self.call_on(name, arguments),
             Expr::Cast(value, kind) => {
-                self.term(value).map(|value| Term { from_field: false, ..self.cast(value, kind) })
+                self.cast_operand(value, kind).map(|value| Term { from_field: false, ..self.cast(value, kind) })
             }
             Expr::Case(subject, branches, otherwise) => self.case(subject.as_deref(), branches, otherwise),
             Expr::Aggregate(aggregate) => self.aggregate(aggregate),
@@ -35,6 +35,17 @@ impl Planner {
 
     pub(super) fn condition(&mut self, expression: &Expr) -> Result<String> {
         boolean(&self.term(expression)?).map(str::to_owned)
+    }
+
+    /// Calcite leaves out the text on a number's way to an integer, so a fraction is cut off and does not fail.
+    fn cast_operand(&mut self, operand: &Expr, target: &Type) -> Result<Term> {
+        match (operand, target) {
+            (Expr::Cast(value, Type::Varchar(None)), Type::Integer(_)) if !matches!(**value, Expr::Literal(..)) => {
+                let value = self.term(value)?;
+                Ok(if value.kind.is_number() { value } else { self.cast(value, &Type::TEXT) })
+            }
+            _ => self.term(operand),
+        }
     }
 
     fn named_value(&mut self, table: Option<&str>, name: &str) -> Result<Term> {

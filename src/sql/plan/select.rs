@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::aggregate::sorted;
 use super::expression::common;
 use super::from::{Tables, rename};
-use super::{Callable, Column, Planner, Relation, Scope, Term, Visible, clause, joined};
+use super::{Callable, Column, Planner, Relation, Scope, Term, Visible, clause, find, joined};
 use crate::flowfile::Text;
 use crate::java::text::equals_ignore_case;
 use crate::record::Value;
@@ -41,7 +41,7 @@ impl Planner {
     }
 
     fn select(&mut self, select: &Select, order: &[SortKey]) -> Result<Relation> {
-        let tables = self.tables(&select.from)?;
+        let mut tables = self.tables(&select.from)?;
         let filter = select.filter.as_ref().map(|filter| self.condition(filter)).transpose()?.unwrap_or_default();
         let mut keys = self.terms(select.group.as_deref().unwrap_or_default())?;
         let scope = self.scope();
@@ -53,6 +53,7 @@ impl Planner {
         scope.windows = select.windows.clone();
 
         let columns = self.items(&select.items)?;
+        tables.merge_keys.extend(self.sought_key(select, &filter, &columns));
         let having = select.having.as_ref().map(|having| self.condition(having)).transpose()?.unwrap_or_default();
         let mut order = self.order(order, &columns, select.distinct)?;
         let Scope { aggregated, windowed, ref ungrouped, .. } = *self.scope();
@@ -96,6 +97,26 @@ impl Planner {
         let bucket = self.declare(format!("bucket {kinds:?}"), Callable::Bucket(kinds));
         let bucket = format!("{bucket}(count(*) OVER (), {})", joined(keys, |key| key.sql.clone()));
         [bucket].into_iter().chain(tables.places.iter().map(|place| format!("min({place})"))).collect()
+    }
+
+    /// The column of a filter that is only `column [NOT] IN (SELECT …)`, if Calcite merges on it: when the subquery
+    /// does not refer to the table, and the filter has `NOT` or the query keeps all the table's columns.
+    fn sought_key(&mut self, select: &Select, filter: &str, columns: &[Column]) -> Option<String> {
+        let (condition, is_negated) = match select.filter.as_ref().filter(|_| select.from.len() == 1)? {
+            Expr::Call(name, operands) if name == "NOT" => (operands.first()?, true),
+            plain => (plain, false),
+        };
+        let Expr::In(values, query) = condition else {
+            return None;
+        };
+        let ([Expr::Column(table, name)], Body::Select(_)) = (&values[..], &query.body) else {
+            return None;
+        };
+        let visible = &self.scope().visible;
+        let key = &visible[find(visible, table.as_deref(), name).ok()??].column.term;
+        let is_kept = |own: &Term| own.sql == key.sql || columns.iter().any(|column| column.term.sql == own.sql);
+        let is_alone = filter.matches(key.sql.split_inclusive('.').next()?).count() == 1;
+        (is_alone && (is_negated || visible.iter().all(|own| is_kept(&own.column.term)))).then(|| key.key())
     }
 
     fn items(&mut self, items: &[Item]) -> Result<Vec<Column>> {

@@ -114,6 +114,12 @@ def test_splitting_on_one_array_leaves_the_other_whole():
     ]
 
 
+def test_extracting_from_a_field_with_several_kinds_of_array_keeps_the_first_records_fields():
+    first = [{"n": 1, "a": "x", "b": {"id": 2}}]
+    records = [{"items": first}, {"items": [{"n": 2, "b": {"k": "y"}}]}, {"items": [{"n": 3, "b": {"id": 1}}]}]
+    assert process("ForkRecord", {"Mode": "extract", "p": "/items"}, records, "fork")[:1] == first
+
+
 def test_partitions_are_numbered_in_the_order_of_their_first_records():
     with runner_for("PartitionRecord", {"k": "/k"}) as runner:
         runner.enqueue(json.dumps([{"k": key} for key in "cabac"]))

@@ -23,7 +23,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("oracle", help="the path of nifi-oracle")
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--seed", type=int, default=9)
+    parser.add_argument("--seed", type=int, default=20261231)
     parser.add_argument("--expressions", type=int, default=3000)
     parser.add_argument("--record-paths", type=int, default=1000)
     parser.add_argument("--processors", type=int, default=2500)

@@ -106,7 +106,7 @@ impl ForkRecord {
         let mut fields = IndexMap::new();
         for path in paths {
             for array in path.probe(first)? {
-                let options = array.data_type().options().iter();
+                let options = array.value().choose(array.data_type()).into_iter().chain(array.data_type().options());
                 let Some(schema) = options.filter_map(DataType::element).find_map(DataType::schema) else {
                     continue;
                 };

@@ -1,6 +1,7 @@
 use super::paths;
 use crate::component::records::{Order, RecordIo};
 use crate::prelude::*;
+use crate::record::json::remember_remaining;
 use crate::record::path::RecordPath;
 
 processor! {
@@ -11,7 +12,8 @@ processor! {
     ///
     /// Unlike NiFi, it does not drop a field from the records that a predicate did not pick, and it removes all of
     /// several elements of one array. `/*` and an alias remove null fields too, and a writer's own schema never brings
-    /// a removed value back.
+    /// a removed value back. After the removal of a nested field or of a null, a JSON record is always written by its
+    /// schema, where NiFi may copy the rest of its text.
     RemoveRecordField = RecordIo::rewriting(spec(STANDARD)).pure();
     properties {
         records: RecordIo = group(),
@@ -43,13 +45,24 @@ impl Processor for RemoveRecordField {
         let Some(file) = session.take() else {
             return Ok(());
         };
-        let mut removals = Vec::new();
+        let (mut removals, mut text) = (Vec::new(), String::new());
         self.records.rewrite(session, file, Order::Any, move |record, file| {
-            if removals.is_empty() {
+            let is_first = removals.is_empty();
+            if is_first {
                 removals = paths::evaluate(paths::in_nifi_order(&self.removals), file)?;
                 removals.iter().try_for_each(|path| refuse_root(path.as_str())).map_err(Error::data)?;
             }
-            Ok(removals.iter().try_for_each(|path| path.remove(record))?)
+            // NiFi's reader skips these members after the first record, so the others count as unchanged.
+            let is_given = |path: &RecordPath| path.position(record).is_some_and(|at| record.is_present(at));
+            text.clear();
+            if removals.iter().all(|path| path.is_name() && !(is_first && is_given(path))) {
+                text.push_str(record.json().unwrap_or_default());
+            }
+            removals.iter().try_for_each(|path| path.remove(record))?;
+            if !text.is_empty() && record.json().is_none() {
+                remember_remaining(record, &text)?;
+            }
+            Ok(())
         })
     }
 }

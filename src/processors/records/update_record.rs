@@ -14,8 +14,9 @@ processor! {
     /// column read from CSV, is converted to the type that is there, and fails the FlowFile if it cannot be.
     ///
     /// Unlike NiFi, it leaves a record alone when a path leads into a null record, fails a literal for the path `/`,
-    /// and writes a computed record or array as such where NiFi writes Java's text for it. It also writes what NiFi
-    /// may fail on: a new field that nothing was selected for, and a value of another type than its field's default.
+    /// and writes a computed record or array as such where NiFi writes Java's text for it. It also goes on where NiFi
+    /// may fail: on a new field that nothing was selected for, a value of another type than its field's default, a
+    /// path into what is no record or array, and an XML record with none of its schema's fields.
     UpdateRecord = RecordIo::rewriting(spec(STANDARD)).pure();
     properties {
         records: RecordIo = group(),

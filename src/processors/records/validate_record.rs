@@ -13,6 +13,7 @@ processor! {
     /// read, where the writer's format allows.
     ///
     /// Unlike NiFi, it accepts a UUID under strict type checking, and a null in an array whose elements may be null.
+    /// Without strict checking it accepts text for bytes, where NiFi fails.
     /// Where a record is not written as the text that it came in, its fields have the names and the order of the reader's
     /// schema, and not those of the input or of a hash table.
     ValidateRecord = spec(STANDARD)

@@ -296,6 +296,27 @@ impl Decoder {
     }
 }
 
+/// Gives a record that has lost some of its own fields the text that it came in, without their members.
+pub fn remember_remaining(record: &mut Record, text: &str) -> Result<()> {
+    let mut reader = Reader::new(text, json::Syntax { max_string_length: usize::MAX, ..json::Syntax::default() });
+    let mut copy = || -> std::result::Result<(), Fault> {
+        let (mut more, mut before) = (reader.open(b'}')?, "");
+        record.remember_json("{");
+        while more {
+            let (start, name) = (reader.position(), reader.name()?);
+            reader.skip()?;
+            if record.schema().position(&name).is_some() {
+                record.remember_json(std::mem::replace(&mut before, ","));
+                record.remember_json(reader.since(start));
+            }
+            more = reader.more(b'}')?;
+        }
+        record.remember_json("}");
+        Ok(())
+    };
+    copy().map_err(Error::data)
+}
+
 #[inline]
 fn number(digits: &str) -> Result<Value> {
     decimal::narrowest(digits).ok_or_else(|| Error::data("a number's exponent is out of range"))

@@ -6,7 +6,7 @@ mod reader;
 mod source;
 mod writer;
 
-pub use decode::Decoder;
+pub use decode::{Decoder, remember_remaining};
 pub use reader::{JsonReader, SelfTypedReader, infer};
 pub use source::{Objects, Reading};
 pub(super) use writer::compact;

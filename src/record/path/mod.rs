@@ -92,6 +92,11 @@ impl RecordPath {
         self.0.0.select(&Scope { record, current, probing: false, repeats: 1 }, selection)
     }
 
+    /// Whether the path is just a name at the top of the record.
+    pub fn is_name(&self) -> bool {
+        self.0.0.child().is_some()
+    }
+
     /// If the path is just the name of one of the record's own fields, that field's position.
     #[inline]
     pub fn position(&self, record: &Record) -> Option<usize> {

@@ -3,7 +3,7 @@
 use super::call::{ANY, Argument, Arguments, Call, Compile, Kind, Tally};
 use super::context::Scope;
 use super::node::Node;
-use super::value::Value;
+use super::value::{Value, check_size};
 use super::{EvalError, ParseError, Result, ResultType};
 use crate::java::regex::Regex;
 use crate::java::text;
@@ -95,11 +95,16 @@ impl Selection {
         let reducer = calls.last().filter(|last| last.reduces());
         let mapping = &calls[..calls.len() - usize::from(reducer.is_some())];
         let (mut tally, mut running) = (Tally::default(), vec![Tally::default(); mapping.len()]);
+        // A `join` that is not the last call gives all that it has so far, for each value. Those texts count together.
+        let mut rejoined = 0;
         for (index, mut value) in values.into_iter().enumerate() {
             for (call, tally) in mapping.iter().zip(&mut running) {
                 value = if call.reduces() {
                     call.gather(tally, value, scope)?;
-                    call.total(tally)
+                    let total = call.total(tally);
+                    rejoined += if let Value::Text(text) = &total { text.len() } else { 0 };
+                    check_size(rejoined).map_err(|error| error.at(self.selector.name, self.column))?;
+                    total
                 } else {
                     call.apply(value, scope)?
                 };

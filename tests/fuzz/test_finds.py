@@ -77,6 +77,11 @@ def test_selections_within_selections_are_limited():
         hr.evaluate(expression)
 
 
+def test_joins_of_joins_are_limited_together():
+    with pytest.raises(hr.ExpressionError, match="allDelineatedValues .* larger than 256 MiB"):
+        hr.evaluate("${allDelineatedValues('1,2,3,4', ',')" + ":join('-')" * 5000 + "}")
+
+
 @pytest.mark.parametrize("around", ["/*[not(isEmpty({}))]", "substringAfter(/*, {})", "anchored(/*/.., {})"])
 def test_record_paths_within_record_paths_are_limited(around):
     with pytest.raises(hr.ExpressionError, match="more than 100000000 combinations"):

@@ -39,6 +39,9 @@ enum Rank {
     Missing,
 }
 
+/// One for each prioritizer. Without any it is `None`, which is quicker to compare than an empty list.
+type Ranks = Option<Box<[Rank]>>;
+
 impl Prioritizer {
     pub const CLASSES: [(&str, Self); 4] = [
         ("org.apache.nifi.prioritizer.FirstInFirstOutPrioritizer", Self::FirstInFirstOut),
@@ -116,8 +119,7 @@ pub struct Queue {
     policy: Policy,
     /// The most that it keeps in memory. Half of that is swapped in at a time.
     capacity: Size,
-    /// Without prioritizers there are no ranks, which is quicker to compare than an empty list.
-    ready: BTreeMap<(Option<Box<[Rank]>>, Key), Arc<Entry>>,
+    ready: BTreeMap<(Ranks, Key), Arc<Entry>>,
     penalized: BTreeMap<(Moment, Key), Arc<Entry>>,
     sizes: Diagnostics,
     weight: u64,

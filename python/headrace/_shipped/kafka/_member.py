@@ -1,6 +1,7 @@
 """A member of a consumer group, whose offsets commit only after the flow has."""
 
 import contextlib
+import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -22,6 +23,8 @@ _SLICE = 1000
 """How many messages are taken between two looks at their size."""
 _HANDOVER = 5
 """How many seconds a rebalance waits for the flow to finish with a partition's messages."""
+_REMINDER = 30
+"""How many seconds pass before the same kind of trouble is logged again."""
 _INTERNAL_TOPICS = ("__consumer_offsets", "__share_group_state", "__transaction_state")
 _HOPELESS = (
     KafkaError._AUTHENTICATION,
@@ -58,6 +61,7 @@ class Member:
         self._topics: Sequence[str] | None = None
         self._refresh, self._listed_at = int(settings.get("metadata.max.age.ms", 30_000)) / 1000, 0.0
         self._behind: set[Partition] = set()
+        self._warned_at: dict[int, float] = {}
         self._gathered = Batch()
         self._is_joining, self._is_taking, self._is_closed, self._silence = True, False, False, 0.0
         self.is_broken = False
@@ -186,7 +190,9 @@ class Member:
             if may_fail and (error.fatal() or error.code() in _HOPELESS):
                 self.is_broken = True
                 raise Failure(error.str())
-            self._warn(error.str())
+            if time.monotonic() > self._warned_at.get(error.code(), -math.inf) + _REMINDER:
+                self._warned_at[error.code()] = time.monotonic()
+                self._warn(error.str())
         if self._silence > self._terms.timeout:
             self._silence = 0
             raise Failure(self._troubles.explain(f"Kafka has not answered for {self._terms.timeout:g} seconds"))

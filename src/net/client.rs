@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use rustls::pki_types::ServerName;
-use rustls::{AlertDescription, CertificateError, ClientConfig, ClientConnection, StreamOwned};
+use rustls::{ClientConfig, ClientConnection, StreamOwned};
 use ureq::config::{Config, ConfigBuilder};
 use ureq::typestate::AgentScope;
 use ureq::unversioned::resolver::DefaultResolver;
@@ -35,7 +35,6 @@ pub fn agent(config: ConfigBuilder<AgentScope>, tls: &Tls) -> Agent {
 
 /// Why a request got no response, in a user's words. It never quotes the URL, which may hold a token.
 pub fn explain(error: &Error) -> String {
-    use AlertDescription::{BadCertificate, CertificateRequired, CertificateUnknown, UnknownCA};
     let tls = match error {
         Error::Rustls(error) => error,
         Error::Io(error) => match error.get_ref().and_then(|cause| cause.downcast_ref()) {
@@ -45,18 +44,7 @@ pub fn explain(error: &Error) -> String {
         Error::BadUri(_) | Error::Http(_) => return "the URL or a header is not valid".into(),
         error => return error.to_string(),
     };
-    match tls {
-        rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer | CertificateError::Other(_)) => {
-            "the server's certificate is not trusted".into()
-        }
-        rustls::Error::InvalidCertificate(cause) => format!("the server's certificate is not trusted: {cause}"),
-        rustls::Error::AlertReceived(CertificateRequired) => "the server requires a client certificate".into(),
-        rustls::Error::AlertReceived(BadCertificate | CertificateUnknown | UnknownCA) => {
-            "the server does not trust the client certificate".into()
-        }
-        rustls::Error::InvalidMessage(_) => "the server does not speak TLS".into(),
-        error => format!("TLS failed: {error}"),
-    }
+    super::tls::explain(tls)
 }
 
 /// Text as one segment of a URL's path, or one value of its query.

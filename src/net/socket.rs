@@ -47,7 +47,10 @@ impl Dialer {
         let name = ServerName::try_from(host.to_owned()).map_err(io::Error::other)?;
         let config = self.config.get_or_init(|| self.tls.client()).clone();
         let mut tls = config.and_then(|config| ClientConnection::new(config, name)).map_err(io::Error::other)?;
-        tls.complete_io(&mut stream).map_err(late)?;
+        tls.complete_io(&mut stream).map_err(|error| match error.downcast() {
+            Ok(cause) => io::Error::new(ErrorKind::InvalidData, Handshake(cause)),
+            Err(error) => late(error),
+        })?;
         Ok(Socket::Client(Box::new(StreamOwned::new(tls, stream))))
     }
 
@@ -175,8 +178,12 @@ pub fn authority(host: &str, port: u16) -> String {
     if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("{}", super::tls::explain(.0))]
+struct Handshake(rustls::Error);
+
 pub fn is_tls_failure(error: &io::Error) -> bool {
-    matches!(error.get_ref(), Some(cause) if cause.is::<rustls::Error>())
+    matches!(error.get_ref(), Some(cause) if cause.is::<Handshake>() || cause.is::<rustls::Error>())
 }
 
 /// Without keep-alive, a reader with no time-out would wait for ever on a peer that has vanished.

@@ -11,8 +11,8 @@ use rustls::server::{ParsedCertificate, WebPkiClientVerifier};
 use rustls::sign::SingleCertAndKey;
 use rustls::version::{TLS12, TLS13};
 use rustls::{
-    CertificateError, ClientConfig, DigitallySignedStruct, DistinguishedName, Error, RootCertStore, ServerConfig,
-    SignatureScheme, SupportedProtocolVersion,
+    AlertDescription, CertificateError, ClientConfig, DigitallySignedStruct, DistinguishedName, Error, RootCertStore,
+    ServerConfig, SignatureScheme, SupportedProtocolVersion,
 };
 
 use super::scrutiny::{Lenient, Scrutiny};
@@ -195,5 +195,22 @@ impl ClientCertVerifier for Trust<dyn ClientCertVerifier> {
             Err(error) if self.excuses(&error, peer) => Ok(ClientCertVerified::assertion()),
             verdict => verdict,
         }
+    }
+}
+
+/// Why a client's handshake failed, in a user's words.
+pub(super) fn explain(error: &Error) -> String {
+    use AlertDescription::{BadCertificate, CertificateRequired, CertificateUnknown, UnknownCA};
+    match error {
+        Error::InvalidCertificate(CertificateError::UnknownIssuer | CertificateError::Other(_)) => {
+            "the server's certificate is not trusted".into()
+        }
+        Error::InvalidCertificate(cause) => format!("the server's certificate is not trusted: {cause}"),
+        Error::AlertReceived(CertificateRequired) => "the server requires a client certificate".into(),
+        Error::AlertReceived(BadCertificate | CertificateUnknown | UnknownCA) => {
+            "the server does not trust the client certificate".into()
+        }
+        Error::InvalidMessage(_) => "the server does not speak TLS".into(),
+        error => format!("TLS failed: {error}"),
     }
 }

@@ -234,6 +234,10 @@ def test_an_unknown_authority_is_not_trusted():
             web.url, {"SSL Context Service": "t"}, services=[hr.Service(PEM, tls_properties("client"), id="t")]
         )
     has(runner["Failure"][0], {"invokehttp.java.exception.class": "javax.net.ssl.SSLHandshakeException"})
+    assert (
+        "the server's certificate is not trusted"
+        in runner["Failure"][0].attributes["invokehttp.java.exception.message"]
+    )
 
 
 def test_a_proxy_gets_a_plain_request_whole(web, port):

@@ -128,6 +128,7 @@ def test_each_way_of_signing_in_to_postgresql():
         assert (
             secure(f"?sslmode=verify-ca{trust}&sslcert={STORES}/client.pem&sslkey={STORES}/client.key", "edge") is True
         )
+        assert "postgresql.pk8" in secure(f"?sslmode=require&sslcert={STORES}/client.pem", "edge")
         for mode in ("verify-ca", "verify-full"):
             assert "certificate" in secure(f"?sslmode={mode}&sslrootcert={STORES}/stranger.pem")
 

@@ -115,22 +115,25 @@ impl Settings {
     fn tls(&self, scrutiny: Scrutiny) -> SqlResult<Arc<ClientConfig>> {
         let read = |path: PathBuf| std::fs::read(&path).map_err(Error::at(&path));
         let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
-        let usual = std::env::home_dir().map(|home| home.join(".postgresql/root.crt")).filter(|path| path.exists());
+        let usual = |name: &str| std::env::home_dir().unwrap_or_default().join(".postgresql").join(name);
+        let given = |option| self.url.option(option).map(PathBuf::from);
         let mut tls = Tls::default();
         if scrutiny != Scrutiny::None
-            && let Some(path) = self.url.option("sslrootcert").map(PathBuf::from).or(usual)
+            && let Some(path) = given("sslrootcert").or(Some(usual("root.crt")).filter(|path| path.exists()))
         {
             tls.trusted = Some(pem_certificates(&text(read(path)?)).map_err(SqlError::outside)?);
         }
-        if let (Some(certificate), Some(key)) = (self.url.option("sslcert"), self.url.option("sslkey")) {
-            let (password, key) = (self.url.option("sslpassword").unwrap_or_default(), read(key.into())?);
+        if given("sslcert").or(given("sslkey")).is_some() {
+            let certificate = read(given("sslcert").unwrap_or(usual("postgresql.crt")))?;
+            let key = read(given("sslkey").unwrap_or(usual("postgresql.pk8")))?;
+            let password = self.url.option("sslpassword").unwrap_or_default();
             let label = if password.is_empty() { "PRIVATE KEY" } else { "ENCRYPTED PRIVATE KEY" };
             // JDBC's usual key is PKCS #8 in DER, which starts with a sequence.
             let key = match key.first() {
                 Some(0x30) => format!("-----BEGIN {label}-----\n{}\n-----END {label}-----\n", BASE64.encode(key)),
                 _ => text(key),
             };
-            let both = format!("{}\n{key}", text(read(certificate.into())?));
+            let both = format!("{}\n{key}", text(certificate));
             tls.identity = Some(Identity::from_pem(&both, password).map_err(SqlError::outside)?);
         }
         tls.client_with(scrutiny).map_err(SqlError::outside)

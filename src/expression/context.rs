@@ -38,6 +38,12 @@ impl<'a> From<&'a FlowFile> for Context<'a> {
     }
 }
 
+impl<'a> From<Option<&'a FlowFile>> for Context<'a> {
+    fn from(file: Option<&'a FlowFile>) -> Self {
+        file.map(Self::from).unwrap_or_default()
+    }
+}
+
 const FILE_SIZE: &str = "fileSize";
 const ENTRY_DATE: &str = "entryDate";
 const LINEAGE_START_DATE: &str = "lineageStartDate";

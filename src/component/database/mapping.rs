@@ -9,7 +9,8 @@ use parking_lot::Mutex;
 
 use super::{Connection, SqlError, SqlResult, Table, TableColumn};
 use crate::component::{Context, Error, Expr, Level, Result, choices, key, properties};
-use crate::flowfile::{Attributes, Text};
+use crate::expression;
+use crate::flowfile::Text;
 use crate::java::regex::Regex;
 
 const TRANSLATE: &str = "Translate Field Names";
@@ -25,14 +26,14 @@ pub struct Place {
 
 impl Place {
     /// An empty catalog or schema counts as none.
-    pub fn evaluate(
+    pub fn evaluate<'a>(
         catalog: Option<&Expr<Text>>,
         schema: Option<&Expr<Text>>,
         name: &Expr<Text>,
-        attributes: &Attributes,
+        input: impl Into<expression::Context<'a>> + Copy,
     ) -> Result<Self> {
         let part = |part: Option<&Expr<Text>>| -> Result<Option<Text>> {
-            let text = part.map(|part| part.eval_with(attributes)).transpose()?;
+            let text = part.map(|part| part.eval_with(input)).transpose()?;
             Ok(text.as_deref().filter(|text| !text.is_empty()).cloned())
         };
         let name = part(Some(name))?.ok_or_else(|| Error::data("Table Name is empty"))?;
@@ -73,8 +74,8 @@ properties! {
 }
 
 impl PlaceProperties {
-    pub fn evaluate(&self, attributes: &Attributes) -> Result<Place> {
-        Place::evaluate(self.catalog.as_ref(), self.schema.as_ref(), &self.name, attributes)
+    pub fn evaluate<'a>(&self, input: impl Into<expression::Context<'a>> + Copy) -> Result<Place> {
+        Place::evaluate(self.catalog.as_ref(), self.schema.as_ref(), &self.name, input)
     }
 }
 

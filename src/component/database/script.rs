@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::component::{Error, Expr, Result};
-use crate::flowfile::{Attributes, Text};
+use crate::expression::Context;
+use crate::flowfile::Text;
 
 /// How a database quotes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -130,12 +131,12 @@ pub fn is_plain_name(name: &str) -> bool {
 }
 
 /// Evaluates a property that becomes a table's name in a statement. What attributes give must be no more than a name.
-pub fn check_name(property: &Expr<Text>, attributes: &Attributes) -> Result<Text> {
+pub fn check_name<'a>(property: &Expr<Text>, input: impl Into<Context<'a>>) -> Result<Text> {
     static NAME: LazyLock<Regex> = LazyLock::new(|| {
         let part = r#"(?:[\w$]+|"[\w $.-]+"|`[\w $.-]+`|\[[\w $.-]+\])"#;
         Regex::new(&format!(r"^{part}(?:\.{part})*$")).expect("the pattern is valid")
     });
-    let name = Text::clone(&*property.eval_with(attributes)?);
+    let name = Text::clone(&*property.eval_with(input)?);
     if property.constant().is_none() && !NAME.is_match(&name) {
         return Err(Error::data(format_args!("Table Name gives {name:?}, which is not the name of a table")));
     }

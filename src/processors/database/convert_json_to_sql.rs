@@ -96,7 +96,7 @@ impl Processor for ConvertJSONToSQL {
 impl ConvertJSONToSQL {
     fn convert(&self, context: &Context, file: &FlowFile) -> SqlResult<Vec<FlowFile>> {
         let (attributes, prefix) = (file.attributes(), self.prefix.eval(file)?);
-        let place = self.place.evaluate(attributes)?;
+        let place = self.place.evaluate(file)?;
         let table = self.tables.get_or((self.pool.choice(attributes), place.clone()), self.cache_size, || {
             place.find(&mut **self.pool.connect(attributes, Patience::of(context, Duration::ZERO))?)
         })?;

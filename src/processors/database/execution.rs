@@ -75,7 +75,7 @@ impl Execution {
         let began = Instant::now();
         let outcome = self.run(session, input.as_ref(), &attributes, format).and_then(|mut output| {
             let nothing = output.pieces.is_empty() && !(keeps_content && input.is_some());
-            Ok((nothing.then(|| output.nothing()).transpose()?, *self.batch.eval_with(&attributes)? > 0, output))
+            Ok((nothing.then(|| output.nothing()).transpose()?, *self.batch.eval_with(input.as_ref())? > 0, output))
         });
         match (outcome, input) {
             (Ok((Some(nothing), _, output)), input) => {
@@ -103,14 +103,14 @@ impl Execution {
         format: Format<'a>,
     ) -> SqlResult<Output<'a>> {
         let sql = match (&self.query, input) {
-            (Some(query), _) => query.eval_with(attributes)?.to_string(),
+            (Some(query), _) => query.eval_with(input)?.to_string(),
             (None, Some(input)) => content_text(input)?,
             (None, None) => return Err(SqlError::data("SQL Query is not set, and no connection brings a statement")),
         };
-        let (before, after) = (optional(&self.before, attributes)?, optional(&self.after, attributes)?);
+        let (before, after) = (optional(&self.before, input)?, optional(&self.after, input)?);
         let (parameters, mut output) = (arguments(attributes)?, Output::new(format, &self.typing, attributes)?);
-        output.rows_per_piece = (*self.rows.eval_with(attributes)?).into();
-        let patience = Patience::of(session.context(), *self.timeout.eval_with(attributes)?);
+        output.rows_per_piece = (*self.rows.eval_with(input)?).into();
+        let patience = Patience::of(session.context(), *self.timeout.eval_with(input)?);
         let mut connection = self.pool.connect(attributes, patience)?;
         let mut work = |connection: &mut (dyn Connection + 'static)| {
             connection.run_script(before.as_deref())?;

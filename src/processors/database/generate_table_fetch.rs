@@ -92,16 +92,14 @@ impl Processor for GenerateTableFetch {
 
 impl GenerateTableFetch {
     fn generate(&self, session: &mut Session, input: Option<&FlowFile>) -> SqlResult<Vec<FlowFile>> {
-        let attributes = &input.map(|input| input.attributes().clone()).unwrap_or_default();
-        let (size, column) = (i64::from(*self.size.eval_with(attributes)?), optional(&self.partitioning, attributes)?);
-        let Extent { maxima, mut conditions, first, count } =
-            self.measure(session, attributes, size, column.as_deref())?;
+        let (size, column) = (i64::from(*self.size.eval_with(input)?), optional(&self.partitioning, input)?);
+        let Extent { maxima, mut conditions, first, count } = self.measure(session, input, size, column.as_deref())?;
         let pages = if size == 0 { 1 } else { count / size + i64::from(count % size > 0) };
         if pages > MOST_PAGES {
             return Err(SqlError::data(format_args!("there would be {pages} pages: raise the Partition Size")));
         }
         let names = maxima.columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>().join(", ");
-        let (columns, own_order) = (optional(&self.fetch.columns, attributes)?, optional(&self.order, attributes)?);
+        let (columns, own_order) = (optional(&self.fetch.columns, input)?, optional(&self.order, input)?);
         let order = if names.is_empty() { own_order.as_deref().unwrap_or_default() } else { &names };
         let id = new_uuid();
         let start = |index: i64, content: String, condition: &str| {
@@ -143,13 +141,13 @@ impl GenerateTableFetch {
     fn measure(
         &self,
         session: &Session,
-        attributes: &Attributes,
+        input: Option<&FlowFile>,
         size: i64,
         column: Option<&str>,
     ) -> SqlResult<Extent> {
-        let mut connection = self.fetch.connect(session, attributes)?;
-        let mut maxima = self.fetch.maxima(session, &mut **connection, None, attributes)?;
-        let mut conditions: Vec<_> = maxima.beyond().into_iter().chain(self.fetch.condition(attributes)?).collect();
+        let mut connection = self.fetch.connect(session, input)?;
+        let mut maxima = self.fetch.maxima(session, &mut **connection, None, input)?;
+        let mut conditions: Vec<_> = maxima.beyond().into_iter().chain(self.fetch.condition(input)?).collect();
         let mut wanted = maxima.greatest();
         match column {
             Some(column) => wanted.extend([format!("MIN({column})"), format!("MAX({column})")]),

@@ -44,13 +44,14 @@ impl Fetch {
         )
     }
 
-    pub fn connect(&self, session: &Session, attributes: &Attributes) -> SqlResult<Lease> {
-        self.pool.connect(attributes, Patience::of(session.context(), *self.timeout.eval_with(attributes)?))
+    pub fn connect(&self, session: &Session, input: Option<&FlowFile>) -> SqlResult<Lease> {
+        let attributes = input.map(FlowFile::attributes).cloned().unwrap_or_default();
+        self.pool.connect(&attributes, Patience::of(session.context(), *self.timeout.eval_with(input)?))
     }
 
     /// The user's own condition, in parentheses.
-    pub fn condition(&self, attributes: &Attributes) -> Result<Option<String>> {
-        Ok(optional(&self.condition, attributes)?.map(|condition| format!("({condition})")))
+    pub fn condition(&self, input: Option<&FlowFile>) -> Result<Option<String>> {
+        Ok(optional(&self.condition, input)?.map(|condition| format!("({condition})")))
     }
 
     /// The state as it applies to the table, or to a query that stands for it.
@@ -59,18 +60,18 @@ impl Fetch {
         session: &Session,
         connection: &mut dyn Connection,
         query: Option<&str>,
-        attributes: &Attributes,
+        input: Option<&FlowFile>,
     ) -> SqlResult<Maxima> {
-        let (table, dialect) = (check_name(&self.table, attributes)?, self.database.dialect);
+        let (table, dialect) = (check_name(&self.table, input)?, self.database.dialect);
         let source = query.map_or_else(|| table.to_string(), |query| dialect.derived(query, &table));
         let mut state = StateMap::clone(&session.state(StateScope::Cluster));
         for property in &self.initial {
             if let Some(column) = property.name.strip_prefix(INITIAL).map(str::to_lowercase) {
-                let value = state.get(&column).cloned().unwrap_or(property.value.eval_with(attributes)?.to_string());
+                let value = state.get(&column).cloned().unwrap_or(property.value.eval_with(input)?.to_string());
                 state.entry(state_key(&table, &column)).or_insert(value);
             }
         }
-        let names = optional(&self.maximum_columns, attributes)?;
+        let names = optional(&self.maximum_columns, input)?;
         let (names, mut columns) = (listed(names.as_deref()), Vec::new());
         if !names.is_empty() {
             let described = connection.query(&format!("SELECT {} FROM {source} WHERE 1 = 0", names.join(", ")), &[])?;

@@ -17,6 +17,7 @@ mod query_database_table_record;
 mod update_database_table;
 
 use crate::component::database::{SqlError, SqlResult};
+use crate::expression;
 use crate::prelude::*;
 
 const POOL: &str = "Database Connection Pooling Service";
@@ -36,8 +37,8 @@ pub const TYPES: &[crate::component::ProcessorType] = &[
 ];
 
 /// An optional property's text. What evaluates to nothing counts as unset.
-fn optional(property: &Option<Expr<Text>>, attributes: &Attributes) -> Result<Option<Text>> {
-    let text = property.as_ref().map(|property| property.eval_with(attributes)).transpose()?;
+fn optional<'a>(property: &Option<Expr<Text>>, input: impl Into<expression::Context<'a>>) -> Result<Option<Text>> {
+    let text = property.as_ref().map(|property| property.eval_with(input)).transpose()?;
     Ok(text.as_deref().filter(|text| !text.trim().is_empty()).cloned())
 }
 

@@ -103,16 +103,16 @@ impl Polling {
 
     fn read(&self, session: &Session, output: &mut Output) -> SqlResult<Maxima> {
         let (none, fetch) = (Attributes::default(), &self.fetch);
-        let mut connection = fetch.connect(session, &none)?;
+        let mut connection = fetch.connect(session, None)?;
         let query = self.query.as_deref().map(Text::as_str);
-        let mut maxima = fetch.maxima(session, &mut **connection, query, &none)?;
+        let mut maxima = fetch.maxima(session, &mut **connection, query, None)?;
         if self.start == Start::Current && maxima.is_blank() && !maxima.columns.is_empty() {
             let found =
                 connection.query(&format!("SELECT {} FROM {}", maxima.greatest().join(", "), maxima.source), &[])?;
             found.rows.iter().try_for_each(|row| maxima.note_all(row))?;
         }
         let columns = optional(&fetch.columns, &none)?.filter(|_| query.is_none()).unwrap_or_default();
-        let conditions: Vec<_> = maxima.beyond().into_iter().chain(fetch.condition(&none)?).collect();
+        let conditions: Vec<_> = maxima.beyond().into_iter().chain(fetch.condition(None)?).collect();
         let order: Vec<_> =
             maxima.columns.iter().map(|column| column.name.as_str()).filter(|_| *self.most > 0).collect();
         let (condition, order) = (&conditions.join(" AND "), &order.join(", "));

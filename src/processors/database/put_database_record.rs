@@ -149,17 +149,17 @@ impl Processor for PutDatabaseRecord {
 impl PutDatabaseRecord {
     fn put(&self, session: &mut Session, file: &FlowFile) -> SqlResult<()> {
         let attributes = file.attributes();
-        let (before, after) = (optional(&self.before, attributes)?, optional(&self.after, attributes)?);
+        let (before, after) = (optional(&self.before, file)?, optional(&self.after, file)?);
         let mut reader = self.reader.open_ahead(file)?;
         let mut connection = self.pool.connect(attributes, Patience::of(session.context(), *self.timeout))?;
         if self.auto_commit {
             connection.run_script(before.as_deref())?;
-            connection.transaction(|connection| self.write(session, connection, attributes, &mut *reader))?;
+            connection.transaction(|connection| self.write(session, connection, file, &mut *reader))?;
             return connection.run_script(after.as_deref());
         }
         connection.transaction(|connection| {
             connection.run_script(before.as_deref())?;
-            self.write(session, connection, attributes, &mut *reader)?;
+            self.write(session, connection, file, &mut *reader)?;
             connection.run_script(after.as_deref())
         })
     }
@@ -168,9 +168,10 @@ impl PutDatabaseRecord {
         &self,
         session: &mut Session,
         connection: &mut dyn Connection,
-        attributes: &Attributes,
+        file: &FlowFile,
         reader: &mut dyn RecordReader,
     ) -> SqlResult<()> {
+        let attributes = file.attributes();
         let name = match self.statement {
             Statement::ByAttribute => attributes.get(TYPE_ATTRIBUTE).unwrap_or_default().into(),
             fixed => fixed.into_text(),
@@ -181,7 +182,7 @@ impl PutDatabaseRecord {
         } else if operation.is_none() && self.statement == Statement::ByAttribute {
             return Err(SqlError::data(format_args!("{TYPE_ATTRIBUTE} is {name:?}, which is no type of statement")));
         }
-        let place = Place::evaluate(self.catalog.as_ref(), self.schema.as_ref(), &self.table, attributes)?;
+        let place = Place::evaluate(self.catalog.as_ref(), self.schema.as_ref(), &self.table, file)?;
         let table = self
             .tables
             .get_or((self.pool.choice(attributes), place.clone()), self.cache_size, || place.find(connection))?;

@@ -73,7 +73,7 @@ impl Processor for UpdateDatabaseTable {
 
 impl UpdateDatabaseTable {
     fn update(&self, session: &Session, file: &mut FlowFile) -> SqlResult<()> {
-        let place = self.place.evaluate(file.attributes())?;
+        let place = self.place.evaluate(&*file)?;
         file.set(TABLE, &place.name);
         let mut reader = self.reader.open(file)?;
         let (schema, timeout) = (reader.schema().clone(), Duration::from_secs(self.timeout.eval(file)?.into()));

@@ -66,6 +66,17 @@ def test_postgresqls_own_types(postgres):
     assert avro(result) == [{"a": b"{1,2}"}]
 
 
+def test_statements_see_the_size_of_their_flowfile(sqlite):
+    properties = {"SQL Pre-Query": "CREATE TABLE t${fileSize} (id INTEGER)", "SQL Query": "SELECT ${fileSize} AS size"}
+    [result] = sqlite.trigger("ExecuteSQLRecord", JSON | properties, "123456789")["success"]
+    assert result.json() == [{"size": 9}]
+    putting = {"Record Reader": hr.Service("JsonTreeReader"), "Statement Type": "INSERT", "Table Name": "t${fileSize}"}
+    assert len(sqlite.trigger("PutDatabaseRecord", putting, '{"id": 1}')["success"]) == 1
+    fetching = {"Table Name": "t${fileSize}", "Additional WHERE Clause": "id < ${fileSize}", "Partition Size": 0}
+    [page] = sqlite.trigger("GenerateTableFetch", fetching, "123456789")["success"]
+    assert page.text == "SELECT * FROM t9 WHERE (id < 9)"
+
+
 def test_a_result_is_cut_into_fragments(database, table):
     fill(database, table, range(5000))
     attributes = {"sql.args.1.type": "4", "sql.args.1.value": "1000", "kept": "yes"}

@@ -1,12 +1,12 @@
 //! Components' recent messages, for those who watch a running flow.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::Moment;
+use super::{Id, Moment};
 use crate::component::{ComponentRef, Level, LogRecord, LogSink};
 
 /// As in NiFi, a component has its latest five, for five minutes.
@@ -23,27 +23,32 @@ pub struct Bulletin {
     pub message: String,
 }
 
+/// How many there have been, and each component's latest.
 #[derive(Default)]
-pub struct Bulletins(Mutex<(u64, VecDeque<Bulletin>)>);
+pub struct Bulletins(Mutex<(u64, HashMap<Id, VecDeque<Bulletin>>)>);
 
 impl Bulletins {
     /// Oldest first.
     pub fn recent(&self) -> Vec<Bulletin> {
-        let now = Moment::now();
-        self.0.lock().1.iter().filter(|bulletin| bulletin.time + LIFETIME > now).cloned().collect()
+        let (now, (_, board)) = (Moment::now(), &mut *self.0.lock());
+        board.retain(|_, own| {
+            own.retain(|bulletin| bulletin.time + LIFETIME > now);
+            !own.is_empty()
+        });
+        let mut recent: Vec<_> = board.values().flatten().cloned().collect();
+        recent.sort_unstable_by_key(|bulletin| bulletin.id);
+        recent
     }
 
     fn post(&self, LogRecord { level, component, message, .. }: &LogRecord) {
-        let (now, (count, board)) = (Moment::now(), &mut *self.0.lock());
-        let mut own = board.iter().filter(|bulletin| bulletin.component.id == component.id).count();
-        board.retain(|bulletin| {
-            let displaced = own >= PER_COMPONENT && bulletin.component.id == component.id;
-            own -= usize::from(displaced);
-            !displaced && bulletin.time + LIFETIME > now
-        });
-        *count += 1;
         let (component, message) = (component.clone(), message.chars().take(LONGEST).collect());
-        board.push_back(Bulletin { id: *count, time: now, level: *level, component, message });
+        let (count, board) = &mut *self.0.lock();
+        let own = board.entry(component.id.clone()).or_default();
+        if own.len() == PER_COMPONENT {
+            own.pop_front();
+        }
+        *count += 1;
+        own.push_back(Bulletin { id: *count, time: Moment::now(), level: *level, component, message });
     }
 }
 

@@ -84,6 +84,8 @@ class Processor(Component):
     """It commits with the outputs of a call, and an exception undoes it."""
     has_more: bool
     """Set by a `poll` that left something ready. A run that happens once polls again only then."""
+    longest_wait = 0.25
+    """The seconds that `poll` may wait. They are few while an `on_commit` is due, which would have to wait too."""
 
     def ways(self) -> Iterable[str]:
         """The relationships, where they depend on the properties."""
@@ -94,7 +96,7 @@ class Processor(Component):
         raise NotImplementedError
 
     def poll(self) -> Result:
-        """What a source has now. It waits for at most a quarter of a second where nothing is there."""
+        """What a source has now. It waits for at most `longest_wait` where nothing is there."""
         raise NotImplementedError
 
     @classmethod

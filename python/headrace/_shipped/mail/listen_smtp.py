@@ -86,7 +86,7 @@ class ListenSMTP(Processor):
 
     def poll(self) -> list[Output]:
         try:
-            first = self._arrived.get(timeout=0.25)
+            first = self._arrived.get(timeout=self.longest_wait)
         except Empty:
             return []
         return [first, *(self._arrived.get() for _ in range(self._arrived.qsize()))]

@@ -65,7 +65,7 @@ class ListenSlack(Slack, Processor):
     def poll(self) -> Output | None:
         from websockets.exceptions import WebSocketException
 
-        deadline = time.monotonic() + 0.25
+        deadline = time.monotonic() + self.longest_wait
         with self._lock:
             try:
                 socket = self._socket or self._connect()

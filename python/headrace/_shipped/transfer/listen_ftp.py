@@ -46,6 +46,8 @@ class ListenFTP(Processor):
         self._server = ThreadedFTPServer(
             (self.text(self.address) or "", self.number(self.port)), self._handler(), IOLoop()
         )
+        # pyftpdlib has one such event for all its servers, so that closing one would end the sessions of all.
+        self._server._exit = threading.Event()
         self._server.max_cons = _MOST_CLIENTS
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
@@ -57,7 +59,7 @@ class ListenFTP(Processor):
 
     def poll(self) -> list[Output]:
         try:
-            return [self._arrived.get(timeout=0.25)]
+            return [self._arrived.get(timeout=self.longest_wait)]
         except Empty:
             return []
         finally:

@@ -1,11 +1,13 @@
-"""What every source and every sink must survive. A test class derives from `Source` or `Sink`.
+"""What every source and every sink must survive. A test class derives from `Source` or `Sink`, or a kind of them.
 
 Its autouse fixture sets `self.system`, and makes a topic, table or folder that is the test's own.
 """
 
 import contextlib
 import logging
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from definitions import connection, download, port, processor
@@ -156,3 +158,87 @@ class Sink(Connector):
                         sent.append(text)
                 self.complains(caplog)
             self.arrives(group, sent)
+
+
+class RecordSink(Sink):
+    """A record sink behind PutRecord. Its writer, `writer`, puts each message on a line."""
+
+    type, retried = "PutRecord", ("failure", "retry")
+
+    def sink(self):
+        """The service's type and properties."""
+        raise NotImplementedError
+
+    def properties(self):
+        return {"Record Reader": "reader", "Record Destination Service": "sink"}
+
+    def services(self):
+        writer = "CSVRecordSetWriter", {"Include Header Line": "false"}
+        return super().services() | {"reader": ("CSVReader", {}), "writer": writer, "sink": self.sink()}
+
+    def flowfile(self, text):
+        return hr.FlowFile(f"body\n{text}\n")
+
+
+class Fetcher(Sink):
+    """It is sent a message's name, and must put out the message."""
+
+    terminated = ()
+
+    def publish(self, texts):
+        """Stores each message under its own text as its name, with the real client."""
+        raise NotImplementedError
+
+    def texts_in(self, file):
+        return [file.text]
+
+    def flowfile(self, text):
+        return hr.FlowFile("", {"filename": text})
+
+    def sinking(self, folder, **limits):
+        self.publish(messages(0, 50))
+        self.fetched = set()
+        back = connection("subject", "subject", selectedRelationships=list(self.retried))
+        ways = connection("in", "subject", **limits), back, connection("subject", "out", "success")
+        return self.running(folder, *ways, inputPorts=[port("in")], outputPorts=[port("out")])
+
+    def arrives(self, group, texts):
+        def are_all_here():
+            with group.receive(timeout=0.2) as files:
+                self.fetched.update(text for file in files for text in self.texts_in(file))
+            return self.fetched >= set(texts)
+
+        eventually(are_all_here, "messages were lost")
+        assert self.fetched == set(texts)
+
+
+class Listener(Source):
+    """A source that is sent to. The outages are those of a relay, and the sender repeats what is not acknowledged."""
+
+    most_at_once = 1
+    errors = (OSError,)
+    """What `deliver` raises when there is no acknowledgement."""
+
+    def deliver(self, text):
+        """Sends one message through `self.system` with the real client, and waits for the acknowledgement."""
+        raise NotImplementedError
+
+    @contextlib.contextmanager
+    def sourcing(self, folder, **limits):
+        self.is_over, sendings = threading.Event(), []
+        with ThreadPoolExecutor(1) as sender:
+            self.publish = lambda texts: sendings.extend(sender.submit(self.insist, text) for text in texts)
+            try:
+                with super().sourcing(folder, **limits) as group:
+                    yield group
+            finally:
+                self.is_over.set()
+        for sending in sendings:
+            sending.result()
+
+    def insist(self, text):
+        while not self.is_over.is_set():
+            try:
+                return self.deliver(text)
+            except self.errors:
+                self.is_over.wait(0.05)

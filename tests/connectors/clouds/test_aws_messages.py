@@ -319,6 +319,17 @@ class TestPutKinesisStream(Relayed, delivery.Sink):
         return [record["Data"].decode() for record in self.stream.records()]
 
 
+class TestPutCloudWatchMetric(Relayed, delivery.Sink):
+    type = "PutCloudWatchMetric"
+
+    def prepare(self, moto):
+        self.client = moto.client("cloudwatch")
+        self.own = {"Namespace": unique(), "Metric Name": "${filename}", "Value": "1"}
+
+    def received(self):
+        return [each["MetricName"] for each in self.client.list_metrics(Namespace=self.own["Namespace"])["Metrics"]]
+
+
 class Mocked(AwsConnector):
     @pytest.fixture(autouse=True)
     def relay(self):

@@ -214,3 +214,11 @@ class TestListAzureBlobStorage(Connector, delivery.Source):
 
     def texts_in(self, file):
         return [file.attributes["filename"]]
+
+
+class TestFetchAzureBlobStorage(Connector, delivery.Fetcher):
+    type, own = "FetchAzureBlobStorage_v12", NAMED
+
+    def publish(self, texts):
+        for text in texts:
+            self.container.client.upload_blob(text, text.encode())

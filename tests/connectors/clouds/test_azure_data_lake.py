@@ -149,3 +149,11 @@ class TestListAzureDataLakeStorage(Connector, delivery.Source):
 
     def texts_in(self, file):
         return [file.attributes["azure.filename"]]
+
+
+class TestFetchAzureDataLakeStorage(Connector, delivery.Fetcher):
+    type, own = "FetchAzureDataLakeStorage", {"File Name": "${filename}"}
+
+    def publish(self, texts):
+        for text in texts:
+            self.lake.add(f"fs/in/{text}", text.encode())

@@ -331,6 +331,14 @@ class TestListGCSBucket(StorageConnector, delivery.Source):
         return [file.attributes["filename"]]
 
 
+class TestFetchGCSObject(StorageConnector, delivery.Fetcher):
+    type = "FetchGCSObject"
+
+    def publish(self, texts):
+        for text in texts:
+            self.bucket.put(text, text.encode())
+
+
 class PubSubConnector(Connector):
     @pytest.fixture(autouse=True)
     def place(self, pubsub, tokens):

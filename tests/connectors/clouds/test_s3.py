@@ -245,3 +245,11 @@ class TestListS3(S3Connector, delivery.Source):
     def properties(self):
         # By timestamps, a listing that overlaps the writes may pass an object over, here as in NiFi.
         return super().properties() | {"Listing Strategy": "entities"}
+
+
+class TestFetchS3Object(S3Connector, delivery.Fetcher):
+    type = "FetchS3Object"
+
+    def publish(self, texts):
+        for text in texts:
+            self.bucket.put(text, text.encode())

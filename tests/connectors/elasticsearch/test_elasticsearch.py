@@ -290,3 +290,21 @@ class TestPutElasticsearchRecord(TestPutElasticsearchJson):
 
     def properties(self):
         return super().properties() | {"Record Reader": "reader", "Result Record Writer": "writer"}
+
+
+class TestJsonQueryElasticsearch(TestConsumeElasticsearch):
+    type, terminated = "JsonQueryElasticsearch", ("aggregations", "original", "failure")
+
+    def properties(self):
+        return {"Client Service": "client", "Index": "things", "Query": '{"size": 100}'}
+
+
+class TestQueryElasticsearchHttp(TestConsumeElasticsearch):
+    type, output, terminated, most_at_once = "QueryElasticsearchHttp", "success", ("failure", "retry"), 40
+
+    def properties(self):
+        url = {"elasticsearch-http-url": self.system.url, "elasticsearch-http-response-timeout": "2 secs"}
+        return url | {"query-es-index": "things", "query-es-query": "*", "query-es-sort": "n:asc"}
+
+    def texts_in(self, file):
+        return [file.json()["text"]]

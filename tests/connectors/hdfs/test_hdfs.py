@@ -356,3 +356,10 @@ class TestListHDFS(InFolder, delivery.Source):
 
     def texts_in(self, file):
         return [file.attributes["filename"]]
+
+
+class TestFetchHDFS(InFolder, delivery.Fetcher):
+    type, retried, terminated = "FetchHDFS", ("comms.failure",), ("failure",)
+
+    def properties(self):
+        return {"Hadoop Configuration Resources": self.site, "HDFS Filename": self.folder + "/${filename}"}

@@ -214,3 +214,16 @@ class TestPutGridFS(Delivery, delivery.Sink):
 
     def received(self):
         return self.system.client.shop[self.bucket].files.distinct("filename")
+
+
+class TestGetMongoRecord(TestGetMongo):
+    type = "GetMongoRecord"
+
+    def services(self):
+        return {"writer": ("JsonRecordSetWriter", {})}
+
+    def properties(self):
+        return Delivery.properties(self) | {"Record Writer": "writer"}
+
+    def texts_in(self, file):
+        return super().texts_in(file) if file.content else []

@@ -10,9 +10,10 @@ from urllib.parse import parse_qsl
 
 import pytest
 from connectors import delivery
+from connectors.relay import Relay
 from connectors.systems import require_module
 from connectors.trials import JSON, assert_has, once, polled
-from serving import eventually
+from serving import PATIENCE, eventually
 
 import headrace as hr
 from headrace.testing import Runner
@@ -342,3 +343,57 @@ class TestConsumeSlack(delivery.Source):
 
     def texts_in(self, file):
         return [each["text"] for each in file.json()]
+
+
+class TestPostSlack(TestPublishSlack):
+    type, retried = "PostSlack", ("failure",)
+
+    def properties(self):
+        place = {"post-message-url": self.system.url + "chat.postMessage", "access-token": "token", "channel": "C1"}
+        return place | {"text": "${filename}", "Communication Timeout": "1 sec"}
+
+
+class TestSlackRecordSink(delivery.RecordSink, TestPublishSlack):
+    def sink(self):
+        place = {"API URL": self.system.url, "Access Token": "token", "Channel ID": "C1"}
+        return "SlackRecordSink", place | {"Record Writer": "writer", "Communication Timeout": "1 sec"}
+
+    def received(self):
+        return [text.strip() for text in super().received()]
+
+
+class TestListenSlack(delivery.Listener):
+    type = "ListenSlack"
+
+    @pytest.fixture(autouse=True)
+    def setup(self, slack):
+        self.slack, self.sockets, done = slack, [], threading.Event()
+        self.errors = (OSError, require_module("websockets.exceptions").ConnectionClosed)
+
+        def hold(socket):
+            self.sockets.append(socket)
+            done.wait()
+
+        with require_module("websockets.sync.server").serve(hold, "127.0.0.1", 0) as server:
+            threading.Thread(target=server.serve_forever).start()
+            with Relay(server.socket.getsockname()[1]) as self.system:
+                slack.socket_url = f"ws://{self.system.address}/"
+                yield
+            done.set()
+
+    def properties(self):
+        return {"App Token": "token", "Bot Token": "token", "Methods Endpoint Url Prefix": self.slack.url}
+
+    def deliver(self, text):
+        if not self.sockets:
+            raise ConnectionError("the app is not connected")
+        event = {"type": "app_mention", "text": text}
+        try:
+            self.sockets[0].send(json.dumps({"type": "events_api", "envelope_id": text, "payload": {"event": event}}))
+            assert json.loads(self.sockets[0].recv(PATIENCE)) == {"envelope_id": text}
+        except self.errors:
+            del self.sockets[0]
+            raise
+
+    def texts_in(self, file):
+        return [file.json()["text"]]

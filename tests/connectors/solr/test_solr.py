@@ -1,7 +1,9 @@
 import json
+from xml.etree import ElementTree
 
 import pytest
 from connectors import delivery
+from connectors.relay import Relay
 from connectors.solr_server import Solr
 from connectors.systems import free_port
 from running import run, texts
@@ -146,3 +148,42 @@ class TestPutSolrContentStream(delivery.Sink):
 
     def received(self):
         return [document["id"] for document in self.system.documents()]
+
+
+class Relayed:
+    @pytest.fixture(autouse=True)
+    def _system(self, solr):
+        with Relay(solr.port) as self.system:
+            self.solr = solr
+            yield
+
+    def services(self):
+        return {"reader": ("JsonTreeReader", {})}
+
+    def properties(self):
+        return {"Solr Location": f"{self.system.url}/solr/things", "Solr Socket Timeout": "2 sec"} | self.own
+
+
+class TestPutSolrRecord(Relayed, TestPutSolrContentStream):
+    type, own = "PutSolrRecord", {"put-solr-record-record-reader": "reader"}
+
+    def received(self):
+        return [document["id"] for document in self.solr.documents()]
+
+
+class TestGetSolr(Relayed, delivery.Source):
+    type, own = "GetSolr", {"Date Field": "made", "Batch Size": "5"}
+
+    def publish(self, texts):
+        self.solr.update([{"id": text, "made": f"2024-01-01T00:00:{text.partition('-')[2]:0>2}Z"} for text in texts])
+
+    def texts_in(self, file):
+        return [field.text for field in ElementTree.fromstring(file.text).iterfind("doc/field[@name='id']")]
+
+
+class TestQuerySolr(TestGetSolr):
+    type, own = "QuerySolr", {"solr_param_rows": "100"}
+    output, terminated = "results", ("facets", "stats", "original", "failure")
+
+    def texts_in(self, file):
+        return super().texts_in(file) if file.content else []

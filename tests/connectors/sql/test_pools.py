@@ -1,5 +1,6 @@
 """URLs, signing in, time-outs, delivery, and connections for Python processors."""
 
+import io
 import json
 from decimal import Decimal
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pytest
 from connectors import delivery
 from connectors.databases import PASSWORD, PostgreSQL
-from connectors.systems import free_port
+from connectors.systems import free_port, require_module
 from serving import eventually
 
 import headrace as hr
@@ -272,3 +273,69 @@ class TestQueryDatabaseTableRecord(Delivered, delivery.Source):
 
     def texts_in(self, file):
         return [row["body"] for row in file.json()]
+
+
+class TestQueryDatabaseTable(TestQueryDatabaseTableRecord):
+    type = "QueryDatabaseTable"
+
+    def properties(self):
+        return {key: value for key, value in super().properties().items() if key != "Record Writer"}
+
+    def texts_in(self, file):
+        return [row["body"] for row in require_module("fastavro").reader(io.BytesIO(file.content))]
+
+
+class TestExecuteSQL(TestQueryDatabaseTable):
+    type, terminated = "ExecuteSQL", ("failure",)
+
+    def properties(self):
+        return {POOL: "pool", "SQL Query": f"SELECT body FROM {self.table}"}
+
+
+class TestExecuteSQLRecord(Delivered, delivery.Fetcher):
+    type = "ExecuteSQLRecord"
+    publish, texts_in = TestQueryDatabaseTableRecord.publish, TestQueryDatabaseTableRecord.texts_in
+    flowfile = TestPutSQL.flowfile
+
+    def properties(self):
+        return {POOL: "pool", "Record Writer": "writer", "SQL Query": f"SELECT body FROM {self.table} WHERE body = ?"}
+
+
+class TestGenerateTableFetch(TestQueryDatabaseTableRecord):
+    type, terminated = "GenerateTableFetch", ("failure",)
+
+    def properties(self):
+        table = {"Table Name": self.table, "Columns to Return": "body", "Maximum-value Columns": "id"}
+        return {POOL: "pool", "Database Type": "PostgreSQL", "Partition Size": "10"} | table
+
+    def texts_in(self, file):
+        return [body for (body,) in self.system.sql(file.text)]
+
+
+class TestListDatabaseTables(Delivered, delivery.Source):
+    type, most_at_once = "ListDatabaseTables", 40
+
+    @pytest.fixture(autouse=True)
+    def schema(self, postgres):
+        postgres.sql("CREATE SCHEMA listed")
+        yield
+        postgres.sql("DROP SCHEMA listed CASCADE")
+
+    def properties(self):
+        return {POOL: "pool", "Schema Pattern": "listed"}
+
+    def publish(self, texts):
+        self.system.sql(";".join(f'CREATE TABLE listed."{text}" (id INT)' for text in texts))
+
+    def texts_in(self, file):
+        return [file.attributes["db.table.name"]]
+
+
+class TestDatabaseRecordSink(delivery.RecordSink, Delivered):
+    received = Delivered.received
+
+    def services(self):
+        return Delivered.services(self) | super().services()
+
+    def sink(self):
+        return "DatabaseRecordSink", {POOL: "pool", "Table Name": self.table}

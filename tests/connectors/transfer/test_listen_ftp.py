@@ -4,6 +4,8 @@ import socket
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
+from connectors import delivery
+from connectors.relay import Relay
 from connectors.systems import free_port, require_module
 from connectors.trials import assert_has, polled
 from serving import eventually
@@ -57,3 +59,29 @@ def test_tells_the_client_of_a_failed_run():
             eventually(lambda: flow.run() and False, "nothing came")
         with pytest.raises(ftplib.error_temp, match="451"):
             sending.result()
+
+
+def test_goes_on_when_another_one_stops():
+    with Runner("ListenFTP", {"Address": "127.0.0.1", "Port": (port := free_port())}) as runner:
+        runner.run(1)
+        with Runner("ListenFTP", {"Address": "127.0.0.1", "Port": free_port()}) as other:
+            other.run(1)
+        with client(port) as ftp:
+            assert ftp.pwd() == "/"
+
+
+class TestListenFTP(delivery.Listener):
+    type, errors = "ListenFTP", ftplib.all_errors
+
+    @pytest.fixture(autouse=True)
+    def relay(self):
+        self.port = free_port()
+        with Relay(self.port) as self.system:
+            yield
+
+    def properties(self):
+        return {"Address": "127.0.0.1", "Port": str(self.port)}
+
+    def deliver(self, text):
+        with client(self.system.port) as ftp:
+            ftp.storbinary(f"STOR {text}", io.BytesIO(text.encode()))

@@ -265,3 +265,12 @@ class TestList(TestGet):
 
     def texts_in(self, file):
         return [file.attributes["filename"]]
+
+
+class TestFetch(InPlace, delivery.Fetcher):
+    verb, retried, terminated = "Fetch", ("comms.failure",), ("not.found", "permission.denied")
+    publish = TestGet.publish
+
+    def properties(self):
+        limits = {"Connection Timeout": "2 sec", "Data Timeout": "1 sec"}
+        return self.place.properties({"Remote File": self.place.name + "/${filename}"} | limits)

@@ -1,8 +1,9 @@
-"""A server that keeps each message as a line of a file: `sink_server.py http|tcp PORT`."""
+"""A server that keeps each message as a line of a file, which a GET gives: `sink_server.py http|tcp PORT`."""
 
 import socketserver
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 
 def keep(message):
@@ -17,6 +18,13 @@ class Http(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Length", "0")
         self.end_headers()
+
+    def do_GET(self):
+        body = Path("received").read_bytes()
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
 
     def do_POST(self):
         length = int(self.headers["Content-Length"])

@@ -5,7 +5,6 @@ import pytest
 from connectors import delivery
 from connectors.systems import System
 
-import headrace as hr
 from headrace.testing import Runner
 
 
@@ -50,24 +49,12 @@ class TestPostHTTP(WebSink):
         return {"URL": self.url, "Data Timeout": "1 sec", "Use Chunked Encoding": "false"}
 
 
-class TestHttpRecordSink(WebSink):
-    type = "PutRecord"
-    retried = ("failure", "retry")
-
-    def properties(self):
-        return {"Record Reader": "reader", "Record Destination Service": "sink"}
+class TestHttpRecordSink(delivery.RecordSink, WebSink):
+    def sink(self):
+        return "HttpRecordSink", {"API URL": self.url, "Record Writer": "writer", "Web Service Client Provider": "web"}
 
     def services(self):
-        sink = {"API URL": self.url, "Record Writer": "writer", "Web Service Client Provider": "web"}
-        return {
-            "reader": ("CSVReader", {}),
-            "writer": ("CSVRecordSetWriter", {"Include Header Line": "false"}),
-            "web": ("StandardWebClientServiceProvider", {"Read Timeout": "1 sec"}),
-            "sink": ("HttpRecordSink", sink),
-        }
-
-    def flowfile(self, text):
-        return hr.FlowFile(f"text\n{text}\n")
+        return super().services() | {"web": ("StandardWebClientServiceProvider", {"Read Timeout": "1 sec"})}
 
 
 class TestPutTCP(WebSink):
@@ -94,3 +81,22 @@ class TestPutTCP(WebSink):
             runner.enqueue(bytes(64 << 20))
             runner.run()
             assert len(runner["failure"]) == 1
+
+
+class TestGetHTTP(delivery.Source):
+    type = "GetHTTP"
+
+    @pytest.fixture(autouse=True)
+    def server(self):
+        with Receiver("http") as self.system:
+            yield
+
+    def properties(self):
+        return {"URL": f"http://{self.system.address}/", "Filename": "messages", "Data Timeout": "1 sec"}
+
+    def publish(self, texts):
+        with (self.system.folder / "received").open("a") as file:
+            file.writelines(f"{text}\n" for text in texts)
+
+    def texts_in(self, file):
+        return file.text.splitlines()

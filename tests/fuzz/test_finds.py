@@ -78,7 +78,7 @@ def test_selections_within_selections_are_limited():
 
 
 def test_joins_of_joins_are_limited_together():
-    with pytest.raises(hr.ExpressionError, match="allDelineatedValues .* larger than 256 MiB"):
+    with pytest.raises(hr.ExpressionError, match=r"allDelineatedValues .* larger than 256 MiB"):
         hr.evaluate("${allDelineatedValues('1,2,3,4', ',')" + ":join('-')" * 5000 + "}")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
-ROW = re.compile(r"^\|([^|]*)\|[^|]*\| `([a-z-]+)` \| [\d.]+ \| ([\d.]+) \|$", re.MULTILINE)
+ROW = re.compile(r"^\|([^|]*)\|[^|]*\| `([a-z-]+)` \| [\d.]+ \| ([\d.]+) \|", re.MULTILINE)
 TICKS = [0.5, 1, 2, 5, 10, 20, 50]
 WIDTH, LEFT, TOP, LINE = 760, 330, 56, 24
 

@@ -53,13 +53,16 @@ def compare(name: str, options: argparse.Namespace) -> bool:
         job = {"peer": peer, "workload": workload, "processes": processes, "flow": None, "verbose": False}
         return run_peer.measure(argparse.Namespace(**job, warmup=options.warmup, seconds=options.seconds, timeout=600))
 
-    ours, agreed = {}, True
+    # A shared machine's speed changes by the minute, so the two take turns, and each round gives a ratio of its own.
+    agreed = True
     for peer, processes in COMPARISONS[name]:
-        if processes not in ours:
-            ours[processes] = measure("headrace" if workload == name else "headrace-durable", processes)
-        own, theirs = ours[processes], measure(peer, processes)
-        agrees = own["digest"] == theirs["digest"]
-        ratio = f"{own['items_per_s'] / theirs['items_per_s']:.2f}" if agrees else "the outputs differ"
+        subject = "headrace" if workload == name else "headrace-durable"
+        rounds = [(measure(subject, processes), measure(peer, processes)) for _ in range(options.rounds)]
+        rounds.sort(key=lambda pair: pair[1]["seconds"] / pair[0]["seconds"])
+        ratios = [f"{theirs['seconds'] / own['seconds']:.2f}" for own, theirs in rounds]
+        middle = (len(rounds) - 1) // 2
+        (own, theirs), agrees = rounds[middle], len({run["digest"] for pair in rounds for run in pair}) == 1
+        ratio = f"{ratios[middle]} | {ratios[0]} to {ratios[-1]}" if agrees else "the outputs differ |"
         label = f"`{name}`" + (f", {processes} processes" if processes > 1 else "")
         print(f"| {label} | {own['seconds']:.4f} | `{peer}` | {theirs['seconds']:.4f} | {ratio} |", flush=True)
         agreed &= agrees
@@ -71,6 +74,7 @@ def main() -> int:
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join([*COMPARISONS, *CHECKS]))
     parser.add_argument("--warmup", type=int, default=20, help="seconds of untimed passes on a JVM (default 20)")
     parser.add_argument("--seconds", type=int, default=5, help="least seconds of timed passes (default 5)")
+    parser.add_argument("--rounds", type=int, default=3, help="turns of Headrace and of each peer (default 3)")
     options = parser.parse_args()
     names = options.names or [*COMPARISONS, *CHECKS]
     if unknown := set(names) - {*COMPARISONS, *CHECKS}:
@@ -78,7 +82,8 @@ def main() -> int:
     run_peer.PEERS["headrace"] = (headrace, list(COMPARISONS))
     run_peer.PEERS["headrace-durable"] = (headrace_durable, ["attributes"])
 
-    print("| Workload | Headrace, s | Peer | Peer, s | Headrace's speed, times the peer's |\n|---|--:|---|--:|--:|")
+    print("| Workload | Headrace, s | Peer | Peer, s | Headrace's speed, times the peer's | Least and most |")
+    print("|---|--:|---|--:|--:|--:|")
     agreed = [compare(name, options) for name in names if name in COMPARISONS]
     print("", *NOTES, sep="\n")
     run_peer.CACHE.mkdir(parents=True, exist_ok=True)

@@ -35,6 +35,10 @@ class Receipts:
         self._numbers = itertools.count()
         self._unsettled: dict[int, tuple[Sequence[Callback], Sequence[Callback]]] = {}
 
+    @property
+    def are_settled(self) -> bool:
+        return not self._unsettled
+
     def issue(self, on_commit: Sequence[Callback], on_rollback: Sequence[Callback] = ()) -> int | None:
         if not on_commit and not on_rollback:
             return None

@@ -115,10 +115,6 @@ class ShippedInstance(ComponentInstance):
     def _receipts(self) -> Receipts:
         return Receipts()
 
-    @cached_property
-    def _unsettled(self) -> set[int]:
-        return set()
-
     def describe(self, request: Request) -> dict[str, Any]:
         kind = self._type
         manner = {"source": kind.is_source, "may_be_source": kind.input_is_optional, "stateful": bool(kind.keeps)}
@@ -127,7 +123,7 @@ class ShippedInstance(ComponentInstance):
     def trigger(self, request: Request, batch: Batch) -> dict[str, Any]:
         processor: Processor = self._component()
         processor.state, processor.has_more = dict(request["state"] or {}), False
-        processor.longest_wait = _BRIEFLY if self._unsettled else Processor.longest_wait
+        processor.longest_wait = Processor.longest_wait if self._receipts.are_settled else _BRIEFLY
         files, made = [each._as_flowfile() for each in batch], list[Output]()
         try:
             for file, outcome in zip_longest(files, _outcomes(processor, files)):
@@ -142,16 +138,13 @@ class ShippedInstance(ComponentInstance):
         # Many outputs may share one callback.
         on_commit = dict.fromkeys(each.on_commit for each in made if each.on_commit)
         on_rollback = dict.fromkeys(each.on_rollback for each in made if each.on_rollback)
-        if (receipt := self._receipts.issue(list(on_commit), list(on_rollback))) is not None:
-            self._unsettled.add(receipt)
         return {
             "state": None if request["state"] in (None, processor.state) else processor.state,
-            "receipt": receipt,
+            "receipt": self._receipts.issue(list(on_commit), list(on_rollback)),
             "has_more": processor.has_more,
         }
 
     def settle(self, request: Request) -> None:
-        self._unsettled.discard(request["receipt"])
         self._receipts.settle(request["receipt"], request["committed"])
 
     def _fail(self, processor: Processor, file: FlowFile | None, error: Exception, batch: Batch) -> None:

@@ -175,8 +175,7 @@ impl<'a> View<'a> {
 
     /// Whether the component is the item, or inside it.
     pub fn is_within(&self, component: &str, item: &Item) -> bool {
-        let is_inside = |it: &Arc<Item>| self.tree.ancestors(it).any(|group| group.id == item.id);
-        item.id == component || self.tree.get(component).is_ok_and(is_inside)
+        item.id == component || self.tree.get(component).is_ok_and(|it| self.tree.is_inside(it, &item.id))
     }
 }
 

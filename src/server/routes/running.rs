@@ -90,7 +90,7 @@ fn run_status(call: &Call, kind: Kind) -> Answer {
 fn chosen(call: &Call, canvas: &Canvas, given: &Value, is_eligible: &dyn Fn(&Item) -> bool) -> Result<Vec<Id>> {
     let group = canvas.get_as(Kind::ProcessGroup, call.id())?;
     for (id, revision) in given.as_object().into_iter().flatten() {
-        let item = canvas.get(id).ok().filter(|item| canvas.ancestors(item).any(|outer| outer.id == group.id));
+        let item = canvas.get(id).ok().filter(|item| canvas.is_inside(item, &group.id));
         let item = item.ok_or_else(|| invalid(format!("{id} is not in {}", group.component())))?;
         Revision::from_dto(revision)?.check(call, item)?;
     }

@@ -98,6 +98,11 @@ impl Tree {
         self.at(self.1.inside.get_or_init(|| self.positions_by(|item| self.ancestors(item))).get(group))
     }
 
+    /// Whether an item is inside a group, at any depth.
+    pub fn is_inside(&self, item: &Item, group: &str) -> bool {
+        self.ancestors(item).any(|outer| outer.id == group)
+    }
+
     /// The groups around an item, from the inside out.
     pub fn ancestors<'a>(&'a self, item: &Item) -> impl Iterator<Item = &'a Arc<Item>> + use<'a> {
         let parent = |item: &Item| self.0.get(item.group.as_ref()?);

@@ -115,17 +115,20 @@ impl Settings {
     fn tls(&self, scrutiny: Scrutiny) -> SqlResult<Arc<ClientConfig>> {
         let read = |path: PathBuf| std::fs::read(&path).map_err(Error::at(&path));
         let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
-        let usual = |name: &str| std::env::home_dir().unwrap_or_default().join(".postgresql").join(name);
+        let usual = |name: &str| std::env::home_dir().map(|home| home.join(".postgresql").join(name));
         let given = |option| self.url.option(option).map(PathBuf::from);
         let mut tls = Tls::default();
         if scrutiny != Scrutiny::None
-            && let Some(path) = given("sslrootcert").or(Some(usual("root.crt")).filter(|path| path.exists()))
+            && let Some(path) = given("sslrootcert").or(usual("root.crt").filter(|path| path.exists()))
         {
             tls.trusted = Some(pem_certificates(&text(read(path)?)).map_err(SqlError::outside)?);
         }
         if given("sslcert").or(given("sslkey")).is_some() {
-            let certificate = read(given("sslcert").unwrap_or(usual("postgresql.crt")))?;
-            let key = read(given("sslkey").unwrap_or(usual("postgresql.pk8")))?;
+            let file = |option, name| {
+                given(option).or(usual(name)).ok_or_else(|| SqlError::outside(format!("the URL has no {option}")))
+            };
+            let (certificate, key) =
+                (read(file("sslcert", "postgresql.crt")?)?, read(file("sslkey", "postgresql.pk8")?)?);
             let password = self.url.option("sslpassword").unwrap_or_default();
             let label = if password.is_empty() { "PRIVATE KEY" } else { "ENCRYPTED PRIVATE KEY" };
             // JDBC's usual key is PKCS #8 in DER, which starts with a sequence.

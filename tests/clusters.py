@@ -13,6 +13,28 @@ from definitions import connection, download, processor
 from servers import COMMAND, PASSWORD, Server
 from serving import eventually
 
+# A Python source, to be given its name and the body of `create`.
+SOURCE = """\
+import os, pathlib, time, uuid
+from nifiapi.componentstate import Scope
+from nifiapi.flowfilesource import FlowFileSource, FlowFileSourceResult
+
+class {name}(FlowFileSource):
+    class Java:
+        implements = ["org.apache.nifi.python.processor.FlowFileSource"]
+
+    class ProcessorDetails:
+        version = "1"
+
+    def __init__(self, **_):
+        pass
+
+    def create(self, context):
+        store = context.getStateManager()
+{body}
+        return FlowFileSourceResult("success", contents="")
+"""
+
 SECRET = "what the nodes share"
 
 

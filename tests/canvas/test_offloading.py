@@ -1,36 +1,21 @@
 """Offloading, from the canvas, a node that takes a while to disconnect."""
 
 from browsing import Canvas, expect
-from clusters import Cluster, Etcd
+from clusters import SOURCE, Cluster, Etcd
 from definitions import connection, download, processor
 from serving import eventually
 
 SLOW = """\
-import pathlib, time
-from nifiapi.flowfilesource import FlowFileSource, FlowFileSourceResult
-
-class Slow(FlowFileSource):
-    class Java:
-        implements = ["org.apache.nifi.python.processor.FlowFileSource"]
-
-    class ProcessorDetails:
-        version = "1"
-
-    def __init__(self, **_):
-        pass
-
-    def create(self, context):
         folder = pathlib.Path({folder!r})
         (folder / "waiting").touch()
         while not (folder / "go").exists():
             time.sleep(0.02)
-        return FlowFileSourceResult("success", contents="")
 """
 
 
 def test_the_page_offloads_a_primary_whose_processor_is_still_at_work(browser, tmp_path):
     (types := tmp_path / "types").mkdir()
-    (types / "Slow.py").write_text(SLOW.format(folder=str(tmp_path)))
+    (types / "Slow.py").write_text(SOURCE.format(name="Slow", body=SLOW.format(folder=str(tmp_path))))
     slow = processor("slow", {}, "Slow", schedulingPeriod="1 hour", executionNode="PRIMARY")
     group = {"name": "slow", "processors": [slow], "funnels": [{"identifier": "end"}]}
     group["connections"] = [connection("slow", "end", "success")]

@@ -4,31 +4,11 @@ import json
 import os
 
 import pytest
-from clusters import Cluster, listing
+from clusters import SOURCE, Cluster, listing
 from definitions import connection, download, processor
 from servers import Server, headrace
 from serving import eventually
 
-SOURCE = """\
-import os, pathlib, time, uuid
-from nifiapi.componentstate import Scope
-from nifiapi.flowfilesource import FlowFileSource, FlowFileSourceResult
-
-class {name}(FlowFileSource):
-    class Java:
-        implements = ["org.apache.nifi.python.processor.FlowFileSource"]
-
-    class ProcessorDetails:
-        version = "1"
-
-    def __init__(self, **_):
-        pass
-
-    def create(self, context):
-        store = context.getStateManager()
-{body}
-        return FlowFileSourceResult("success", contents="")
-"""
 LATE = """\
         own = pathlib.Path(os.environ["OWN_FOLDER"])
         (own / "waiting").touch()

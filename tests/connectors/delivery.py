@@ -10,6 +10,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from connectors.relay import Relay
+from connectors.systems import free_port
 from definitions import connection, download, port, processor
 from serving import PATIENCE, eventually
 
@@ -242,3 +244,13 @@ class Listener(Source):
                 return self.deliver(text)
             except self.errors:
                 self.is_over.wait(0.05)
+
+
+class PortListener(Listener):
+    """It listens on `self.port`."""
+
+    @pytest.fixture(autouse=True)
+    def relay(self):
+        self.port = free_port()
+        with Relay(self.port) as self.system:
+            yield

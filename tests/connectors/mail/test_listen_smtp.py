@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from connectors import delivery
-from connectors.relay import Relay
 from connectors.systems import free_port, require_module
 from connectors.trials import KEYS, STORES, TRUST, assert_has, polled, tls
 
@@ -68,14 +67,8 @@ def test_names_the_certificate_that_it_requires():
         assert_has(polled(runner, 1)[0], {"smtp.certificate.0.subjectName": 'CN=edge, OU=NiFi, O="Acme, Inc."'})
 
 
-class TestListenSMTP(delivery.Listener):
+class TestListenSMTP(delivery.PortListener):
     type = "ListenSMTP"
-
-    @pytest.fixture(autouse=True)
-    def relay(self):
-        self.port = free_port()
-        with Relay(self.port) as self.system:
-            yield
 
     def properties(self):
         return {"SMTP_PORT": str(self.port)}

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from connectors import delivery
-from connectors.relay import Relay
 from connectors.systems import free_port, require_module
 from connectors.trials import assert_has, polled
 from serving import eventually
@@ -70,14 +69,8 @@ def test_goes_on_when_another_one_stops():
             assert ftp.pwd() == "/"
 
 
-class TestListenFTP(delivery.Listener):
+class TestListenFTP(delivery.PortListener):
     type, errors = "ListenFTP", ftplib.all_errors
-
-    @pytest.fixture(autouse=True)
-    def relay(self):
-        self.port = free_port()
-        with Relay(self.port) as self.system:
-            yield
 
     def properties(self):
         return {"Address": "127.0.0.1", "Port": str(self.port)}

@@ -39,7 +39,16 @@ class Result:
     ) -> None:
         self.relationship = relationship
         self.attributes = attributes
-        self.contents = contents.encode() if isinstance(contents, str) else contents
+        # ASCII is its own UTF-8, so the engine can take it as it is.
+        self._contents = contents.encode() if isinstance(contents, str) and not contents.isascii() else contents
+
+    @property
+    def contents(self) -> bytes | bytearray | InputFlowFile | None:
+        return self._contents.encode() if isinstance(self._contents, str) else self._contents
+
+    @contents.setter
+    def contents(self, contents: str | bytes | bytearray | InputFlowFile | None) -> None:
+        self._contents = contents
 
     def getRelationship(self) -> str:
         return self.relationship

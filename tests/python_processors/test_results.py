@@ -19,6 +19,9 @@ def routed(runner):
     ("contents", "expected"),
     [
         ("'tø'", "tø".encode()),
+        ("'to'", b"to"),
+        ("'x' * 100_000", b"x" * 100_000),
+        ("Result('success', contents='to').contents + Result('success', contents='ø').getContents()", "toø".encode()),
         ("b'\\xff'", b"\xff"),
         ("bytearray(b'x')", b"x"),
         ("''", b""),
@@ -53,7 +56,9 @@ def test_failure_takes_attributes_and_ignores_contents(both, contents):
     assert runner["failure"][0].attributes["why"] == "no"
 
 
-@pytest.mark.parametrize("result", ["1 / 0", "[Result('success')]", "sys.exit(3)"])
+@pytest.mark.parametrize(
+    "result", ["1 / 0", "[Result('success')]", "sys.exit(3)", "Result('success', contents=chr(0xD800))"]
+)
 def test_an_exception_or_a_list_sends_the_input_to_failure(both, result):
     runner = returning(both, result)
     before = runner.queued

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
+use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::{PyDict, PyString};
 
 use super::channel::Channel;
@@ -17,6 +17,9 @@ use crate::flowfile::{Attributes, Content, ContentWriter, Text};
 use crate::python::flowfile::PyFlowFile;
 use crate::python::processor::protocol::{Outcome, Output, Remarks};
 use crate::python::processor::wire::{BUFFER_SIZE, Input};
+
+/// Each sending wakes the engine, which then takes a core from a worker.
+const MOST_UNSENT: u64 = 512 << 10;
 
 #[pyclass(module = "headrace._core")]
 pub struct Batch {
@@ -46,7 +49,7 @@ impl Batch {
         }
         self.outcomes.push(outcome);
         if let Some(engine) = self.engine.as_deref()
-            && self.unsent_bytes >= BUFFER_SIZE as u64 * 3 / 4
+            && self.unsent_bytes >= MOST_UNSENT
         {
             let outcomes = &self.outcomes;
             py.detach(|| engine.send(|encoder| outcomes.iter().try_for_each(|each| encoder.outcome(each))))?;
@@ -151,8 +154,14 @@ pub fn content(contents: &Bound<PyAny>) -> PyResult<Option<Content>> {
     if let Ok(file) = contents.cast_exact::<PyFlowFile>() {
         return Ok(Some(file.get().content.clone()));
     }
-    let bytes = bytes(contents, "the contents")?;
-    Ok(Some(if bytes.len() < BUFFER_SIZE { bytes.to_vec().into() } else { Bytes::from_owner(bytes).into() }))
+    Ok(Some(match contents.cast::<PyString>() {
+        Ok(text) => copied_or_shared(PyBackedStr::try_from(text.clone())?),
+        Err(_) => copied_or_shared(bytes(contents, "the contents")?),
+    }))
+}
+
+fn copied_or_shared(bytes: impl AsRef<[u8]> + Send + 'static) -> Content {
+    if bytes.as_ref().len() < BUFFER_SIZE { bytes.as_ref().to_vec().into() } else { Bytes::from_owner(bytes).into() }
 }
 
 fn bytes(value: &Bound<PyAny>, what: &str) -> PyResult<PyBackedBytes> {

@@ -1,5 +1,6 @@
 """A data directory with a little of everything in it. `python tests/directories.py FILE.tar.xz` packs one."""
 
+import contextlib
 import subprocess
 import sys
 import tarfile
@@ -10,6 +11,7 @@ from serving import drain, eventually
 
 import headrace as hr
 
+CENTURY = "36500 days"
 SECRET = "correct-horse-battery-staple"
 WAITING = {"small.txt": "a small one", "empty.txt": "", "large.txt": "0123456789" * 10_000}
 # The HMAC-SHA256 of "signed" under SECRET.
@@ -58,6 +60,14 @@ def check(*arguments):
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert "panicked" not in done.stderr
     return done
+
+
+def size(directory):
+    total = 0
+    for path in directory.rglob("*"):
+        with contextlib.suppress(FileNotFoundError):
+            total += path.stat().st_size
+    return total
 
 
 def snapshot(directory):

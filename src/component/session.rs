@@ -24,8 +24,9 @@ pub enum Supply {
     Ended,
 }
 
-/// What to call to let a processor's next trigger begin, if it may before this one has ended.
-pub type Overlap<'a> = Option<&'a (dyn Fn() + Sync)>;
+/// What to call to let a processor's next trigger begin, if it may before this one has ended. It is told how many
+/// triggers may be under way at once.
+pub type Overlap<'a> = Option<&'a (dyn Fn(usize) + Sync)>;
 
 /// What a runner lends to a session.
 pub struct Shift<'a> {
@@ -42,6 +43,8 @@ pub struct Shift<'a> {
     /// Where to keep only the `uuid` of each, which is cheaper, and enough for provenance.
     pub uuids: Option<&'a mut Vec<Text>>,
     pub overlap: Overlap<'a>,
+    /// The relationships whose FlowFiles are only counted: nothing takes, traces or retries them.
+    pub dead_ends: &'a [Relationship],
 }
 
 /// All that a session did. It takes effect together or not at all.
@@ -68,6 +71,27 @@ pub struct Work {
     pub removed: Vec<Text>,
     /// Likewise: what crossed the flow's border.
     pub transits: Vec<Transit>,
+}
+
+impl Work {
+    /// Moves in what a later session did. What it asked of the schedule, and its originals, stay behind.
+    pub fn append(&mut self, later: &mut Self) {
+        fn join<T>(all: &mut Vec<T>, more: &mut Vec<T>) {
+            if !more.is_empty() {
+                all.append(more);
+            }
+        }
+        (self.taken, self.held) = (self.taken + later.taken, self.held + later.held);
+        self.inner_progress |= later.inner_progress;
+        join(&mut self.routed, &mut later.routed);
+        join(&mut self.resumed, &mut later.resumed);
+        join(&mut self.state, &mut later.state);
+        join(&mut self.inner_state, &mut later.inner_state);
+        join(&mut self.counters, &mut later.counters);
+        join(&mut self.acknowledgements, &mut later.acknowledgements);
+        join(&mut self.removed, &mut later.removed);
+        join(&mut self.transits, &mut later.transits);
+    }
 }
 
 pub type Acknowledgement = Box<dyn FnOnce() -> Result<()> + Send>;
@@ -185,6 +209,16 @@ impl<'a> Session<'a> {
 
     pub fn route(&mut self, file: FlowFile, relationship: Relationship) {
         self.transfer(file, relationship, false);
+    }
+
+    /// Whether nobody will see what is routed there, so that it need not be made with care.
+    pub fn is_dead_end(&self, relationship: Relationship) -> bool {
+        self.shift.dead_ends.contains(&relationship)
+    }
+
+    /// Makes room for so many FlowFiles to be routed.
+    pub fn reserve(&mut self, count: usize) {
+        self.work.routed.reserve(count);
     }
 
     /// Routes a FlowFile that the next processor must not see until this one's penalty has passed.

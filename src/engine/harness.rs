@@ -88,6 +88,7 @@ impl Harness {
             batch: 1,
             originals: Some(&mut originals),
             uuids: None,
+            dead_ends: &[],
             overlap: None,
         };
         let mut work = match trigger(&*ready.processor, shift, |_| false) {

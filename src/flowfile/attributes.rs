@@ -24,6 +24,13 @@ pub fn overwrite(text: &mut Text, from: &str) {
     by_length!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23);
 }
 
+/// `Text::new`, by way of [`overwrite`].
+pub fn text_of(from: &str) -> Text {
+    let mut text = Text::default();
+    overwrite(&mut text, from);
+    text
+}
+
 /// What can be an attribute's name or value.
 pub trait IntoText {
     fn into_text(self) -> Text;
@@ -45,11 +52,13 @@ into_text! {
     Text => |text| text;
     &Text => |text| text.clone();
     &str, String, &String, Cow<'_, str> => |text| Text::new(text);
-    i32, i64, u32, u64, usize => |number| Text::new(itoa::Buffer::new().format(number));
+    i32, i64, u32, u64, usize => |number| text_of(itoa::Buffer::new().format(number));
     bool => |truth| Text::new_static(if truth { "true" } else { "false" });
 }
 
 type Entry = (Text, Text);
+
+const SPARE_ENTRIES: usize = 4;
 
 /// A FlowFile's attributes: a few of its own, over those that it shares with its relatives.
 ///
@@ -64,6 +73,13 @@ impl Attributes {
     /// For entries whose names are known to differ.
     pub fn of_distinct(own: Vec<Entry>) -> Self {
         Self { shared: None, own }
+    }
+
+    /// A clone with room for a few more entries.
+    pub fn draft(&self) -> Self {
+        let mut own = Vec::with_capacity(self.own.len() + SPARE_ENTRIES);
+        own.extend_from_slice(&self.own);
+        Self { shared: self.shared.clone(), own }
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {

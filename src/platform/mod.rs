@@ -27,6 +27,12 @@ pub use self::unix::*;
 #[cfg(windows)]
 pub use self::windows::*;
 
+/// Says that a synced file is unlikely to be read, so that its memory can go to others at once. Only Linux is told.
+pub fn uncache(_file: &std::fs::File) {
+    #[cfg(target_os = "linux")]
+    let _ = nix::fcntl::posix_fadvise(_file, 0, 0, nix::fcntl::PosixFadviseAdvice::POSIX_FADV_DONTNEED);
+}
+
 /// Asks for memory that is about to be filled to come in large pages, which take far fewer faults. Only Linux is asked.
 #[cfg(feature = "python")]
 pub fn prefer_huge_pages(_memory: &mut [std::mem::MaybeUninit<u8>]) {

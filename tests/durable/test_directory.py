@@ -11,26 +11,17 @@ from pathlib import Path
 
 import pytest
 from definitions import chain, context, processor
-from directories import SECRET, assert_sample, check, make_sample, snapshot
+from directories import CENTURY, SECRET, assert_sample, check, make_sample, size, snapshot
 from serving import drain, eventually, load
 
 import headrace as hr
 
 FORMATS = sorted(Path(__file__).with_name("formats").glob("*.tar.xz"))
-CENTURY = "36500 days"
 
 
 def pragma(directory, text):
     with contextlib.closing(sqlite3.connect(directory / "headrace.db")) as database:
         return database.execute(f"PRAGMA {text}").fetchone()
-
-
-def size(directory):
-    total = 0
-    for path in directory.rglob("*"):
-        with contextlib.suppress(FileNotFoundError):
-            total += path.stat().st_size
-    return total
 
 
 @pytest.mark.parametrize("archive", FORMATS, ids=lambda archive: archive.name)
@@ -43,15 +34,6 @@ def test_a_directory_of_each_format_opens_whole(archive, tmp_path):
     assert_sample(tmp_path / "data", provenance_age=CENTURY)
     assert f"{pragma(tmp_path / 'data', 'user_version')[0]}.tar.xz" == FORMATS[-1].name
     assert check(tmp_path / "data").returncode == 0
-
-
-def test_provenance_in_a_content_file_of_format_3_is_read(tmp_path):
-    """It has had one `send` of forty FlowFiles, of 10,000 bytes each."""
-    subprocess.run(["tar", "-xf", Path(__file__).with_name("busy-3.tar.xz"), "-C", tmp_path], check=True)
-    hr.Engine(tmp_path / "data", provenance_age=CENTURY).close()
-    done = check(tmp_path / "data")
-    assert done.returncode == 0, done.stdout
-    assert "FlowFiles 40 with 400000 bytes, provenance events 40" in done.stdout
 
 
 def test_the_present_format_has_a_fixture(tmp_path):
@@ -132,17 +114,6 @@ def test_space_comes_back_while_the_engine_runs(tmp_path, each, count, left):
         for _ in range(count // 20):
             drain(group, 20)
         eventually(lambda: size(tmp_path) < left)
-
-
-def test_files_of_provenance_go_when_their_events_do(tmp_path):
-    flow = hr.Flow("pipe")
-    flow.input("in") >> flow.output("out")
-    with hr.Engine(tmp_path, provenance_size="1 MB") as engine:
-        group = engine.upload(flow)
-        for _ in range(10):
-            group.send([os.urandom(10_000) for _ in range(40)])
-        eventually(lambda: 0 < size(tmp_path / "content") <= 1 << 20)
-    assert check(tmp_path).returncode == 0
 
 
 def test_a_start_deletes_content_that_no_row_came_to_use(tmp_path):

@@ -63,9 +63,10 @@ class Subject:
 
 
 def content(name):
-    """One in six is too large for a row."""
+    """One file in six is too large for a row. Five of bulk are small, and yet fill a file of provenance."""
     random = Random(name)
     size = random.randrange(33_000, 80_000) if random.random() < 1 / 6 else random.randrange(1000)
+    size = random.randrange(27_000, 32_000) if name.startswith("bulk") else size
     return f"{name}:{random.randbytes(size).hex()}"
 
 
@@ -100,14 +101,16 @@ class Ledger:
         with hr.Engine(disk.data) as engine:
             engine.upload(flow(self._inbox, self._log)).start()
 
-    def _issue(self):
-        name = f"file-{len(self.issued)}"
+    def _issue(self, kind="file"):
+        name = f"{kind}-{len(self.issued)}"
         self.issued.add(name)
         return name
 
     def trade(self, subject, ports):
         """Gives the engine a little by each way in, and takes a little from these ports. True if it refused nothing."""
         names = [self._issue() for _ in range(self.random.randint(1, 8))]
+        if self.random.random() < 1 / 4:
+            names = [*names, *(self._issue("bulk") for _ in range(5))]
         answer = subject.ask("send", [[name, content(name)] for name in names])
         if answer == "acknowledged":
             self.owed.update(names)

@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 
 import headrace as hr
+from headrace.testing import FlowRunner
 
 
 def chain(extensions, *types, tasks=1, **options):
@@ -147,6 +148,16 @@ def test_quick_work_is_done_in_order_on_one_thread_with_its_state_at_hand(worker
     assert words(chain(workers, "Probe").run(inputs)) == [[text, text] for text in inputs]
 
 
+@pytest.mark.parametrize("crash_at", [0, 2500])
+def test_quick_work_is_shared_among_processes_and_routed_in_order(workers, crash_at):
+    fate = f"next(self.calls) == {crash_at} and os._exit(1) or os.getpid()"
+    workers.write("calls = __import__('itertools').count(1)" + appending(fate))
+    inputs = [str(number) for number in range(10_000)]
+    found = words(chain(workers, "Probe", processes={"Probe": 3}).run(inputs))
+    assert [text for text, _ in found] == inputs
+    assert len({pid for _, pid in found}) >= 3
+
+
 def test_after_a_crash_quick_work_goes_on_in_order(workers):
     workers.write("""
         def transform(self, context, file):
@@ -272,3 +283,12 @@ def test_one_processor_waits_for_a_connection_while_another_of_its_type_gives_it
         first["success"] >> second
         second["success"] >> flow.output("out")
         assert len(list(flow.stream(["a"] * 20, batch_size=1))) == 20
+
+
+def test_an_original_that_goes_nowhere_is_whole_for_a_test_that_looks(workers):
+    workers.write(appending("1"))
+    with FlowRunner(chain(workers, "Probe")) as runner:
+        runner.enqueue("a", {"kept": "yes"})
+        runner.run()
+        [original] = runner.sent("step0", "original")
+    assert (original.text, original.attributes["kept"]) == ("a", "yes")

@@ -1,6 +1,7 @@
 //! A FlowFile in a queue.
 
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -46,13 +47,16 @@ pub struct Entry {
     pub lineage: Lineage,
     pub queued: Moment,
     pub penalized_until: Moment,
+    /// The content file that its row uses, if the row leaves its small content to a shelf.
+    pub shelved_in: OnceLock<u64>,
 }
 
 impl Entry {
     /// An entry that its queue has yet to give a key.
     pub fn arriving(file: FlowFile, lineage: Lineage, now: Moment) -> Self {
         let file = file.with_dates(lineage.dates());
-        Self { key: Key::default(), file, lineage, queued: now, penalized_until: Moment::default() }
+        let (key, penalized_until, shelved_in) = Default::default();
+        Self { key, file, lineage, queued: now, penalized_until, shelved_in }
     }
 
     pub fn size(&self) -> Size {

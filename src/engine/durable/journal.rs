@@ -2,7 +2,7 @@
 //!
 //! It holds the net change: a FlowFile that enters and leaves a queue between two commits is never written.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Id;
@@ -19,7 +19,7 @@ const BACKLOG: u64 = 32 << 20;
 pub struct Journal {
     /// Stored entries that have left their queues. They are deleted first, so that one can be written anew.
     pub left: Vec<Arc<Entry>>,
-    pub arrived: BTreeMap<Key, Arc<Entry>>,
+    arrived: foldhash::HashMap<Key, Arc<Entry>>,
     /// Each component's JSON or, where it was removed, `None`.
     pub components: Vec<(Id, Option<String>)>,
     pub states: HashMap<Id, Arc<StateMap>>,
@@ -46,6 +46,13 @@ impl Journal {
             self.weight += entry.weight();
             self.left.push(entry);
         }
+    }
+
+    /// What has arrived and not left, in the order of the keys.
+    pub fn arrivals(&self) -> Vec<&Arc<Entry>> {
+        let mut arrivals: Vec<_> = self.arrived.iter().map(|(key, entry)| (*key, entry)).collect();
+        arrivals.sort_unstable_by_key(|(key, _)| *key);
+        arrivals.into_iter().map(|(_, entry)| entry).collect()
     }
 
     pub fn record(&mut self, batches: Vec<Batch>) {

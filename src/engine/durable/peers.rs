@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::balanced::{Compression, Member, Outcome, PartitionStatus, Request, Roster, Standing, Ticket, Verdict};
 use super::entry::{Entry, Lineage, QueueId};
-use super::provenance::{Batch, EventKind, Recorder};
+use super::provenance::{Batch, EventKind, Particulars, Recorder};
 use super::{Engine, Error, Id, Moment, Result};
 use crate::component::ComponentRef;
 use crate::flowfile::{Attributes, FlowFile, UUID, new_uuid};
@@ -105,10 +105,8 @@ impl Engine {
         let (mut recorder, uri) = (Recorder::new(&self.shared, connection, None), transit_uri(peer, connection));
         for entry in entries {
             let source = (&connection.id, &**entry);
-            if let Some(event) = recorder.record(EventKind::Send, &entry.file, entry.lineage, Some(source)) {
-                event.transit_uri = Some(uri.clone());
-            }
-            recorder.end(EventKind::Drop, source, "It went to another node");
+            recorder.note(EventKind::Send, source, Particulars::transit(&uri));
+            recorder.note(EventKind::Drop, source, Particulars::because("It went to another node"));
         }
         recorder.finish()
     }
@@ -141,9 +139,8 @@ impl Engine {
             let former = attributes.text(UUID).cloned();
             let file = FlowFile::restored(attributes, content, Lineage::default().dates()).with_uuid(new_uuid());
             let lineage = Lineage { entered, began, ..recorder.descend(&file, std::iter::empty()) };
-            if let Some(event) = recorder.record(EventKind::Receive, &file, lineage, None) {
-                (event.transit_uri, event.details) = (Some(uri.clone()), former);
-            }
+            let particulars = Particulars { details: former.as_deref(), ..Particulars::transit(&uri) };
+            recorder.record((EventKind::Receive, &file, lineage), None, particulars);
             entries.push(Entry { penalized_until, ..Entry::arriving(file, lineage, recorder.now) });
         }
 

@@ -1,12 +1,12 @@
 //! Ports as the flow's border: a program sends FlowFiles in by one, and takes them out by another.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::board::{Board, Node};
 use super::entry::{Entry, QueueId};
-use super::provenance::{EventKind, Recorder};
+use super::provenance::{EventKind, Particulars, Recorder};
 use super::shared::Shared;
 use super::{Engine, Error, Id, Moment, Result, Size};
 use crate::component::ComponentRef;
@@ -17,7 +17,7 @@ pub struct Delivery {
     shared: Arc<Shared>,
     port: ComponentRef,
     entries: Vec<Arc<Entry>>,
-    connections: HashMap<QueueId, Id>,
+    connections: BTreeMap<QueueId, Id>,
 }
 
 impl Engine {
@@ -37,9 +37,7 @@ impl Engine {
         for mut file in files {
             file.hand_over(Custody::Queued);
             let lineage = recorder.descend(&file, std::iter::empty());
-            if let Some(event) = recorder.record(EventKind::Receive, &file, lineage, None) {
-                event.transit_uri = Some(uri.to_owned());
-            }
+            recorder.record((EventKind::Receive, &file, lineage), None, Particulars::transit(uri));
             entries.push(Entry::arriving(file, lineage, recorder.now));
         }
         let provenance = recorder.finish();
@@ -94,10 +92,7 @@ impl Delivery {
         let entries = std::mem::take(&mut self.entries);
         let mut recorder = Recorder::new(&self.shared, &self.port, None).expecting(entries.len());
         for entry in &entries {
-            let source = Some((&self.connections[&entry.key.queue()], &**entry));
-            if let Some(event) = recorder.record(EventKind::Send, &entry.file, entry.lineage, source) {
-                event.transit_uri = Some(uri.to_owned());
-            }
+            recorder.note(EventKind::Send, (&self.connections[&entry.key.queue()], entry), Particulars::transit(uri));
         }
         let provenance = recorder.finish();
         self.shared.change(|board| {

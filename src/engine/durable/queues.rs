@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::balanced::LoadBalancedQueue;
 use super::board::Board;
 use super::entry::Entry;
-use super::provenance::{EventKind, Recorder, Side};
+use super::provenance::{EventKind, Particulars, Recorder, Side};
 use super::{Engine, Error, Id, Moment, Result, Size};
 use crate::flowfile::{Custody, FlowFile};
 
@@ -87,9 +87,8 @@ impl Engine {
         let mut lineage = recorder.descend(&file, std::iter::empty());
         lineage.began = found.event.lineage.began;
         let uuid = file.uuid();
-        if let Some(event) = recorder.record(EventKind::Replay, &file, lineage, None) {
-            (event.parents, event.children) = (vec![found.event.uuid().into()], vec![uuid.clone()]);
-        }
+        let (parents, children) = ([found.event.uuid().into()], [uuid.clone()]);
+        recorder.record((EventKind::Replay, &file, lineage), None, Particulars::family(&parents, &children));
         self.shared.change(|board| {
             let queue = board.queue_of(connection).map_err(|_| refuse("its connection is gone"))?;
             board.put(queue, [Entry::arriving(file, lineage, recorder.now)]);

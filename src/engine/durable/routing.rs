@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::entry::{Entry, Lineage};
-use super::provenance::{EventKind, Recorder};
+use super::provenance::{EventKind, Particulars, Recorder};
 use super::shared::Shared;
 use super::store::Shelf;
 use super::task::{Fate, Outcome, Sessions, Task};
@@ -24,7 +24,7 @@ pub struct Routing<'a> {
 impl<'a> Routing<'a> {
     pub fn route(shared: &'a Shared, task: &'a Task, mut sessions: Sessions, outcome: &'a mut Outcome) -> Result<()> {
         let station = &task.active.station;
-        let routed = sessions.finished.iter_mut().flat_map(|(work, _)| &mut work.routed);
+        let routed = sessions.finished.routed.iter_mut();
         let queued = routed.filter(|routed| !task.exits[routed.relationship].is_empty()).map(|routed| &mut routed.file);
         let retried = sessions.retries.iter_mut().map(|(file, _)| file);
         let file = shared.vault.keep(queued.chain(retried).chain(&mut sessions.left))?;
@@ -32,7 +32,7 @@ impl<'a> Routing<'a> {
         let recorder = Recorder::new(shared, station.recipe.context.component(), file).expecting(task.input.len());
         let fates = task.input.iter().map(|entry| (entry.file.uuid_str(), (entry, Fate::Returned(Moment::default()))));
         let mut routing = Self { task, recorder, fates: fates.collect(), outcome };
-        sessions.finished.into_iter().try_for_each(|(work, taken)| routing.session(work, &sessions.uuids[taken]))?;
+        routing.finished(sessions.finished, &sessions.uuids)?;
 
         let now = routing.recorder.now;
         for uuid in &sessions.failed {
@@ -50,7 +50,7 @@ impl<'a> Routing<'a> {
         Ok(())
     }
 
-    fn session(&mut self, work: Work, taken: &[Text]) -> Result<()> {
+    fn finished(&mut self, work: Work, taken: &[Text]) -> Result<()> {
         taken.iter().try_for_each(|uuid| self.decide(uuid, Fate::Held).map(drop))?;
         self.record_forks(&work.routed);
         let ended = work.removed.len() + work.routed.iter().filter(|routed| routed.origin.is_none()).count();
@@ -62,7 +62,7 @@ impl<'a> Routing<'a> {
         for uuid in &work.removed {
             let entry = self.decide(uuid, Fate::Done)?;
             self.record_sends(&entry.file, entry.lineage, Some(entry), transits.of(uuid));
-            self.recorder.end(EventKind::Drop, self.source(entry), "The processor removed it");
+            self.recorder.note(EventKind::Drop, self.source(entry), Particulars::because("The processor removed it"));
         }
         let context = &self.task.active.station.recipe.context;
         let own = work.state.into_iter().map(|(scope, state)| StateWrite { context: context.clone(), scope, state });
@@ -84,11 +84,8 @@ impl<'a> Routing<'a> {
         }
         for ((parent, cloned), children) in families {
             if let Some(parent) = self.entry(parent) {
-                self.recorder.fork(
-                    if cloned { EventKind::Clone } else { EventKind::Fork },
-                    self.source(parent),
-                    children,
-                );
+                let kind = if cloned { EventKind::Clone } else { EventKind::Fork };
+                self.recorder.note(kind, self.source(parent), Particulars::family(&[parent.file.uuid()], &children));
             }
         }
     }
@@ -129,19 +126,18 @@ impl<'a> Routing<'a> {
             _ => None,
         };
         let (source, name) = (before.map(|before| self.source(before)), station.relationships[relationship].name());
-        if let Some(event) = kind.and_then(|kind| self.recorder.record(kind, &file, lineage, source)) {
-            event.relationship = Some(name.into());
-            event.transit_uri = inbound.map(|transit| transit.uri.clone());
-            if kind == Some(EventKind::Join) {
-                (event.parents, event.children) = (parents.to_vec(), vec![file.uuid()]);
-            }
+        if let Some(kind) = kind {
+            let joined = (kind == EventKind::Join).then(|| [file.uuid()]);
+            let family = joined.as_ref().map(|joined| Particulars::family(parents, joined)).unwrap_or_default();
+            let transit_uri = inbound.map(|transit| transit.uri.as_str());
+            let particulars = Particulars { relationship: Some(name), transit_uri, ..family };
+            self.recorder.record((kind, &file, lineage), source, particulars);
         }
         self.record_sends(&file, lineage, before, transits);
 
         let Some((first, others)) = exits.split_first() else {
-            if let Some(event) = self.recorder.record(EventKind::Drop, &file, lineage, source) {
-                (event.relationship, event.details) = (Some(name.into()), Some(Text::new_static("Auto-terminated")));
-            }
+            let particulars = Particulars { relationship: Some(name), ..Particulars::because("Auto-terminated") };
+            self.recorder.record((EventKind::Drop, &file, lineage), source, particulars);
             return Ok(());
         };
         let now = self.recorder.now;
@@ -153,9 +149,11 @@ impl<'a> Routing<'a> {
         for queue in others {
             let mut copy = file.copy();
             copy.hand_over(Custody::Queued);
-            if let Some(event) = self.recorder.record(EventKind::Clone, &file, lineage, source) {
-                (event.parents, event.children) = (vec![file.uuid()], vec![copy.uuid()]);
-            }
+            self.recorder.record(
+                (EventKind::Clone, &file, lineage),
+                source,
+                Particulars::family(&[file.uuid()], &[copy.uuid()]),
+            );
             send(*queue, copy);
         }
         send(*first, file);
@@ -171,9 +169,7 @@ impl<'a> Routing<'a> {
     ) {
         for transit in transits.iter().filter(|transit| transit.kind == TransitKind::Send) {
             let source = before.map(|before| self.source(before));
-            if let Some(event) = self.recorder.record(EventKind::Send, file, lineage, source) {
-                event.transit_uri = Some(transit.uri.clone());
-            }
+            self.recorder.record((EventKind::Send, file, lineage), source, Particulars::transit(&transit.uri));
         }
     }
 

@@ -3,7 +3,6 @@
 //! Each trigger is a session of its own, so that one which fails takes no other FlowFile back with it.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
-use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -77,8 +76,9 @@ pub enum Fate {
 /// The sessions of one task.
 #[derive(Default)]
 pub struct Sessions {
-    /// Each with the place in `uuids` of what it took or resumed.
-    pub finished: Vec<(Work, Range<usize>)>,
+    /// Those that succeeded, as if they were one.
+    pub finished: Work,
+    /// The `uuid` of what they took or resumed.
     pub uuids: Vec<Text>,
     /// What goes back for another try, each with its pause.
     pub retries: Vec<(FlowFile, Duration)>,
@@ -118,8 +118,9 @@ impl Task {
         let (context, settings) = (&*station.recipe.context, &station.settings);
         let one_by_one = settings.retry.as_ref().is_some_and(|retry| retry.yields);
         let mut sessions = Sessions {
-            left: self.input.iter().map(|entry| entry.file.snapshot()).collect(),
-            finished: Vec::with_capacity(self.input.len()),
+            left: self.input.iter().map(|entry| entry.file.draft()).collect(),
+            finished: Work { routed: Vec::with_capacity(self.input.len()), ..Work::default() },
+            uuids: Vec::with_capacity(self.input.len()),
             ..Sessions::default()
         };
         if station.encloses.is_some() {
@@ -140,10 +141,11 @@ impl Task {
                 originals: settings.retry.is_some().then_some(&mut originals),
                 uuids: Some(&mut sessions.uuids),
                 overlap: None,
+                dead_ends: &[],
             };
             outcome.triggers += 1;
             let mut work = match attempt(&**processor, shift, |_| false) {
-                Ok(work) => Work { originals, ..work },
+                Ok(work) => work,
                 Err(Rollback { error, unsettled }) => {
                     if !matches!(error, Error::Cancelled) {
                         complain(station, "a trigger was rolled back", &error);
@@ -155,6 +157,7 @@ impl Task {
                 }
             };
 
+            work.originals = originals;
             let wake_at = work.wake_at.map(Moment::from);
             outcome.wake_at = outcome.wake_at.min(wake_at.unwrap_or(Moment::NEVER));
             // One that holds FlowFiles must learn when its supply pauses, even if no further input comes to tell it.
@@ -170,7 +173,7 @@ impl Task {
             outcome.choosy = (work.yielded || stuck) && !sessions.left.is_empty();
             routed += work.routed.len() as u64;
             let more = if station.is_source() { !work.routed.is_empty() } else { !sessions.left.is_empty() };
-            sessions.finished.push((work, first..sessions.uuids.len()));
+            sessions.finished.append(&mut work);
 
             outcome.not_before = pause.unwrap_or_default();
             let enough = self.paced || routed >= ROUTED.min(self.room) || began.elapsed() > TIME;

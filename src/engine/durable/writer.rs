@@ -7,6 +7,7 @@ use parking_lot::MutexGuard;
 
 use super::board::Board;
 use super::journal::Journal;
+use super::provenance::Batch;
 use super::shared::Shared;
 use super::store::Store;
 use super::{Error, Result};
@@ -47,20 +48,21 @@ impl Commits {
 }
 
 pub fn run(shared: Arc<Shared>, store: Store) {
-    let mut untidy = true;
+    let (mut untidy, mut recent) = (true, Vec::new());
     loop {
         let mut board = shared.board.lock();
         await_work(&shared, &mut board, untidy);
-        let (journal, hunger, closing) = (board.take_journal(), board.take_hunger(), board.closing);
+        let (mut journal, hunger, closing) = (board.take_journal(), board.take_hunger(), board.closing);
         board.commits.begun += u64::from(!journal.is_empty() || board.commits.is_demanded());
         shared.announce(&board);
         drop(board);
 
         // A commit that failed at its sync may yet be found by the next start, so its content must not be reclaimed.
-        if !persist(&shared, &store, || commit(&shared, &store, &journal)) {
+        if !persist(&shared, &store, || commit(&shared, &store, &journal, &recent)) {
             break;
         }
         let idle = journal.is_empty();
+        recent = std::mem::take(&mut journal.provenance);
         drop(journal);
         for (queue, hunger) in hunger {
             persist(&shared, &store, || {
@@ -96,9 +98,9 @@ fn await_work(shared: &Shared, board: &mut MutexGuard<Board>, untidy: bool) {
     }
 }
 
-fn commit(shared: &Shared, store: &Store, journal: &Journal) -> Result<()> {
+fn commit(shared: &Shared, store: &Store, journal: &Journal, recent: &[Batch]) -> Result<()> {
     let began = Instant::now();
-    store.commit(journal)?;
+    store.commit(journal, recent)?;
     shared.change(|board| {
         if board.commits.done < board.commits.begun {
             board.commits.time += began.elapsed();

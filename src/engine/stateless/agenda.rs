@@ -63,8 +63,8 @@ pub struct Agenda(BTreeMap<Key, (NodeId, Progress)>);
 enum Progress {
     Waiting(Task),
     Running,
-    /// It runs, and its node's next task may run beside it.
-    Overlapping,
+    /// It runs, and its node's next task may run beside it, up to so many at once.
+    Overlapping(usize),
 }
 
 impl Agenda {
@@ -83,18 +83,18 @@ impl Agenda {
 
     /// The first task that may run now.
     pub fn runnable(&self, plan: &Plan) -> Option<&Key> {
-        let (mut lowest_rank, mut passed_over, mut overlapped) = (usize::MAX, 0, SmallVec::<[_; 4]>::new());
+        let (mut lowest_rank, mut passed_over, mut overlapped) = (usize::MAX, 0, SmallVec::<[_; 8]>::new());
         for (key, (node, progress)) in self.0.iter().take(LOOKAHEAD_TASKS) {
             let (stage, mut reach) = (&plan.stages[*node], 0);
             match progress {
                 Progress::Waiting(_) if !stage.serial || stage.rank < lowest_rank => return Some(key),
                 Progress::Waiting(task) => passed_over += task.files.len(),
-                // The first of its node holds up only what lies further on.
-                Progress::Overlapping if !overlapped.contains(node) => {
+                // The first few of its node hold up only what lies further on.
+                Progress::Overlapping(most) if overlapped.iter().filter(|it| *it == node).count() + 1 < *most => {
                     overlapped.push(*node);
                     reach = 1;
                 }
-                Progress::Running | Progress::Overlapping => {}
+                Progress::Running | Progress::Overlapping(_) => {}
             }
             lowest_rank = lowest_rank.min(stage.rank + reach);
             if passed_over > LOOKAHEAD_FILES {
@@ -113,8 +113,8 @@ impl Agenda {
         }
     }
 
-    pub fn overlap(&mut self, key: &Key) {
-        self.0.get_mut(key).into_iter().for_each(|(_, progress)| *progress = Progress::Overlapping);
+    pub fn overlap(&mut self, key: &Key, most: usize) {
+        self.0.get_mut(key).into_iter().for_each(|(_, progress)| *progress = Progress::Overlapping(most));
     }
 
     /// False if the task has been abandoned meanwhile.

@@ -81,7 +81,7 @@ impl Crew {
     pub fn perform(&self, mut task: Task, overlap: Overlap) -> Result<Outcome, Box<Fault>> {
         let began = Instant::now();
         for input in task.inputs.take().iter().flat_map(|inputs| inputs.iter()) {
-            let (attributes, content) = (input.attributes.clone(), input.content.clone());
+            let (attributes, content) = (input.attributes.draft(), input.content.clone());
             let mut file = match self.adopts_inputs {
                 true => FlowFile::restored(attributes, content, Dates::now()),
                 false => FlowFile::from_parts(attributes, content),
@@ -108,7 +108,8 @@ impl Crew {
     fn process(&self, station: &Station, mut task: Task, began: Instant, overlap: Overlap) -> Result<Outcome, Error> {
         let (retry, waiting) = (station.settings.retry.as_ref(), task.files.len());
         let one_by_one = retry.is_some_and(|retry| retry.yields);
-        let mut originals = Vec::new();
+        let (mut originals, stage) = (Vec::new(), &self.plan.stages[task.node]);
+        let keeps_originals = self.trace || retry.is_some();
         let shift = Shift {
             context: &station.recipe.context,
             relationships: &station.relationships,
@@ -116,8 +117,9 @@ impl Crew {
             supply: task.supply,
             ticket: task.ticket,
             batch: if one_by_one { 1 } else { BATCH_FILES },
-            originals: (self.trace || retry.is_some()).then_some(&mut originals),
+            originals: keeps_originals.then_some(&mut originals),
             uuids: None,
+            dead_ends: if keeps_originals { &[] } else { &stage.dead_ends },
             overlap: overlap.filter(|_| retry.is_none() && !self.plan.is_in_loop(task.node)),
         };
         // Reading the clock costs as much as a quick trigger, so it is read ever more seldom.
@@ -132,11 +134,11 @@ impl Crew {
         work.originals = originals;
 
         let blocked = work.yielded || task.files.len() >= waiting;
-        if blocked && !task.files.is_empty() && !self.plan.stages[task.node].serial {
+        if blocked && !task.files.is_empty() && !stage.serial {
             return Err(Error::Contract("it is pure, and yet it left its input waiting".into()));
         }
         let retries = retry.map(|retry| retry::withdraw(&mut work, station, retry)).unwrap_or_default();
-        let (stage, mut onward) = (&self.plan.stages[task.node], std::mem::take(&mut work.routed));
+        let mut onward = std::mem::take(&mut work.routed);
         // Freeing many FlowFiles would hold up the node's next task.
         if stage.serial && !self.trace && onward.len() > BATCH_FILES {
             let leading_on = onward.extract_if(.., |routed| !stage.exits[routed.relationship].is_empty()).collect();

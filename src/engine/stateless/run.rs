@@ -176,7 +176,7 @@ impl Run {
             if Instant::now() >= deadline {
                 return Event::Pending;
             }
-            if state.thread_limit > 0 || !work(&mut state, &self.crew, |_| (), |_| ()) {
+            if state.thread_limit > 0 || !work(&mut state, &self.crew, |_| (), |_, _| ()) {
                 self.wait(&mut state, deadline, has_input);
             }
         }
@@ -367,9 +367,10 @@ impl Shared {
         let mut state = self.state.lock();
         while state.phase != Phase::Over {
             let timer = state.scheduler.waiting.next_timer();
-            let overlap = |key: &Key| {
+            let overlap = |key: &Key, most| {
                 let mut state = self.state.lock();
-                state.scheduler.agenda.overlap(key);
+                state.scheduler.agenda.overlap(key, most);
+                state.thread_limit = state.thread_limit.max(most + 1);
                 self.rouse(&mut state, crew);
             };
             let worked = work(&mut state, crew, |state| self.rouse(state, crew), overlap);
@@ -393,7 +394,12 @@ impl Shared {
 
 /// Does one piece of work, with the lock released, or says that there is none. `rouse` is called whenever this
 /// thread is about to be busy, and `overlap` if the task lets the next begin.
-fn work(state: &mut MutexGuard<State>, crew: &Crew, rouse: impl Fn(&mut State), overlap: impl Fn(&Key) + Sync) -> bool {
+fn work(
+    state: &mut MutexGuard<State>,
+    crew: &Crew,
+    rouse: impl Fn(&mut State),
+    overlap: impl Fn(&Key, usize) + Sync,
+) -> bool {
     match state.phase {
         Phase::New => {
             state.phase = Phase::Starting;
@@ -409,7 +415,7 @@ fn work(state: &mut MutexGuard<State>, crew: &Crew, rouse: impl Fn(&mut State), 
             };
             rouse(state);
             let (node, ticket) = (task.node, task.ticket);
-            let mut outcome = MutexGuard::unlocked(state, || crew.perform(task, Some(&|| overlap(&key))));
+            let mut outcome = MutexGuard::unlocked(state, || crew.perform(task, Some(&|most| overlap(&key, most))));
             let ended = outcome.as_mut().map(|outcome| std::mem::take(&mut outcome.work.routed)).unwrap_or_default();
             if state.phase == Phase::Running {
                 state.scheduler.complete(crew, key, node, ticket, outcome);

@@ -244,6 +244,7 @@ impl MergeContent {
             .with("merge.bin.age", now.as_millisecond() - opened.as_millisecond())
             .with("merge.reason", reason);
         let uuid = bundle.uuid();
+        session.reserve(files.len() + 1);
         session.route(bundle, MERGED);
         for index in left_out {
             let cause = match self.format {
@@ -252,8 +253,11 @@ impl MergeContent {
             };
             session.fail(files[index].copy(), cause);
         }
+        let is_seen = !session.is_dead_end(ORIGINAL);
         for mut file in files {
-            file.set(MERGE_UUID, &uuid);
+            if is_seen {
+                file.set(MERGE_UUID, &uuid);
+            }
             session.route(file, ORIGINAL);
         }
     }

@@ -117,7 +117,9 @@ impl Processor for SplitText {
         if header_only {
             bodies.push((0..0, 0));
         }
-        let fragments = Fragments::new(&file, bodies.len());
+        let usual_lines = bodies.first().map_or(0, |(_, lines)| *lines);
+        let fragments = Fragments::new(&file, bodies.len()).with(LINE_COUNT, usual_lines);
+        session.reserve(bodies.len() + 1);
         for (index, (body, lines)) in bodies.into_iter().enumerate() {
             let text = if body.is_empty() {
                 content.slice(0..header.trimmed)
@@ -130,7 +132,9 @@ impl Processor for SplitText {
             };
             let size = text.len();
             let mut split = fragments.part(index + 1, text);
-            split.set(Text::new_static(LINE_COUNT), lines);
+            if lines != usual_lines {
+                split.set(Text::new_static(LINE_COUNT), lines);
+            }
             split.set(Text::new_static(FRAGMENT_SIZE), size);
             if header_only {
                 split.unset(FRAGMENT_COUNT); // NiFi gives a lone header none.

@@ -13,7 +13,8 @@ use parking_lot::Mutex;
 use super::description::Manner;
 use super::instance::{Failure, Instance, Receipt};
 use super::process::Lost;
-use super::protocol::{Call, Outcome, Settings, Triggered};
+use super::protocol::{Call, OnSent, Outcome, Settings, Triggered};
+use super::proxy::MOST_FILES;
 use super::script::Ledger;
 use super::transport::Transport;
 use crate::component::{Error, Level, Overlap, Result, StateMap};
@@ -34,6 +35,8 @@ pub struct Dispatcher {
     chunk_size: AtomicUsize,
     /// The latest trigger has this locked until it ends.
     latest: Mutex<Arc<Mutex<()>>>,
+    /// One for each interpreter. A trigger that goes to that one alone holds a clone.
+    loads: Vec<Arc<()>>,
 }
 
 /// What came of some FlowFiles.
@@ -56,7 +59,7 @@ struct Job<'a> {
     began: Instant,
     claimed: Mutex<usize>,
     failed: AtomicBool,
-    overlap: Overlap<'a>,
+    overlap: OnSent<'a>,
     /// What the trigger before this one has locked until it ends.
     earlier: Arc<Mutex<()>>,
     /// How many of the FlowFiles have yet to be sent.
@@ -79,7 +82,8 @@ enum Attempt {
 
 impl Dispatcher {
     pub fn new(instance: Arc<Instance>, settings: Settings, manner: Manner) -> Self {
-        Self { instance, settings, manner, chunk_size: AtomicUsize::new(0), latest: Mutex::default() }
+        let loads = (0..instance.python_type.transport.interpreters()).map(|_| Arc::default()).collect();
+        Self { instance, settings, manner, chunk_size: AtomicUsize::new(0), latest: Mutex::default(), loads }
     }
 
     pub fn lanes(&self) -> usize {
@@ -100,9 +104,14 @@ impl Dispatcher {
             && self.instance.site.services.lock().is_empty();
         let own = Arc::new(Mutex::new(()));
         let (_running, earlier) = (own.lock(), std::mem::replace(&mut *self.latest.lock(), own.clone()));
-        let job = Job { overlap: overlap.filter(|_| is_quick && is_plain), earlier, ..Job::new(files, None, lanes) };
-        let interpreters = self.instance.python_type.transport.interpreters();
-        let lane = |number, state| Lane { dispatcher: self, job: &job, slot: number % interpreters, state };
+        let (overlap, interpreters) = (overlap.filter(|_| is_quick && is_plain), self.loads.len());
+        // A full batch has others behind it to keep the other workers busy, and dividing it would only cost.
+        let goes_whole = overlap.is_some() && (MOST_FILES..=self.chunk_size.load(Relaxed)).contains(&files.len());
+        let (lanes, first) = if goes_whole { (1, self.least_loaded()) } else { (lanes, 0) };
+        let _load = self.loads[first].clone();
+        let let_next_in = || overlap.into_iter().for_each(|allow| allow(if goes_whole { 2 * interpreters } else { 2 }));
+        let job = Job { overlap: overlap.map(|_| &let_next_in as _), earlier, ..Job::new(files, None, lanes) };
+        let lane = |number, state| Lane { dispatcher: self, job: &job, slot: (first + number) % interpreters, state };
         if self.manner.source {
             return lane(0, state).work(&[]);
         }
@@ -120,6 +129,10 @@ impl Dispatcher {
         let chunks: Vec<_> = rest.into_iter().chain(given_up).collect::<Result<_>>()?;
         let in_order: BTreeMap<_, _> = chunks.into_iter().flatten().collect();
         Ok(in_order.into_values().reduce(Done::followed_by).unwrap_or_default())
+    }
+
+    fn least_loaded(&self) -> usize {
+        (0..self.loads.len()).min_by_key(|&slot| Arc::strong_count(&self.loads[slot])).unwrap_or(0)
     }
 
     /// Makes one call with all the FlowFiles.
@@ -226,7 +239,7 @@ impl Lane<'_> {
             let is_last = job.unsent.fetch_sub(files.len(), Relaxed) == files.len();
             job.overlap.into_iter().filter(|_| is_last).for_each(|let_next_in| let_next_in());
         };
-        let overlap: Overlap = if job.overlap.is_some() && !alone { Some(&sent) } else { None };
+        let overlap: OnSent = if job.overlap.is_some() && !alone { Some(&sent) } else { None };
         let call = job.together.unwrap_or(Call::Trigger { state: self.state.as_ref(), overlap });
         let (triggered, outcomes) = match instance.trigger(self.slot, settings, call, files) {
             Err(Failure::Lost(Lost::Died(_))) if is_unwanted() => return Err(Error::Cancelled),

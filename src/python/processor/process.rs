@@ -11,9 +11,8 @@ use parking_lot::Mutex;
 
 use super::lines::{Lines, Replies};
 use super::patience::Patience;
-use super::protocol::{Reply, Site, Upcall};
+use super::protocol::{OnSent, Reply, Site, Upcall};
 use super::wire::{Decoder, Encoder, Message};
-use crate::component::Overlap;
 use crate::flowfile::FlowFile;
 use crate::platform::processes::{is_running, kill_all};
 use crate::platform::worker::{self, Caller, Stream};
@@ -39,7 +38,7 @@ pub struct Errand<'a> {
     pub request: &'a str,
     pub files: &'a [FlowFile],
     /// Given if the instance's next trigger may be sent before this one is answered.
-    pub overlap: Overlap<'a>,
+    pub overlap: OnSent<'a>,
 }
 
 pub struct Process {

@@ -15,7 +15,7 @@ use serde_json::{Value as Json, json};
 
 use super::script::Ledger;
 use super::services::Offer;
-use crate::component::{Blueprint, Cause, Context, Error, Level, Overlap, ProblemKind, StateMap, StateScope};
+use crate::component::{Blueprint, Cause, Context, Error, Level, ProblemKind, StateMap, StateScope};
 use crate::flowfile::{Attributes, Content, FlowFile, Text};
 
 /// The levels, in the order that gives their numbers.
@@ -23,6 +23,9 @@ pub const LEVELS: [Level; 5] = [Level::Trace, Level::Debug, Level::Info, Level::
 
 /// A `PyErr`, where it was raised in this process.
 pub type Exception = Option<Arc<dyn Any + Send + Sync>>;
+
+/// What to call once a trigger has been sent, if the next may follow it unanswered.
+pub type OnSent<'a> = Option<&'a (dyn Fn() + Sync)>;
 
 #[derive(Serialize)]
 pub struct Request<'a> {
@@ -52,7 +55,7 @@ pub enum Call<'a> {
     Trigger {
         state: Option<&'a StateMap>,
         #[serde(skip)]
-        overlap: Overlap<'a>,
+        overlap: OnSent<'a>,
     },
     /// Runs a script up to this often.
     Run {

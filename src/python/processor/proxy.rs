@@ -100,6 +100,7 @@ impl Proxy {
         let scope = shipped.as_ref().and_then(|spec| spec.state.as_ref()).map_or(StateScope::Local, |it| it.scope);
         let state = manner.stateful.then(|| StateMap::clone(&session.state(scope)));
         let done = self.dispatcher.run(&files, state, session.overlap())?;
+        session.reserve(2 * files.len());
         let mut files = files.into_iter();
         for outcome in done.outcomes {
             match files.next() {
@@ -137,7 +138,7 @@ fn route(session: &mut Session, mut file: FlowFile, outcome: Outcome, has_origin
                 emit(session, file, output, TransitKind::Fetch);
             }
             Ok([output]) => {
-                let original = file.copy();
+                let original = if session.is_dead_end(ORIGINAL) { file.blank() } else { file.copy() };
                 emit(session, file, output, TransitKind::Fetch);
                 session.route(original, ORIGINAL);
             }

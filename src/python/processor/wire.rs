@@ -10,10 +10,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::protocol::{Delivery, Outcome, Output, Remarks, Upcall};
-use crate::flowfile::{Attributes, Content, ContentWriter, FlowFile, Text};
+use crate::flowfile::{Attributes, Content, ContentWriter, FlowFile, Text, text_of};
 use crate::platform::files::path_of;
 
 pub const BUFFER_SIZE: usize = 64 << 10;
+/// Most messages fit, and so wake the other side only once.
+const SEND_SIZE: usize = 384 << 10;
 /// No count that is read makes room for more than this in advance.
 const MOST_RESERVED: u64 = 1024;
 
@@ -60,7 +62,7 @@ pub struct Encoder<W: Write>(BufWriter<W>);
 impl<W: Write> Encoder<W> {
     /// Sends all that the function writes.
     pub fn send(writer: W, write: impl FnOnce(&mut Self) -> io::Result<()>) -> io::Result<()> {
-        let mut encoder = Self(BufWriter::with_capacity(BUFFER_SIZE, writer));
+        let mut encoder = Self(BufWriter::with_capacity(SEND_SIZE, writer));
         let sent = write(&mut encoder).and_then(|()| encoder.0.flush());
         // Dropping the buffer would try once more to write it.
         let _ = encoder.0.into_parts();
@@ -226,7 +228,7 @@ impl<R: BufRead> Decoder<R> {
     }
 
     fn text(&mut self) -> io::Result<Text> {
-        self.with_bytes(|bytes| str::from_utf8(&bytes).map(Text::new).map_err(|_| garbled()))
+        self.with_bytes(|bytes| str::from_utf8(&bytes).map(text_of).map_err(|_| garbled()))
     }
 
     fn string(&mut self) -> io::Result<String> {

@@ -224,7 +224,7 @@ impl LoadBalancedQueue {
 
     /// Moves a lent entry to the end of a partition.
     fn append(&mut self, entry: Arc<Entry>, penalized_until: Moment, target: usize, journal: &mut Journal) {
-        let moved = Entry { file: entry.file.snapshot(), penalized_until, ..*entry };
+        let moved = Entry { penalized_until, ..Entry::arriving(entry.file.snapshot(), entry.lineage, entry.queued) };
         self.acknowledge([entry], journal);
         journal.arrive(self.partitions[target].queue.put(moved));
         self.moves += 1;

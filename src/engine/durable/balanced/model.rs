@@ -61,7 +61,7 @@ impl Node {
     fn commit(&mut self, fates: &mut Fates) {
         let journal = std::mem::take(&mut self.journal);
         journal.left.iter().for_each(|entry| assert_eq!(self.rows.remove(&entry.key), Some(serial(entry))));
-        journal.arrived.values().for_each(|entry| assert_eq!(self.rows.insert(entry.key, serial(entry)), None));
+        journal.arrivals().into_iter().for_each(|entry| assert_eq!(self.rows.insert(entry.key, serial(entry)), None));
         for (id, partition) in journal.partitions {
             self.partitions.remove(&id);
             self.partitions.extend(partition.map(|partition| (id, partition)));
@@ -123,7 +123,7 @@ impl Node {
     fn check(&self) {
         let mut rows = self.rows.clone();
         self.journal.left.iter().for_each(|entry| _ = rows.remove(&entry.key));
-        rows.extend(self.journal.arrived.values().map(|entry| (entry.key, serial(entry))));
+        rows.extend(self.journal.arrivals().into_iter().map(|entry| (entry.key, serial(entry))));
         let size = |serial: &u32| Size { files: 1, bytes: u64::from(serial % 5) };
         let (total, limit): (Size, _) = (rows.values().map(size).sum(), self.queue.policy().limit);
         let local: Size = rows.range(..=Key::last_of(QUEUE)).map(|(_, serial)| size(serial)).sum();

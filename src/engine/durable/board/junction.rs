@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Board;
 use crate::engine::durable::entry::{Entry, QueueId};
-use crate::engine::durable::provenance::{EventKind, Recorder};
+use crate::engine::durable::provenance::{EventKind, Particulars, Recorder};
 use crate::engine::durable::shared::Shared;
 use crate::engine::durable::{Id, Moment, Size};
 use crate::flowfile::{Custody, Text};
@@ -81,9 +81,11 @@ impl Board {
             let clones = entries.iter().map(|Entry { file, lineage, queued, .. }| {
                 let mut copy = file.copy();
                 copy.hand_over(Custody::Queued);
-                if let Some(event) = recorder.record(EventKind::Clone, file, *lineage, None) {
-                    (event.parents, event.children) = (vec![file.uuid()], vec![copy.uuid()]);
-                }
+                recorder.record(
+                    (EventKind::Clone, file, *lineage),
+                    None,
+                    Particulars::family(&[file.uuid()], &[copy.uuid()]),
+                );
                 Entry::arriving(copy, *lineage, *queued)
             });
             output += self.put(*queue, clones);

@@ -22,7 +22,7 @@ pub use self::wiring::{Layout, LinkPlan, NodePlan};
 use super::balanced::LoadBalancedQueue;
 use super::entry::{Entry, QueueId};
 use super::journal::Journal;
-use super::provenance::{EventKind, Recorder};
+use super::provenance::{EventKind, Particulars, Recorder};
 use super::queue::{Hunger, Pick, Stretch};
 use super::shared::Shared;
 use super::writer::Commits;
@@ -199,7 +199,9 @@ impl Board {
         self.hungry.extend(link.queue.hunger().next().map(|_| queue));
         if !entries.is_empty() {
             let mut recorder = Recorder::new(shared, &link.connection, None);
-            entries.iter().for_each(|entry| recorder.end(kind, (&link.connection.id, entry), why));
+            entries
+                .iter()
+                .for_each(|entry| recorder.note(kind, (&link.connection.id, entry), Particulars::because(why)));
             self.journal.record(recorder.finish());
             self.release(queue, entries.into_iter());
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Survey;
 use crate::engine::durable::entry::{Entry, Key, Place, QueueId};
-use crate::engine::durable::store::decode;
+use crate::engine::durable::store::Decoder;
 use crate::engine::durable::{Result, Size};
 use crate::flowfile::FILENAME;
 
@@ -36,8 +36,9 @@ impl Survey<'_> {
             Ok(true)
         })?;
         let starts: Vec<_> = accounts.keys().map(|queue| Key::first_of(*queue).0).collect();
+        let mut decoder = Decoder::new(self.vault.clone());
         let whole = self.table(("queued", "size, checksum, record, content"), &starts, |survey, row| {
-            let Ok(entry) = decode(row, &survey.vault) else { return Ok(false) };
+            let Ok(Some(entry)) = decoder.decode(row) else { return Ok(false) };
             let is_sized = row.get::<_, i64>(1).is_ok_and(|size| size as u64 == entry.file.size());
             let account = accounts.entry(entry.key.queue()).or_default();
             survey.entry(entry, account).map(|()| is_sized)
@@ -46,8 +47,12 @@ impl Survey<'_> {
         Ok(whole)
     }
 
-    fn entry(&mut self, entry: Entry, account: &mut Account) -> Result<()> {
+    fn entry(&mut self, mut entry: Entry, account: &mut Account) -> Result<()> {
         account.read += entry.size();
+        // Its content has been verified by itself, so it outlives damage to the rest of the file.
+        if let Some(file) = entry.shelved_in.take() {
+            self.use_file(file)?;
+        }
         if let Place::Vault { file, offset } = entry.lineage.claim.place
             && self.use_file(file)?.is_none_or(|size| size < offset + entry.file.size())
         {

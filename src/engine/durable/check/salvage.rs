@@ -122,7 +122,7 @@ impl Salvage {
 
     pub fn finish(self) -> Result<()> {
         let Self { store, journal, next_batch, draft, target, .. } = self;
-        store.commit(&journal)?;
+        store.commit(&journal, &[])?;
         store.reserve_batches(next_batch)?;
         drop(store);
         sync_folders(draft.path())?;
@@ -142,7 +142,7 @@ impl Salvage {
     }
 
     fn commit_if_full(&mut self) -> Result<()> {
-        if self.journal.is_full() { self.store.commit(&std::mem::take(&mut self.journal)) } else { Ok(()) }
+        if self.journal.is_full() { self.store.commit(&std::mem::take(&mut self.journal), &[]) } else { Ok(()) }
     }
 }
 

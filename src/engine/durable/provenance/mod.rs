@@ -1,8 +1,9 @@
 //! What happened to each FlowFile.
 //!
-//! The events of one task are one compressed row, written in the commit that moves its FlowFiles. Nothing is indexed:
+//! The events of one task are one row, written in the commit that moves its FlowFiles. Nothing is indexed:
 //! a search reads the rows, which retention keeps bounded.
 
+mod page;
 mod recorder;
 mod search;
 
@@ -57,7 +58,7 @@ pub enum EventKind {
     Replay,
 }
 
-/// The [`Recorder`] writes these fields, in this order.
+/// Up to format 3, these fields are stored in this order.
 #[derive(Debug, Clone, Deserialize)]
 pub struct Event {
     pub kind: EventKind,
@@ -93,20 +94,33 @@ impl Event {
     }
 }
 
-/// What the column `events` holds, before compression.
-#[derive(Deserialize)]
-struct Page {
-    component_type: Text,
-    component_name: Text,
-    events: Vec<Event>,
+/// What only some kinds of [`Event`] have.
+#[derive(Clone, Copy, Default)]
+pub struct Particulars<'a> {
+    pub parents: &'a [Text],
+    pub children: &'a [Text],
+    pub relationship: Option<&'a str>,
+    pub transit_uri: Option<&'a str>,
+    pub details: Option<&'a str>,
+}
+
+impl<'a> Particulars<'a> {
+    pub fn family(parents: &'a [Text], children: &'a [Text]) -> Self {
+        Self { parents, children, ..Self::default() }
+    }
+
+    pub fn transit(uri: &'a str) -> Self {
+        Self { transit_uri: Some(uri), ..Self::default() }
+    }
+
+    pub fn because(details: &'a str) -> Self {
+        Self { details: Some(details), ..Self::default() }
+    }
 }
 
 /// How many events the column `events` holds, unless it is damaged.
-pub(super) fn count_events(compressed: &[u8]) -> Option<usize> {
-    let (size, block) = lz4_flex::block::uncompressed_size(compressed).ok()?;
-    // LZ4 cannot compress further than this, so a larger size is not worth its memory.
-    let encoded = lz4_flex::decompress(block, size.min(block.len() * 255)).ok()?;
-    postcard::from_bytes::<Page>(&encoded).ok().map(|page| page.events.len())
+pub(super) fn count_events(stored: &[u8]) -> Option<usize> {
+    Some(page::Encoded::of(stored)?.decode()?.events.len())
 }
 
 /// One row of provenance, ready to be written.

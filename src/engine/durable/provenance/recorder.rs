@@ -4,20 +4,18 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use bytes::Bytes;
-use serde::Serialize;
 
-use super::{Batch, EventKind, INDEX_BITS};
+use super::page::PageWriter;
+use super::{Batch, EventKind, INDEX_BITS, Particulars};
 use crate::component::ComponentRef;
 use crate::engine::durable::entry::{Claim, Entry, Lineage, Place};
 use crate::engine::durable::shared::Shared;
 use crate::engine::durable::store::Lease;
 use crate::engine::durable::{Id, Moment};
-use crate::flowfile::{Content, FlowFile, Text};
+use crate::flowfile::{Content, FlowFile};
 
 /// A batch is closed when its content reaches this size, or its events the most that ids allow.
 const BATCH_CONTENT: usize = 4 << 20;
-/// About how many bytes an event takes, before compression.
-const USUAL_EVENT: usize = 600;
 
 pub struct Recorder<'a> {
     shared: &'a Shared,
@@ -27,55 +25,25 @@ pub struct Recorder<'a> {
     made: i64,
     number: Option<u64>,
     /// The events are encoded as they come, while their FlowFiles are at hand.
-    encoded: Vec<u8>,
-    events: usize,
-    /// The end of the latest event, which the caller may still fill in.
-    particulars: Option<Particulars>,
+    page: Option<PageWriter>,
+    expected_events: usize,
     contents: Vec<Bytes>,
     contents_size: usize,
     file: Option<(Arc<Lease>, u64)>,
     batches: Vec<Batch>,
 }
 
-/// The last fields of an [`Event`](super::Event).
-#[derive(Default, Serialize)]
-pub struct Particulars {
-    pub parents: Vec<Text>,
-    pub children: Vec<Text>,
-    pub relationship: Option<Text>,
-    pub transit_uri: Option<String>,
-    pub details: Option<Text>,
-}
-
 impl<'a> Recorder<'a> {
     /// `file` is what [`Vault::keep`](crate::engine::durable::store::Vault::keep) gave for the task.
     pub fn new(shared: &'a Shared, component: &'a ComponentRef, file: Option<(Arc<Lease>, u64)>) -> Self {
-        let (made, number, encoded, events, particulars, contents, contents_size, batches) = Default::default();
-        let file = file.filter(|_| shared.retention.content);
-        Self {
-            shared,
-            component,
-            now: Moment::now(),
-            made,
-            number,
-            encoded,
-            events,
-            particulars,
-            contents,
-            contents_size,
-            file,
-            batches,
-        }
+        let (made, number, page, expected_events, contents, contents_size, batches) = Default::default();
+        let (now, file) = (Moment::now(), file.filter(|_| shared.retention.content));
+        Self { shared, component, now, made, number, page, expected_events, contents, contents_size, file, batches }
     }
 
     /// Makes room for about so many events.
-    pub fn expecting(mut self, events: usize) -> Self {
-        self.encoded.reserve(if self.shared.retention.bytes > 0 {
-            events.min(1 << INDEX_BITS) * USUAL_EVENT
-        } else {
-            0
-        });
-        self
+    pub fn expecting(self, events: usize) -> Self {
+        Self { expected_events: events.min(1 << INDEX_BITS), ..self }
     }
 
     /// The lineage of a FlowFile that was made from these, if any.
@@ -91,43 +59,26 @@ impl<'a> Recorder<'a> {
         Lineage { claim: self.claim(file.content(), Some(before)), ..before.lineage }
     }
 
-    /// Adds an event for the caller to complete, unless none are kept. `source` is the connection and the entry that
-    /// the FlowFile was taken as.
+    /// Adds an event, unless none are kept. `source` is the connection and the entry that the FlowFile was taken as.
     pub fn record(
         &mut self,
-        kind: EventKind,
-        file: &FlowFile,
-        lineage: Lineage,
+        (kind, file, lineage): (EventKind, &FlowFile, Lineage),
         source: Option<(&Id, &Entry)>,
-    ) -> Option<&mut Particulars> {
+        particulars: Particulars,
+    ) {
         if self.shared.retention.bytes == 0 {
-            return None;
+            return;
         }
-        if self.events == 1 << INDEX_BITS {
+        if self.page.as_ref().is_some_and(|page| page.events() == 1 << INDEX_BITS) {
             self.close();
         }
-        self.end_event();
-        let previous =
-            source.map(|(_, before)| file.attributes().changes(before.file.attributes())).unwrap_or_default();
-        let source = source.map(|(connection, before)| (connection, before.lineage.claim));
-        encode(&(kind, file.attributes(), &previous[..], lineage, source), &mut self.encoded);
-        self.events += 1;
-        Some(self.particulars.insert(Particulars::default()))
+        let page = self.page.get_or_insert_with(|| PageWriter::new(self.component, self.expected_events));
+        page.push((kind, file.attributes(), lineage), source, particulars);
     }
 
-    /// Records that a queued FlowFile, unchanged, had these children.
-    pub fn fork(&mut self, kind: EventKind, source: (&Id, &Entry), children: Vec<Text>) {
-        let parent = source.1;
-        if let Some(event) = self.record(kind, &parent.file, parent.lineage, Some(source)) {
-            (event.parents, event.children) = (vec![parent.file.uuid()], children);
-        }
-    }
-
-    /// Records the end of a queued FlowFile.
-    pub fn end(&mut self, kind: EventKind, source: (&Id, &Entry), details: &'static str) {
-        if let Some(event) = self.record(kind, &source.1.file, source.1.lineage, Some(source)) {
-            event.details = Some(Text::new_static(details));
-        }
+    /// Adds an event that leaves a queued FlowFile as it is.
+    pub fn note(&mut self, kind: EventKind, source: (&Id, &Entry), particulars: Particulars) {
+        self.record((kind, &source.1.file, source.1.lineage), Some(source), particulars);
     }
 
     pub fn finish(mut self) -> Vec<Batch> {
@@ -159,29 +110,14 @@ impl<'a> Recorder<'a> {
         *self.number.get_or_insert_with(|| self.shared.next_batch.fetch_add(1, Ordering::Relaxed))
     }
 
-    fn end_event(&mut self) {
-        if let Some(particulars) = self.particulars.take() {
-            encode(&particulars, &mut self.encoded);
-        }
-    }
-
     fn close(&mut self) {
-        if self.events == 0 && self.contents.is_empty() {
+        if self.page.is_none() && self.contents.is_empty() {
             return;
         }
-        self.end_event();
-        // With this in front they are a `Page`.
-        let (mut head, component) = (Vec::new(), self.component.id.clone());
-        encode(&(&self.component.type_name, &self.component.name, self.events), &mut head);
-        self.encoded.splice(..0, head);
-        let (number, events) = (self.number(), lz4_flex::compress_prepend_size(&self.encoded));
+        let events = self.page.take().unwrap_or_else(|| PageWriter::new(self.component, 0)).finish();
+        let (number, component) = (self.number(), self.component.id.clone());
         let (contents, file) = (std::mem::take(&mut self.contents), self.file.take());
         self.batches.push(Batch { number, time: self.now, component, events, contents, file, ..Batch::default() });
-        self.encoded.clear();
-        (self.number, self.events, self.contents_size) = (None, 0, 0);
+        (self.number, self.contents_size) = (None, 0);
     }
-}
-
-fn encode(value: &impl Serialize, out: &mut Vec<u8>) {
-    *out = postcard::to_extend(value, std::mem::take(out)).expect("an event has only plain data");
 }

@@ -9,7 +9,8 @@ use bytes::Bytes;
 use memchr::memmem;
 use rusqlite::{Connection, OptionalExtension, Row};
 
-use super::{Event, EventKind, INDEX_BITS, Page};
+use super::page::Encoded;
+use super::{Event, EventKind, INDEX_BITS};
 use crate::component::ComponentRef;
 use crate::engine::durable::entry::{Claim, Place};
 use crate::engine::durable::store::{Shelf, Vault, damaged, unpack};
@@ -156,12 +157,12 @@ impl Provenance {
             for (batch, time, id, inline, shelf) in rows {
                 let events =
                     shelf.map_or(Ok(inline.into()), |shelf| unpack(&shelf).map(|it: Shelf| it.events(&self.vault)));
-                let Some(compressed) = unless_pruned(&events?)? else { continue };
-                let encoded = lz4_flex::decompress_size_prepended(&compressed).map_err(|_| damaged("provenance"))?;
-                if !visitor.may_match(&encoded) {
+                let Some(stored) = unless_pruned(&events?)? else { continue };
+                let encoded = Encoded::of(&stored).ok_or_else(|| damaged("provenance"))?;
+                if !visitor.may_match(&encoded.bytes) {
                     continue;
                 }
-                let page: Page = postcard::from_bytes(&encoded).map_err(|_| damaged("provenance"))?;
+                let page = encoded.decode().ok_or_else(|| damaged("provenance"))?;
                 let component =
                     ComponentRef { type_name: page.component_type, name: page.component_name, id: id.into() };
                 let mut events = page.events.into_iter().enumerate();

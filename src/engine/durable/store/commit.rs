@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::thread;
 
+use super::shelf::spots;
 use super::{Shelf, Store, rows};
 use crate::engine::durable::entry::{Entry, QueueId};
 use crate::engine::durable::journal::Journal;
+use crate::engine::durable::provenance::Batch;
 use crate::engine::durable::{Moment, Result};
 
 /// A busy engine reuses free pages, so only those beyond this many go back to the file system.
@@ -18,17 +19,11 @@ const VACUUM_PAGES: i64 = 2048;
 type Uses = BTreeMap<u64, i64>;
 
 impl Store {
-    pub fn commit(&self, journal: &Journal) -> Result<()> {
+    /// `recent` is provenance that has been committed already. A retry must be given the same.
+    pub fn commit(&self, journal: &Journal, recent: &[Batch]) -> Result<()> {
+        Shelf::fill(&self.vault, &journal.provenance);
         self.transaction(|uses| {
-            thread::scope(|scope| {
-                let (vault, batches) = (&self.vault, &journal.provenance);
-                if Shelf::is_worthwhile(batches) {
-                    let shelve = move || Shelf::fill(vault, batches);
-                    // Without a thread, the batches go in their rows.
-                    drop(thread::Builder::new().name("headrace-shelf".into()).spawn_scoped(scope, shelve));
-                }
-                self.write_queues(journal, uses)
-            })?;
+            self.write_queues(journal, recent, uses)?;
             self.write_partitions(journal)?;
             self.write_components(journal)?;
             self.write_provenance(journal, uses)?;
@@ -74,12 +69,13 @@ impl Store {
         Ok(())
     }
 
-    fn write_queues(&self, journal: &Journal, uses: &mut Uses) -> Result<()> {
+    fn write_queues(&self, journal: &Journal, recent: &[Batch], uses: &mut Uses) -> Result<()> {
         let mut changes = BTreeMap::<QueueId, (i64, i64)>::new();
         let mut count = |entry: &Arc<Entry>, sign: i64| {
             let (files, bytes) = changes.entry(entry.key.queue()).or_default();
             (*files, *bytes) = (*files + sign, *bytes + sign * entry.file.size() as i64);
-            entry.lineage.claim.vault_file().inspect(|file| *uses.entry(*file).or_default() += sign);
+            let file = entry.lineage.claim.vault_file().or(entry.shelved_in.get().copied());
+            file.inspect(|file| *uses.entry(*file).or_default() += sign);
         };
         let mut delete = self.database.prepare_cached("DELETE FROM queued WHERE key BETWEEN ?1 AND ?2")?;
         for run in journal.left.chunk_by(|one, other| one.key.next() == other.key) {
@@ -87,8 +83,10 @@ impl Store {
             run.iter().for_each(|entry| count(entry, -1));
         }
         let mut insert = self.database.prepare_cached(rows::INSERT)?;
-        for entry in journal.arrived.values() {
-            rows::insert(&mut insert, entry)?;
+        let arrived = journal.arrivals();
+        let spots = spots(recent.iter().chain(&journal.provenance), arrived.iter().map(|entry| entry.file.content()));
+        for (entry, spot) in arrived.into_iter().zip(spots) {
+            rows::insert(&mut insert, entry, spot)?;
             count(entry, 1);
         }
         for (queue, (files, bytes)) in changes {

@@ -10,7 +10,12 @@ use crate::engine::durable::{Error, Result};
 use crate::platform::files::{SQLITE_WITHOUT_LOCKS, create_folders, sync_file, sync_folder};
 
 /// What takes a database from each format to the next, starting from an empty one.
-const MIGRATIONS: [&str; 3] = [include_str!("schema.sql"), include_str!("partitions.sql"), include_str!("shelves.sql")];
+const MIGRATIONS: [&str; 4] = [
+    include_str!("schema.sql"),
+    include_str!("partitions.sql"),
+    include_str!("shelves.sql"),
+    include_str!("differences.sql"),
+];
 const FORMAT_VERSION: i32 = MIGRATIONS.len() as i32;
 
 const DATABASE: &str = "headrace.db";

@@ -18,7 +18,7 @@ use rusqlite::Connection;
 
 pub use self::cipher::Cipher;
 pub use self::directory::Directory;
-pub use self::rows::{decode, unpack};
+pub use self::rows::{Decoder, unpack};
 pub use self::shelf::Shelf;
 pub use self::vault::{Lease, Vault};
 use super::balanced::{Receipt, StoredPartition};
@@ -113,18 +113,19 @@ impl Store {
         let mut statement = self.database.prepare_cached(query)?;
         let mut rows = statement.query([from.0, end.0])?;
         let (mut stretch, mut weight) = (Stretch { entries: Vec::new(), read: Size::default(), until: end }, 0);
+        let mut decoder = Decoder::new(self.vault.clone());
         while let Some(row) = rows.next()? {
             if (Size { bytes: weight, ..stretch.read }).reaches(most) {
                 stretch.until = Key(row.get(0)?);
                 break;
             }
             stretch.read += Size { files: 1, bytes: row.get::<_, i64>(1)? as u64 };
-            match rows::decode(row, &self.vault) {
-                Ok(entry) => {
+            match decoder.decode(row)? {
+                Some(entry) => {
                     weight += entry.weight();
                     stretch.entries.push(entry);
                 }
-                Err(error) => tracing::error!("{error}"),
+                None => tracing::error!("{}", damaged(&format!("a FlowFile of queue {}", from.queue()))),
             }
         }
         Ok(stretch)

@@ -17,6 +17,7 @@ use crate::engine::durable::entry::Place;
 use crate::entropy::random;
 use crate::flowfile::{Content, FlowFile};
 use crate::platform::files::sync_folder;
+use crate::platform::uncache;
 
 /// Content up to this size is stored in its FlowFile's row.
 const INLINE: u64 = 64 << 10;
@@ -96,16 +97,17 @@ impl Vault {
                     inline += size;
                 }
             }
-            let kept = file.map(|(lease, writer)| self.finish(writer).map(|()| (lease, offset)));
+            let kept = file.map(|(lease, writer)| self.finish(writer).map(|_| (lease, offset)));
             Ok((contents, kept.transpose()?))
         };
         receive().inspect_err(|error| self.note(error))
     }
 
-    /// Writes a file of these bytes, whatever their size.
+    /// Writes a file of these bytes, whatever their size, that may well never be read.
     pub fn keep_bytes<'a>(self: &Arc<Self>, mut pieces: impl Iterator<Item = &'a [u8]>) -> io::Result<Arc<Lease>> {
         let written = self.create().and_then(|(lease, mut writer)| {
             let written = pieces.try_for_each(|piece| writer.write_all(piece)).and_then(|()| self.finish(writer));
+            let written = written.map(|file| uncache(&file));
             // Half a file would hold the last of the space, which the commit is about to need.
             written.inspect_err(|_| drop(fs::remove_file(self.path(lease.file)))).map(|()| lease)
         });
@@ -127,10 +129,11 @@ impl Vault {
         Ok((lease, flate2::CrcWriter::new(file)))
     }
 
-    fn finish(&self, mut writer: Writer) -> io::Result<()> {
+    fn finish(&self, mut writer: Writer) -> io::Result<File> {
         writer.write_all(&writer.crc().sum().to_le_bytes())?;
-        writer.into_inner().into_inner()?.sync_data()?;
-        sync_folder(&self.folder)
+        let file = writer.into_inner().into_inner()?;
+        file.sync_data()?;
+        sync_folder(&self.folder).map(|()| file)
     }
 
     fn write(self: &Arc<Self>, large: Vec<&mut FlowFile>) -> io::Result<Kept> {

@@ -1,0 +1,1 @@
+-- No table changes. A row of `queued` may name a place in a shelf for its content, and provenance has a new encoding.

@@ -110,7 +110,7 @@ impl ConvertJSONToSQL {
         let convert = |object: &Json| -> SqlResult<FlowFile> {
             let members: Vec<_> = object.as_object().into_iter().flatten().collect();
             let pairs = matching.pair(members.iter().map(|(name, _)| name.as_str()))?;
-            let (sql, [values, keys]) = self.write(&matching, &name, pairs, attributes)?;
+            let (sql, [values, keys]) = self.write(&matching, &name, pairs, file)?;
             let mut statement =
                 file.child(sql).with(MIME_TYPE, "text/plain").with(format!("{prefix}.table"), &place.name);
             place.catalog.iter().for_each(|catalog| statement.set(format!("{prefix}.catalog"), catalog));
@@ -133,13 +133,13 @@ impl ConvertJSONToSQL {
         matching: &Matching<'a>,
         table: &str,
         pairs: Pairs<'a>,
-        attributes: &Attributes,
+        file: &FlowFile,
     ) -> Result<(String, [Pairs<'a>; 2])> {
         let names = |pairs: &[(usize, &TableColumn)]| -> Vec<_> {
             pairs.iter().map(|(_, column)| spell(matching.table, &column.name, self.quotes_columns)).collect()
         };
         let kind = match self.statement {
-            Statement::ByAttribute => attributes.get("statement.type").unwrap_or_default().into(),
+            Statement::ByAttribute => file.get("statement.type").unwrap_or_default().into(),
             fixed => fixed.into_text(),
         };
         match Operation::named(&kind) {
@@ -148,8 +148,7 @@ impl ConvertJSONToSQL {
                 Ok((Dialect::insert(table, &names(&pairs)), [pairs, Vec::new()]))
             }
             Some(Operation::Update) => {
-                let [values, keys] =
-                    matching.split_by_keys(&listed(optional(&self.keys, attributes)?.as_deref()), pairs)?;
+                let [values, keys] = matching.split_by_keys(&listed(optional(&self.keys, file)?.as_deref()), pairs)?;
                 let (set, condition) = (names(&values).join(" = ?, "), names(&keys).join(" = ? AND "));
                 Ok((format!("UPDATE {table} SET {set} = ? WHERE {condition} = ?"), [values, keys]))
             }

@@ -178,7 +178,7 @@ impl PutDatabaseRecord {
         };
         let operation = Operation::named(&name);
         if name.eq_ignore_ascii_case("SQL") {
-            return self.run_statements(connection, attributes, reader);
+            return self.run_statements(connection, file, reader);
         } else if operation.is_none() && self.statement == Statement::ByAttribute {
             return Err(SqlError::data(format_args!("{TYPE_ATTRIBUTE} is {name:?}, which is no type of statement")));
         }
@@ -186,14 +186,13 @@ impl PutDatabaseRecord {
         let table = self
             .tables
             .get_or((self.pool.choice(attributes), place.clone()), self.cache_size, || place.find(connection))?;
-        let (update_keys, delete_keys) =
-            (optional(&self.update_keys, attributes)?, optional(&self.delete_keys, attributes)?);
+        let (update_keys, delete_keys) = (optional(&self.update_keys, file)?, optional(&self.delete_keys, file)?);
         let (naming, context) = (self.translation.naming(), session.context());
         let mut writer =
             TableWriter::new(Matching { table: &table, naming, fields: self.fields, columns: self.columns, context });
         (writer.update_keys, writer.delete_keys) = (listed(update_keys.as_deref()), listed(delete_keys.as_deref()));
-        (writer.dialect, writer.binary) = (self.database.dialect, *self.binary.eval_with(attributes)?);
-        writer.batch_size = *self.batch_size.eval_with(attributes)? as usize;
+        (writer.dialect, writer.binary) = (self.database.dialect, *self.binary.eval_with(file)?);
+        writer.batch_size = *self.batch_size.eval_with(file)? as usize;
         match operation {
             Some(operation) if self.data_path.is_none() => writer.write_all(connection, operation, reader)?,
             _ => self.write_each(&mut writer, connection, operation, reader)?,
@@ -244,11 +243,10 @@ impl PutDatabaseRecord {
     fn run_statements(
         &self,
         connection: &mut dyn Connection,
-        attributes: &Attributes,
+        file: &FlowFile,
         reader: &mut dyn RecordReader,
     ) -> SqlResult<()> {
-        let field =
-            optional(&self.sql_field, attributes)?.ok_or_else(|| Error::data("Field Containing SQL is not set"))?;
+        let field = optional(&self.sql_field, file)?.ok_or_else(|| Error::data("Field Containing SQL is not set"))?;
         while let Some(record) = reader.next_record()? {
             let sql = record.get(&field).to_text(Formats::none());
             if sql.is_empty() {

@@ -80,9 +80,7 @@ impl UpdateDatabaseTable {
         let mut connection = self.pool.connect(file.attributes(), Patience::of(session.context(), timeout))?;
         let table = match connection.table(&place)? {
             Some(table) => self.widen(&mut **connection, &table, &schema),
-            None if self.creation == Creation::Create => {
-                self.create(&mut **connection, &place, &schema, file.attributes())
-            }
+            None if self.creation == Creation::Create => self.create(&mut **connection, &place, &schema, file),
             None => place.find(&mut **connection).map(drop),
         };
         let (Some(writer), ()) = (&self.writer, table?) else { return Ok(()) };
@@ -112,7 +110,7 @@ impl UpdateDatabaseTable {
         connection: &mut dyn Connection,
         place: &Place,
         schema: &Schema,
-        attributes: &Attributes,
+        file: &FlowFile,
     ) -> SqlResult<()> {
         let (naming, lexicon) = (self.translation.naming(), connection.lexicon());
         let spell = |name: &str, quotes: bool| {
@@ -124,7 +122,7 @@ impl UpdateDatabaseTable {
             Ok(format!("{} {}{constraint}", column(&field.name), self.type_of(field)?))
         };
         let mut parts = schema.fields().iter().map(define).collect::<SqlResult<Vec<_>>>()?;
-        let keys = optional(&self.keys, attributes)?;
+        let keys = optional(&self.keys, file)?;
         let is_field = |key: &&str| schema.fields().iter().any(|field| naming.strip(&field.name) == naming.strip(key));
         let keys: Vec<_> = listed(keys.as_deref()).into_iter().filter(is_field).map(column).collect();
         if !keys.is_empty() {

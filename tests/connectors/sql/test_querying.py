@@ -77,6 +77,19 @@ def test_statements_see_the_size_of_their_flowfile(sqlite):
     assert page.text == "SELECT * FROM t9 WHERE (id < 9)"
 
 
+def test_keys_see_the_size_of_their_flowfile(sqlite):
+    row, key = '{"k17": 1,"v": 2}', "k${fileSize}"
+    reading = {"Record Reader": hr.Service("JsonTreeReader"), "Table Name": "t"}
+    creating = {"Create Table Strategy": "Create If Not Exists", "Primary Key Fields": key}
+    assert len(sqlite.trigger("UpdateDatabaseTable", reading | creating, row)["success"]) == 1
+    [schema] = sqlite.trigger("ExecuteSQLRecord", JSON | {"SQL Query": "SELECT sql FROM sqlite_master"}, "")["success"]
+    assert "PRIMARY KEY (k17)" in schema.text
+    updating = {"Statement Type": "UPDATE", "Table Name": "t", "Update Keys": key}
+    assert len(sqlite.trigger("PutDatabaseRecord", reading | updating, row)["success"]) == 1
+    [statement] = sqlite.trigger("ConvertJSONToSQL", updating, row)["sql"]
+    assert statement.text == "UPDATE t SET v = ? WHERE k17 = ?"
+
+
 def test_a_result_is_cut_into_fragments(database, table):
     fill(database, table, range(5000))
     attributes = {"sql.args.1.type": "4", "sql.args.1.value": "1000", "kept": "yes"}

@@ -39,16 +39,7 @@ class Result:
     ) -> None:
         self.relationship = relationship
         self.attributes = attributes
-        # ASCII is its own UTF-8, so the engine can take it as it is.
-        self._contents = contents.encode() if isinstance(contents, str) and not contents.isascii() else contents
-
-    @property
-    def contents(self) -> bytes | bytearray | InputFlowFile | None:
-        return self._contents.encode() if isinstance(self._contents, str) else self._contents
-
-    @contents.setter
-    def contents(self, contents: str | bytes | bytearray | InputFlowFile | None) -> None:
-        self._contents = contents
+        self.contents = contents.encode() if isinstance(contents, str) else contents
 
     def getRelationship(self) -> str:
         return self.relationship

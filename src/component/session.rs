@@ -44,7 +44,7 @@ pub struct Shift<'a> {
     pub uuids: Option<&'a mut Vec<Text>>,
     pub overlap: Overlap<'a>,
     /// The relationships whose FlowFiles are only counted: nothing takes, traces or retries them.
-    pub dead_ends: &'a [Relationship],
+    pub unseen: &'a [Relationship],
 }
 
 /// All that a session did. It takes effect together or not at all.
@@ -211,9 +211,9 @@ impl<'a> Session<'a> {
         self.transfer(file, relationship, false);
     }
 
-    /// Whether nobody will see what is routed there, so that it need not be made with care.
-    pub fn is_dead_end(&self, relationship: Relationship) -> bool {
-        self.shift.dead_ends.contains(&relationship)
+    /// Whether anybody will see what is routed there. If not, it need not be made with care.
+    pub fn is_seen(&self, relationship: Relationship) -> bool {
+        !self.shift.unseen.contains(&relationship)
     }
 
     /// Makes room for so many FlowFiles to be routed.

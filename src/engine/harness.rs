@@ -88,7 +88,7 @@ impl Harness {
             batch: 1,
             originals: Some(&mut originals),
             uuids: None,
-            dead_ends: &[],
+            unseen: &[],
             overlap: None,
         };
         let mut work = match trigger(&*ready.processor, shift, |_| false) {

@@ -169,6 +169,21 @@ def test_provenance_makes_way_for_content_that_does_not_fit(disk):
         eventually(lambda: not archived.exists())
 
 
+def test_a_retried_commit_keeps_the_file_that_its_rows_come_to_use(disk):
+    """The first try finds the same content in the last commit's file, and the retry has a file of its own."""
+    pipe(disk, [])
+    with Subject(disk) as subject:
+        subject.listen()
+        assert subject.ask("send the same") == "acknowledged"
+        disk.fill("writes")
+        assert "disk is full" in subject.ask("send the same")
+        disk.make_room()
+        eventually(lambda: subject.ask("send", [["later", "y"]]) == "acknowledged")
+    assert_sound(disk)
+    with hr.Engine(disk.data) as engine:
+        assert [file.text for file in drain(engine["pipe"], 80)] == [f"{n:010}" * 1000 for n in range(40)] * 2
+
+
 def test_a_start_syncs_what_a_killed_engine_wrote_before_it_deletes_content(disk):
     pipe(disk, "x" * 100_000, provenance_size="0 B")
     with Subject(disk) as subject:

@@ -70,21 +70,24 @@ def test_a_straggler_keeps_no_file(tmp_path):
         (lambda path: path.write_bytes(path.read_bytes().replace(contents()[39], bytes(EACH))), 39),
         (lambda path: path.write_bytes(path.read_bytes()[: -EACH * 21 // 2]), 29),
         (Path.unlink, 0),
+        (lambda path: path.unlink() or path.mkdir(), 0),
     ],
-    ids=["altered", "cut", "missing"],
+    ids=["altered", "cut", "missing", "unreadable"],
 )
-def test_damage_to_the_file_costs_only_the_flowfiles_that_it_touches(tmp_path, caplog, damage, kept):
+def test_damage_to_the_file_costs_only_the_flowfiles_that_it_touches(tmp_path, damage, kept):
     data, new = tmp_path / "data", tmp_path / "new"
     sent = fill(data)
     [file] = (data / "content").iterdir()
     damage(file)
     report = check(data, "--salvage", new).stdout
     assert f"damaged: content/{file.name}" in report
-    assert f"lost: {40 - kept} of the 40 FlowFiles" in report
+    assert report.count("lost: FlowFile ") == 40 - kept
     assert check(new).returncode == 0
     for directory in [new, data]:
         with hr.Engine(directory) as engine:
             assert take_all(engine, kept) == sent[:kept]
+            engine["pipe"].send("more")
+            assert take_all(engine, 1) == [b"more"]
 
 
 def test_flowfiles_that_move_on_after_a_restart_give_up_their_file(tmp_path):

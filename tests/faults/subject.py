@@ -5,9 +5,19 @@ import sys
 
 import headrace as hr
 
+SAME = [hr.FlowFile(f"{number:010}" * 1000) for number in range(40)]
+
 
 def answer(value):
     print(json.dumps(value), flush=True)
+
+
+def send(group, files):
+    try:
+        group.send(files)
+    except hr.HeadraceError as error:
+        return str(error)
+    return "acknowledged"
 
 
 def main(directory):
@@ -18,11 +28,9 @@ def main(directory):
         for line in sys.stdin:
             match json.loads(line):
                 case ["send", files]:
-                    try:
-                        group.send([hr.FlowFile(text, {"filename": name}) for name, text in files])
-                        answer("acknowledged")
-                    except hr.HeadraceError as error:
-                        answer(str(error))
+                    answer(send(group, [hr.FlowFile(text, {"filename": name}) for name, text in files]))
+                case ["send the same"]:
+                    answer(send(group, SAME))
                 case ["take", port, most]:
                     with group.receive(port, most=most, timeout=0.01) as files:
                         answer([[file.attributes["filename"], file.text] for file in files])

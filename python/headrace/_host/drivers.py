@@ -53,7 +53,7 @@ class TransformDriver(Driver):
                 raise refusal(file, "transform returned None", "return a FlowFileTransformResult")
             relationship = result.relationship
             try:
-                put(relationship, result.attributes, None if relationship == "failure" else result._contents)
+                put(relationship, result.attributes, None if relationship == "failure" else result.contents)
             except TypeError as error:
                 raise refusal(file, str(error), "correct the result") from None
         return {}

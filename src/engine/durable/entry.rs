@@ -47,7 +47,7 @@ pub struct Entry {
     pub lineage: Lineage,
     pub queued: Moment,
     pub penalized_until: Moment,
-    /// The content file that its row uses, if the row leaves its small content to a shelf.
+    /// The content file that its row uses, once a row that leaves its small content to a shelf is committed.
     pub shelved_in: OnceLock<u64>,
 }
 

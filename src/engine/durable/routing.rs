@@ -206,7 +206,7 @@ impl<'a> Routing<'a> {
     }
 }
 
-/// A session's transits, in the order of their FlowFiles' `uuid`. A source may report thousands.
+/// A task's transits, in the order of their FlowFiles' `uuid`. A source may report thousands.
 struct Transits(Vec<Transit>);
 
 impl Transits {

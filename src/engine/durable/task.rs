@@ -141,7 +141,7 @@ impl Task {
                 originals: settings.retry.is_some().then_some(&mut originals),
                 uuids: Some(&mut sessions.uuids),
                 overlap: None,
-                dead_ends: &[],
+                unseen: &[],
             };
             outcome.triggers += 1;
             let mut work = match attempt(&**processor, shift, |_| false) {

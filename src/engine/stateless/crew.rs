@@ -119,7 +119,7 @@ impl Crew {
             batch: if one_by_one { 1 } else { BATCH_FILES },
             originals: keeps_originals.then_some(&mut originals),
             uuids: None,
-            dead_ends: if keeps_originals { &[] } else { &stage.dead_ends },
+            unseen: if keeps_originals { &[] } else { &stage.unconnected },
             overlap: overlap.filter(|_| retry.is_none() && !self.plan.is_in_loop(task.node)),
         };
         // Reading the clock costs as much as a quick trigger, so it is read ever more seldom.

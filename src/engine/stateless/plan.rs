@@ -17,7 +17,7 @@ pub struct Stage {
     /// For each relationship, the connections that take it. A port or a funnel has one entry.
     pub exits: Vec<Vec<usize>>,
     /// The relationships that no connection takes.
-    pub dead_ends: Vec<Relationship>,
+    pub unconnected: Vec<Relationship>,
     successors: Vec<NodeId>,
 }
 
@@ -28,7 +28,7 @@ impl Plan {
                 Role::Processor(station) => (is_serial(station), station.relationships.len()),
                 _ => (false, 1),
             };
-            Stage { rank: 0, serial, exits: vec![Vec::new(); exits], dead_ends: Vec::new(), successors: Vec::new() }
+            Stage { rank: 0, serial, exits: vec![Vec::new(); exits], unconnected: Vec::new(), successors: Vec::new() }
         };
         let mut stages: Vec<_> = graph.nodes.iter().map(|node| stage(&node.role)).collect();
         for (index, connection) in graph.connections.iter().enumerate() {
@@ -44,9 +44,9 @@ impl Plan {
             }
         }
         for (node, station) in graph.stations() {
-            let Stage { exits, dead_ends, .. } = &mut stages[node];
-            let unconnected = station.relationships.iter().zip(exits).filter(|(_, exits)| exits.is_empty());
-            dead_ends.extend(unconnected.map(|(relationship, _)| relationship.clone()));
+            let Stage { exits, unconnected, .. } = &mut stages[node];
+            let closed = station.relationships.iter().zip(exits).filter(|(_, exits)| exits.is_empty());
+            unconnected.extend(closed.map(|(relationship, _)| relationship.clone()));
         }
         let sources = graph.stations().filter(|(_, station)| station.is_source()).map(|(node, _)| node).collect();
         rank(&mut stages);
@@ -115,7 +115,7 @@ mod tests {
             let size = random.usize(1..9);
             let mut stage = || {
                 let successors = (0..random.usize(..3)).map(|_| random.usize(..size)).collect();
-                Stage { rank: 0, serial: false, exits: Vec::new(), dead_ends: Vec::new(), successors }
+                Stage { rank: 0, serial: false, exits: Vec::new(), unconnected: Vec::new(), successors }
             };
             let mut plan = Plan { stages: (0..size).map(|_| stage()).collect(), sources: Vec::new() };
             rank(&mut plan.stages);

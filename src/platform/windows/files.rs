@@ -17,6 +17,11 @@ pub fn sync_file(path: &Path) -> io::Result<()> {
     File::options().write(true).open(path)?.sync_all()
 }
 
+pub fn lacks_handles(error: &io::Error) -> bool {
+    const ERROR_TOO_MANY_OPEN_FILES: i32 = 4;
+    error.raw_os_error() == Some(ERROR_TOO_MANY_OPEN_FILES)
+}
+
 pub fn create_folders(path: &Path, _: u32) -> io::Result<()> {
     fs::create_dir_all(path)
 }

@@ -253,7 +253,7 @@ impl MergeContent {
             };
             session.fail(files[index].copy(), cause);
         }
-        let is_seen = !session.is_dead_end(ORIGINAL);
+        let is_seen = session.is_seen(ORIGINAL);
         for mut file in files {
             if is_seen {
                 file.set(MERGE_UUID, &uuid);

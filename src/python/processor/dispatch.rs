@@ -35,7 +35,7 @@ pub struct Dispatcher {
     chunk_size: AtomicUsize,
     /// The latest trigger has this locked until it ends.
     latest: Mutex<Arc<Mutex<()>>>,
-    /// One for each interpreter. A trigger that goes to that one alone holds a clone.
+    /// One for each interpreter. A trigger holds a clone of the one that it starts with.
     loads: Vec<Arc<()>>,
 }
 

@@ -138,7 +138,7 @@ fn route(session: &mut Session, mut file: FlowFile, outcome: Outcome, has_origin
                 emit(session, file, output, TransitKind::Fetch);
             }
             Ok([output]) => {
-                let original = if session.is_dead_end(ORIGINAL) { file.blank() } else { file.copy() };
+                let original = if session.is_seen(ORIGINAL) { file.copy() } else { file.blank() };
                 emit(session, file, output, TransitKind::Fetch);
                 session.route(original, ORIGINAL);
             }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Survey;
 use crate::engine::durable::entry::{Entry, Key, Place, QueueId};
-use crate::engine::durable::store::Decoder;
+use crate::engine::durable::store::{Decoded, Decoder};
 use crate::engine::durable::{Result, Size};
 use crate::flowfile::FILENAME;
 
@@ -38,24 +38,25 @@ impl Survey<'_> {
         let starts: Vec<_> = accounts.keys().map(|queue| Key::first_of(*queue).0).collect();
         let mut decoder = Decoder::new(self.vault.clone());
         let whole = self.table(("queued", "size, checksum, record, content"), &starts, |survey, row| {
-            let Ok(Some(entry)) = decoder.decode(row) else { return Ok(false) };
+            let Some(Decoded { entry, flaw }) = decoder.decode(row) else { return Ok(false) };
             let is_sized = row.get::<_, i64>(1).is_ok_and(|size| size as u64 == entry.file.size());
             let account = accounts.entry(entry.key.queue()).or_default();
-            survey.entry(entry, account).map(|()| is_sized)
+            survey.entry(entry, flaw.is_none(), account).map(|()| is_sized)
         })?;
         accounts.iter().for_each(|account| self.balance(account, has_totals, whole));
         Ok(whole)
     }
 
-    fn entry(&mut self, mut entry: Entry, account: &mut Account) -> Result<()> {
+    fn entry(&mut self, mut entry: Entry, mut is_whole: bool, account: &mut Account) -> Result<()> {
         account.read += entry.size();
-        // Its content has been verified by itself, so it outlives damage to the rest of the file.
+        // Content on a shelf has been verified by itself, so it outlives damage to the rest of the file.
         if let Some(file) = entry.shelved_in.take() {
             self.use_file(file)?;
         }
-        if let Place::Vault { file, offset } = entry.lineage.claim.place
-            && self.use_file(file)?.is_none_or(|size| size < offset + entry.file.size())
-        {
+        if let Place::Vault { file, offset } = entry.lineage.claim.place {
+            is_whole = self.use_file(file)?.is_some_and(|size| size >= offset + entry.file.size());
+        }
+        if !is_whole {
             let (uuid, name) = (entry.file.uuid(), entry.file.get(FILENAME).unwrap_or_default());
             self.lost(format!("FlowFile {uuid} named {name:?} in {}", place(entry.key.queue(), account)));
             return Ok(());

@@ -1,10 +1,9 @@
 //! The events of one batch as bytes.
 //!
-//! The events of a task are much alike, so each is written as its difference from the one before. That is several
-//! times quicker than writing them whole and leaving the likeness to a compressor. Each distinct text is still there
+//! The events of a task are much alike, so each is written as its difference from the one before. That leaves
+//! the compressor a quarter of the bytes. Each distinct text is still there
 //! in full, for a search to find without decoding. `docs/operations.md` has the layout.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -15,9 +14,9 @@ use crate::engine::durable::entry::{Claim, Entry, Lineage};
 use crate::engine::durable::{Id, Moment};
 use crate::flowfile::{Attributes, Text};
 
-/// A size of zero, where a compressed block has its size. No page of format 3 or earlier starts with it.
-const ZERO: [u8; 4] = [0; 4];
-/// Events of up to this size are mostly `uuid`s, which do not compress.
+/// What a stored page starts with. One of format 3 or earlier starts with its size, which is never zero.
+const MARK: [u8; 4] = [0; 4];
+/// About how many bytes an event takes, before compression.
 const USUAL_EVENT: usize = 200;
 
 /// What stands in a text's place.
@@ -77,7 +76,6 @@ struct Output {
 impl PageWriter {
     pub fn new(component: &ComponentRef, expected_events: usize) -> Self {
         let mut output = Output { bytes: Vec::with_capacity(expected_events * USUAL_EVENT), latest: 0..0 };
-        output.bytes.extend([ZERO; 2].as_flattened());
         output.literal(&component.type_name);
         output.literal(&component.name);
         Self { output, places: Places::default(), events: 0 }
@@ -120,12 +118,7 @@ impl PageWriter {
     }
 
     pub fn finish(self) -> Vec<u8> {
-        let mut bytes = self.output.bytes;
-        if bytes.len() > self.events * USUAL_EVENT {
-            return [&ZERO[..], &lz4_flex::compress_prepend_size(&bytes[2 * ZERO.len()..])].concat();
-        }
-        bytes.shrink_to_fit();
-        bytes
+        [&MARK[..], &lz4_flex::compress_prepend_size(&self.output.bytes)].concat()
     }
 }
 
@@ -193,21 +186,19 @@ fn rename<T: Default>(places: &mut Vec<(Text, T)>, index: usize, name: Text) {
 }
 
 /// A stored page, decompressed.
-pub struct Encoded<'a> {
-    pub bytes: Cow<'a, [u8]>,
+pub struct Encoded {
+    pub bytes: Vec<u8>,
     /// Up to format 3, a page is a [`Page`] in `postcard`.
     is_early: bool,
 }
 
-impl<'a> Encoded<'a> {
+impl Encoded {
     /// `None` if it is damaged.
-    pub fn of(stored: &'a [u8]) -> Option<Self> {
-        let (block, is_early) = stored.strip_prefix(&ZERO).map_or((stored, true), |block| (block, false));
-        let bytes = match lz4_flex::block::uncompressed_size(block).ok()? {
-            (0, plain) => plain.into(),
-            // LZ4 cannot compress further than this, so a larger size is not worth its memory.
-            (size, block) => lz4_flex::decompress(block, size.min(block.len() * 255)).ok()?.into(),
-        };
+    pub fn of(stored: &[u8]) -> Option<Self> {
+        let (block, is_early) = stored.strip_prefix(&MARK).map_or((stored, true), |block| (block, false));
+        let (size, block) = lz4_flex::block::uncompressed_size(block).ok()?;
+        // LZ4 cannot compress further than this, so a larger size is not worth its memory.
+        let bytes = lz4_flex::decompress(block, size.min(block.len() * 255)).ok()?;
         Some(Self { bytes, is_early })
     }
 

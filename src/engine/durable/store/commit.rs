@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::shelf::spots;
+use super::shelf::{Spot, spots};
 use super::{Shelf, Store, rows};
 use crate::engine::durable::entry::{Entry, QueueId};
 use crate::engine::durable::journal::Journal;
@@ -17,18 +17,28 @@ const VACUUM_PAGES: i64 = 2048;
 
 /// By how much the number of each content file's users changes.
 type Uses = BTreeMap<u64, i64>;
+/// An entry, and where its row is to find its content, if not in itself.
+type Arrival<'a> = (&'a Entry, Option<Spot>);
 
 impl Store {
-    /// `recent` is provenance that has been committed already. A retry must be given the same.
+    /// `recent` is provenance that has been committed already. After a failure it must be kept until a retry succeeds.
     pub fn commit(&self, journal: &Journal, recent: &[Batch]) -> Result<()> {
         Shelf::fill(&self.vault, &journal.provenance);
+        let arrived = journal.arrivals();
+        let spots = spots(recent.iter().chain(&journal.provenance), arrived.iter().map(|entry| entry.file.content()));
+        let arrived: Vec<Arrival> = arrived.into_iter().map(Arc::as_ref).zip(spots).collect();
         self.transaction(|uses| {
-            self.write_queues(journal, recent, uses)?;
+            self.write_queues(&journal.left, &arrived, uses)?;
             self.write_partitions(journal)?;
             self.write_components(journal)?;
             self.write_provenance(journal, uses)?;
             self.prune(self.retention.bytes as i64, uses)
-        })
+        })?;
+        // Not before, since a retry may choose other spots.
+        for (entry, spot) in arrived {
+            spot.inspect(|spot| _ = entry.shelved_in.set(spot.file));
+        }
+        Ok(())
     }
 
     /// Gives up the older half of provenance, so that a full disk has room for FlowFiles.
@@ -69,25 +79,22 @@ impl Store {
         Ok(())
     }
 
-    fn write_queues(&self, journal: &Journal, recent: &[Batch], uses: &mut Uses) -> Result<()> {
+    fn write_queues(&self, left: &[Arc<Entry>], arrived: &[Arrival], uses: &mut Uses) -> Result<()> {
         let mut changes = BTreeMap::<QueueId, (i64, i64)>::new();
-        let mut count = |entry: &Arc<Entry>, sign: i64| {
+        let mut count = |entry: &Entry, shelf: Option<u64>, sign: i64| {
             let (files, bytes) = changes.entry(entry.key.queue()).or_default();
             (*files, *bytes) = (*files + sign, *bytes + sign * entry.file.size() as i64);
-            let file = entry.lineage.claim.vault_file().or(entry.shelved_in.get().copied());
-            file.inspect(|file| *uses.entry(*file).or_default() += sign);
+            entry.lineage.claim.vault_file().or(shelf).inspect(|file| *uses.entry(*file).or_default() += sign);
         };
         let mut delete = self.database.prepare_cached("DELETE FROM queued WHERE key BETWEEN ?1 AND ?2")?;
-        for run in journal.left.chunk_by(|one, other| one.key.next() == other.key) {
+        for run in left.chunk_by(|one, other| one.key.next() == other.key) {
             delete.execute([run[0].key.0, run[run.len() - 1].key.0])?;
-            run.iter().for_each(|entry| count(entry, -1));
+            run.iter().for_each(|entry| count(entry, entry.shelved_in.get().copied(), -1));
         }
         let mut insert = self.database.prepare_cached(rows::INSERT)?;
-        let arrived = journal.arrivals();
-        let spots = spots(recent.iter().chain(&journal.provenance), arrived.iter().map(|entry| entry.file.content()));
-        for (entry, spot) in arrived.into_iter().zip(spots) {
+        for &(entry, spot) in arrived {
             rows::insert(&mut insert, entry, spot)?;
-            count(entry, 1);
+            count(entry, spot.map(|spot| spot.file), 1);
         }
         for (queue, (files, bytes)) in changes {
             let count = "INSERT INTO queues VALUES (?1, ?2, ?3)

@@ -14,7 +14,7 @@ const MIGRATIONS: [&str; 4] = [
     include_str!("schema.sql"),
     include_str!("partitions.sql"),
     include_str!("shelves.sql"),
-    include_str!("differences.sql"),
+    include_str!("shared_shelves.sql"),
 ];
 const FORMAT_VERSION: i32 = MIGRATIONS.len() as i32;
 

@@ -18,7 +18,7 @@ use rusqlite::Connection;
 
 pub use self::cipher::Cipher;
 pub use self::directory::Directory;
-pub use self::rows::{Decoder, unpack};
+pub use self::rows::{Decoded, Decoder, unpack};
 pub use self::shelf::Shelf;
 pub use self::vault::{Lease, Vault};
 use super::balanced::{Receipt, StoredPartition};
@@ -28,6 +28,7 @@ use super::queue::{Hunger, Stretch};
 use super::{Error, Id, Result, Size};
 use crate::component::StateMap;
 use crate::flowfile::Text;
+use crate::platform::files::lacks_handles;
 
 /// The one writer of a data directory.
 pub struct Store {
@@ -120,13 +121,19 @@ impl Store {
                 break;
             }
             stretch.read += Size { files: 1, bytes: row.get::<_, i64>(1)? as u64 };
-            match decoder.decode(row)? {
-                Some(entry) => {
+            let what = match decoder.decode(row) {
+                Some(Decoded { entry, flaw: None }) => {
                     weight += entry.weight();
                     stretch.entries.push(entry);
+                    continue;
                 }
-                None => tracing::error!("{}", damaged(&format!("a FlowFile of queue {}", from.queue()))),
-            }
+                Some(Decoded { flaw: Some(flaw), .. }) if lacks_handles(&flaw) => return Err(flaw.into()),
+                Some(Decoded { entry, flaw: Some(flaw) }) => {
+                    format!("the content of FlowFile {} ({flaw})", entry.file.uuid())
+                }
+                None => format!("a FlowFile of queue {}", from.queue()),
+            };
+            tracing::error!("{}", damaged(&what));
         }
         Ok(stretch)
     }

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::{Arc, OnceLock};
 
 use rusqlite::{Row, Statement};
@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use super::shelf::Spot;
 use super::{Vault, damaged};
-use crate::engine::durable::entry::{Entry, Key, Lineage, Place};
+use crate::engine::durable::entry::{Claim, Entry, Key, Lineage, Place};
 use crate::engine::durable::{Moment, Result};
-use crate::flowfile::{Attributes, FlowFile};
+use crate::flowfile::{Attributes, Content, FlowFile};
 
 #[derive(Serialize, Deserialize)]
 struct Record<'a> {
@@ -30,14 +30,20 @@ pub const INSERT: &str = "INSERT INTO queued (key, size, checksum, record, conte
 pub fn insert(statement: &mut Statement, entry: &Entry, spot: Option<Spot>) -> Result<()> {
     let Entry { key, ref file, lineage, queued, penalized_until, .. } = *entry;
     let record = Record { attributes: Cow::Borrowed(file.attributes()), lineage, queued, penalized_until };
-    let mut record = encode(&record, Vec::with_capacity(512));
-    let mut content = file.content().as_slice().unwrap_or_default();
-    if let Some(spot) = spot {
-        record = encode(&(spot, checksum(&[], std::mem::take(&mut content))), record);
-        entry.shelved_in.get_or_init(|| spot.file);
-    }
-    statement.execute((key.0, file.size() as i64, checksum(&record, content), record, content))?;
+    let (record, content) = (encode(&record, Vec::with_capacity(512)), file.content().as_slice().unwrap_or_default());
+    let (record, inline) = match spot {
+        Some(spot) => (encode(&(spot, crc32fast::hash(content)), record), &[][..]),
+        None => (record, content),
+    };
+    statement.execute((key.0, file.size() as i64, checksum(&record, inline), record, inline))?;
     Ok(())
+}
+
+/// A sound row.
+pub struct Decoded {
+    pub entry: Entry,
+    /// Why its content could not be had from its shelf. The entry then has only the right size.
+    pub flaw: Option<io::Error>,
 }
 
 /// Makes entries of rows.
@@ -52,42 +58,43 @@ impl Decoder {
         Self { vault, open: None }
     }
 
-    /// `None` if the row or its shelf is damaged. An error may pass, as a lack of file handles does.
-    pub fn decode(&mut self, row: &Row) -> Result<Option<Entry>> {
-        let blob = |column| row.get_ref(column).ok().and_then(|value| value.as_blob().ok());
-        let sound = blob(3).zip(blob(4)).filter(|(record, inline)| row.get(2).ok() == Some(checksum(record, inline)));
-        let parts = sound.and_then(|(record, inline)| Some((postcard::take_from_bytes(record).ok()?, inline)));
-        let Some(((Record { attributes, lineage, queued, penalized_until }, rest), inline)) = parts else {
-            return Ok(None);
-        };
-        let shelved_in = OnceLock::new();
-        let content = match lineage.claim.place {
-            Place::Vault { file, offset } => self.vault.content(file, offset, lineage.claim.size),
+    /// `None` if the row is damaged.
+    pub fn decode(&mut self, row: &Row) -> Option<Decoded> {
+        let blob = |column| row.get_ref(column).ok()?.as_blob().ok();
+        let (key, record, inline) = (Key(row.get(0).ok()?), blob(3)?, blob(4)?);
+        if row.get(2).ok() != Some(checksum(record, inline)) {
+            return None;
+        }
+        let (Record { attributes, lineage, queued, penalized_until }, rest) = postcard::take_from_bytes(record).ok()?;
+        let (Claim { size, place }, mut shelved_in, mut flaw) = (lineage.claim, OnceLock::new(), None);
+        let content = match place {
+            Place::Vault { file, offset } => self.vault.content(file, offset, size),
             _ if rest.is_empty() => inline.to_vec().into(),
             _ => {
-                let Ok((spot, sum)) = postcard::from_bytes::<(Spot, u32)>(rest) else { return Ok(None) };
-                shelved_in.get_or_init(|| spot.file);
-                match self.read(spot, lineage.claim.size) {
-                    Ok(bytes) if checksum(&[], &bytes) == sum => bytes.into(),
-                    Err(error) if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::UnexpectedEof) => {
-                        return Err(error.into());
-                    }
-                    _ => return Ok(None),
-                }
+                let (spot, sum): (Spot, u32) = postcard::from_bytes(rest).ok()?;
+                shelved_in = spot.file.into();
+                self.read(spot, size, sum).unwrap_or_else(|error| {
+                    flaw = Some(error);
+                    self.vault.content(spot.file, spot.offset, size)
+                })
             }
         };
         let file = FlowFile::restored(attributes.into_owned(), content, lineage.dates());
-        Ok(Some(Entry { key: Key(row.get(0)?), file, lineage, queued, penalized_until, shelved_in }))
+        Some(Decoded { entry: Entry { key, file, lineage, queued, penalized_until, shelved_in }, flaw })
     }
 
-    fn read(&mut self, spot: Spot, size: u64) -> io::Result<Vec<u8>> {
+    fn read(&mut self, spot: Spot, size: u64, sum: u32) -> io::Result<Content> {
         let (_, file) = match &mut self.open {
             Some(open) if open.0 == spot.file => open,
             other => other.insert((spot.file, File::open(self.vault.path(spot.file))?)),
         };
         let mut bytes = vec![0; size as usize];
         file.seek(SeekFrom::Start(spot.offset))?;
-        file.read_exact(&mut bytes).map(|()| bytes)
+        file.read_exact(&mut bytes)?;
+        if crc32fast::hash(&bytes) != sum {
+            return Err(io::Error::other("it does not match its checksum"));
+        }
+        Ok(bytes.into())
     }
 }
 

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
+use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyDict, PyString};
 
 use super::channel::Channel;
@@ -154,14 +154,8 @@ pub fn content(contents: &Bound<PyAny>) -> PyResult<Option<Content>> {
     if let Ok(file) = contents.cast_exact::<PyFlowFile>() {
         return Ok(Some(file.get().content.clone()));
     }
-    Ok(Some(match contents.cast::<PyString>() {
-        Ok(text) => copied_or_shared(PyBackedStr::try_from(text.clone())?),
-        Err(_) => copied_or_shared(bytes(contents, "the contents")?),
-    }))
-}
-
-fn copied_or_shared(bytes: impl AsRef<[u8]> + Send + 'static) -> Content {
-    if bytes.as_ref().len() < BUFFER_SIZE { bytes.as_ref().to_vec().into() } else { Bytes::from_owner(bytes).into() }
+    let bytes = bytes(contents, "the contents")?;
+    Ok(Some(if bytes.len() < BUFFER_SIZE { bytes.to_vec().into() } else { Bytes::from_owner(bytes).into() }))
 }
 
 fn bytes(value: &Bound<PyAny>, what: &str) -> PyResult<PyBackedBytes> {

@@ -301,7 +301,7 @@ flow.input("in") >> flow.output("out")
 assert not os.path.isdir("/proc/self/task") or len(os.listdir("/proc/self/task")) == 1
 flow.run(["warm"])
 child = os.fork()
-print(flow.run(["x"])["out"][0].attributes["uuid"], flush=True)
+os.write(1, flow.run(["x"])["out"][0].attributes["uuid"].encode() + b" ")
 os.waitpid(child, 0) if child else os._exit(0)
 """
     printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True, timeout=60)

@@ -76,21 +76,16 @@ pub struct Work {
 impl Work {
     /// Moves in what a later session did. What it asked of the schedule, and its originals, stay behind.
     pub fn append(&mut self, later: &mut Self) {
-        fn join<T>(all: &mut Vec<T>, more: &mut Vec<T>) {
-            if !more.is_empty() {
-                all.append(more);
-            }
-        }
         (self.taken, self.held) = (self.taken + later.taken, self.held + later.held);
         self.inner_progress |= later.inner_progress;
-        join(&mut self.routed, &mut later.routed);
-        join(&mut self.resumed, &mut later.resumed);
-        join(&mut self.state, &mut later.state);
-        join(&mut self.inner_state, &mut later.inner_state);
-        join(&mut self.counters, &mut later.counters);
-        join(&mut self.acknowledgements, &mut later.acknowledgements);
-        join(&mut self.removed, &mut later.removed);
-        join(&mut self.transits, &mut later.transits);
+        self.routed.append(&mut later.routed);
+        self.resumed.append(&mut later.resumed);
+        self.state.append(&mut later.state);
+        self.inner_state.append(&mut later.inner_state);
+        self.counters.append(&mut later.counters);
+        self.acknowledgements.append(&mut later.acknowledgements);
+        self.removed.append(&mut later.removed);
+        self.transits.append(&mut later.transits);
     }
 }
 

@@ -11,7 +11,7 @@ use super::store::Shelf;
 use super::task::{Fate, Outcome, Sessions, Task};
 use super::{Error, Id, Moment, Result};
 use crate::component::{Routed, StateWrite, Transit, TransitKind, Work};
-use crate::flowfile::{Custody, FlowFile, Origin, Text};
+use crate::flowfile::{FlowFile, Origin, Text};
 
 pub struct Routing<'a> {
     task: &'a Task,
@@ -147,14 +147,7 @@ impl<'a> Routing<'a> {
             self.outcome.arrivals.entry(queue).or_insert_with(|| Vec::with_capacity(task.input.len())).push(entry);
         };
         for queue in others {
-            let mut copy = file.copy();
-            copy.hand_over(Custody::Queued);
-            self.recorder.record(
-                (EventKind::Clone, &file, lineage),
-                source,
-                Particulars::family(&[file.uuid()], &[copy.uuid()]),
-            );
-            send(*queue, copy);
+            send(*queue, self.recorder.clone_of(&file, lineage, source));
         }
         send(*first, file);
         Ok(())

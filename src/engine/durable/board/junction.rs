@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use super::Board;
 use crate::engine::durable::entry::{Entry, QueueId};
-use crate::engine::durable::provenance::{EventKind, Particulars, Recorder};
+use crate::engine::durable::provenance::Recorder;
 use crate::engine::durable::shared::Shared;
 use crate::engine::durable::{Id, Moment, Size};
-use crate::flowfile::{Custody, Text};
+use crate::flowfile::Text;
 
 const STEP: u64 = 1000;
 
@@ -79,14 +79,7 @@ impl Board {
         let (mut recorder, mut output) = (Recorder::new(shared, &component, None), Size::default());
         for queue in &outgoing[1..] {
             let clones = entries.iter().map(|Entry { file, lineage, queued, .. }| {
-                let mut copy = file.copy();
-                copy.hand_over(Custody::Queued);
-                recorder.record(
-                    (EventKind::Clone, file, *lineage),
-                    None,
-                    Particulars::family(&[file.uuid()], &[copy.uuid()]),
-                );
-                Entry::arriving(copy, *lineage, *queued)
+                Entry::arriving(recorder.clone_of(file, *lineage, None), *lineage, *queued)
             });
             output += self.put(*queue, clones);
         }

@@ -1,8 +1,8 @@
 //! The events of one batch as bytes.
 //!
-//! The events of a task are much alike, so each is written as its difference from the one before. That leaves
-//! the compressor a quarter of the bytes. Each distinct text is still there
-//! in full, for a search to find without decoding. `docs/operations.md` has the layout.
+//! The events of a task are much alike, so each is written as its difference from the one before, which leaves the
+//! compressor less to do. Each distinct text is still there in full, for a search to find without decoding.
+//! `docs/operations.md` has the layout.
 
 use std::ops::Range;
 

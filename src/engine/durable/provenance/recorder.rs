@@ -12,7 +12,7 @@ use crate::engine::durable::entry::{Claim, Entry, Lineage, Place};
 use crate::engine::durable::shared::Shared;
 use crate::engine::durable::store::Lease;
 use crate::engine::durable::{Id, Moment};
-use crate::flowfile::{Content, FlowFile};
+use crate::flowfile::{Content, Custody, FlowFile};
 
 /// A batch is closed when its content reaches this size, or its events the most that ids allow.
 const BATCH_CONTENT: usize = 4 << 20;
@@ -79,6 +79,14 @@ impl<'a> Recorder<'a> {
     /// Adds an event that leaves a queued FlowFile as it is.
     pub fn note(&mut self, kind: EventKind, source: (&Id, &Entry), particulars: Particulars) {
         self.record((kind, &source.1.file, source.1.lineage), Some(source), particulars);
+    }
+
+    /// Makes a FlowFile's clone for a further connection, and records that.
+    pub fn clone_of(&mut self, file: &FlowFile, lineage: Lineage, source: Option<(&Id, &Entry)>) -> FlowFile {
+        let mut copy = file.copy();
+        copy.hand_over(Custody::Queued);
+        self.record((EventKind::Clone, file, lineage), source, Particulars::family(&[file.uuid()], &[copy.uuid()]));
+        copy
     }
 
     pub fn finish(mut self) -> Vec<Batch> {
